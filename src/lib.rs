@@ -1,0 +1,1 @@
+//! A fast drop-in for `kustomize build`, byte for byte.
