@@ -1,0 +1,150 @@
+//! Errors and findings, as plain data with spans. [`Report`] is the same, worked out for people.
+
+pub(crate) mod code;
+mod redact;
+mod report;
+pub(crate) mod suggest;
+
+use std::fmt::Display;
+
+pub(crate) use code::Code;
+pub use report::Report;
+
+use crate::source::{SourcesFull, Span};
+
+pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// How much a report matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// Worth knowing. It never fails a build.
+    Note,
+    /// Probably a mistake. It fails a strict build.
+    Warning,
+    /// The build failed.
+    Error,
+}
+
+/// An error or a finding. Messages have no final period, put values in backticks, and never hold a Secret's value.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub(crate) level: Level,
+    pub(crate) code: Option<&'static Code>,
+    pub(crate) message: String,
+    pub(crate) span: Span,
+    /// A few words under the source line.
+    pub(crate) label: String,
+    /// Other places that take part, each with a few words.
+    pub(crate) related: Vec<(Span, String)>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) hints: Vec<String>,
+    /// The entries that included the failing kustomization, innermost first.
+    pub(crate) chain: Vec<Span>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Display) -> Self {
+        Self(Box::new(Details {
+            level: Level::Error,
+            code: None,
+            message: message.to_string(),
+            span: Span::NONE,
+            label: String::new(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            hints: Vec::new(),
+            chain: Vec::new(),
+        }))
+    }
+
+    pub(crate) fn finding(code: &'static Code, message: impl Display) -> Self {
+        let mut finding = Self::error(message);
+        finding.0.level = code.level;
+        finding.0.code = Some(code);
+        finding
+    }
+
+    /// Sets the place, unless a more exact one is already known.
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        self.0.span = self.0.span.or(span);
+        self
+    }
+
+    pub(crate) fn label(mut self, label: impl Display) -> Self {
+        self.0.label = label.to_string();
+        self
+    }
+
+    pub(crate) fn related(mut self, span: Span, label: impl Display) -> Self {
+        if !span.is_none() && span != self.0.span {
+            self.0.related.push((span, label.to_string()));
+        }
+        self
+    }
+
+    /// Blames `span` if no place is known yet, and mentions it otherwise.
+    pub(crate) fn during(self, span: Span, label: impl Display) -> Self {
+        self.at(span).related(span, label)
+    }
+
+    pub(crate) fn note(mut self, note: impl Display) -> Self {
+        self.0.notes.push(note.to_string());
+        self
+    }
+
+    /// Says how to fix it.
+    pub(crate) fn hint(mut self, hint: impl Display) -> Self {
+        self.0.hints.push(hint.to_string());
+        self
+    }
+
+    /// Adds "did you mean" if one of `known` is close to `given`.
+    pub(crate) fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match suggest::closest(given, known) {
+            Some(closest) => self.hint(format_args!("did you mean `{closest}`?")),
+            None => self,
+        }
+    }
+
+    /// Records the entry that led to the kustomization in which this arose.
+    pub(crate) fn included_by(mut self, entry: Span) -> Self {
+        if self.0.span.is_none() {
+            self.0.span = entry;
+        } else {
+            self.0.chain.push(entry);
+        }
+        self
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+impl From<SourcesFull> for Diagnostic {
+    fn from(_: SourcesFull) -> Self {
+        Self::error("this run has read more than the limit of 4 GiB of text").hint("build fewer roots at a time")
+    }
+}

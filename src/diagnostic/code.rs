@@ -1,0 +1,59 @@
+//! The renderer's finding codes. Their names are stable, and `docs/findings.md` explains each.
+
+use super::Level;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Code {
+    pub(crate) name: &'static str,
+    pub(crate) level: Level,
+    /// Reported only by `--strict` and `check`.
+    pub(crate) strict_only: bool,
+}
+
+impl Code {
+    /// A warning that every build reports.
+    pub(crate) const fn warning(name: &'static str) -> Self {
+        Self { name, level: Level::Warning, strict_only: false }
+    }
+
+    /// A warning that only a strict build reports.
+    pub(crate) const fn strict(name: &'static str) -> Self {
+        Self { name, level: Level::Warning, strict_only: true }
+    }
+
+    /// A remark that a strict build reports without failing.
+    pub(crate) const fn note(name: &'static str) -> Self {
+        Self { name, level: Level::Note, strict_only: true }
+    }
+}
+
+macro_rules! codes {
+    ($($constant:ident = $kind:ident($name:literal);)*) => {
+        $(pub(crate) const $constant: &Code = &Code::$kind($name);)*
+        pub(crate) const ALL: &[&Code] = &[$($constant),*];
+    };
+}
+
+codes! {
+    KUSTOMIZE_REFUSES = warning("kustomize-refuses");
+    KUSTOMIZE_TRUNCATES = warning("kustomize-truncates");
+    IGNORED_CONTENT = warning("ignored-content");
+    DEPRECATED_FIELD = warning("deprecated-field");
+    LOST_LIST_ITEM = warning("lost-list-item");
+    IGNORED_PATCH_ITEM = warning("ignored-patch-item");
+    LEAKED_DIRECTIVE = warning("leaked-directive");
+    NULL_BECAME_TEXT = warning("null-became-text");
+    TEXT_CHANGED_TYPE = warning("text-changed-type");
+    SUFFIX_APPLIED_TWICE = warning("suffix-applied-twice");
+    OPENAPI_LEAK = warning("openapi-leak");
+    LINKED_LABEL = warning("linked-label");
+    UNMATCHED_PATCH = strict("unmatched-patch");
+    UNMATCHED_IMAGE = strict("unmatched-image");
+    UNMATCHED_REPLACEMENT = strict("unmatched-replacement");
+    UNUSED_VAR = strict("unused-var");
+    DANGLING_REFERENCE = strict("dangling-reference");
+    REORDERED_INIT_CONTAINERS = strict("reordered-init-containers");
+    REORDERED_ENV = strict("reordered-env");
+    CLUSTER_SCOPED_NAMESPACE = strict("cluster-scoped-namespace");
+    UNKNOWN_BEHAVIOR = strict("unknown-behavior");
+}

@@ -1,0 +1,16 @@
+//! The sizes past which input is refused. `docs/limits.md` lists them for users.
+
+/// Levels of nested maps and lists in one document.
+pub(crate) const NESTING: usize = 2_000;
+/// Bytes of YAML that the aliases of one file, or the copies of one patch, may stand for.
+pub(crate) const EXPANSION_BYTES: usize = 64 << 20;
+/// Bytes in one input file.
+pub(crate) const FILE_BYTES: u64 = 64 << 20;
+/// Bytes of output from one root.
+pub(crate) const OUTPUT_BYTES: usize = 256 << 20;
+/// Kustomizations on the longest path from a root to a base.
+pub(crate) const OVERLAY_DEPTH: usize = 5_000;
+/// Resources in one root, counting a base as often as it is included. It bounds inclusions too.
+pub(crate) const RESOURCES: usize = 250_000;
+/// Room for `NESTING` and `OVERLAY_DEPTH` levels of recursion. Pages are committed only when used.
+pub(crate) const STACK_BYTES: usize = 64 << 20;

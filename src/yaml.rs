@@ -1,0 +1,27 @@
+//! YAML as kustomize reads and writes it.
+//!
+//! kustomize passes every resource through two YAML libraries and JSON. The tree keeps each scalar's text, tag and
+//! style, and [`typed`] and [`emit`] compute what would come out of those round trips without making them.
+
+pub(crate) mod de;
+pub(crate) mod emit;
+pub(crate) mod json;
+mod map;
+mod node;
+mod order;
+mod parse;
+pub(crate) mod preserve;
+mod quote;
+pub(crate) mod retype;
+pub(crate) mod scalar;
+mod stream;
+mod timestamp;
+pub(crate) mod typed;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use map::{Entry, Key, Map};
+pub(crate) use node::{Node, Style, Tag, Value};
+pub(crate) use parse::{too_deep, too_much_expansion};
+pub(crate) use stream::{PARALLEL_BYTES, Stream, parse_config, parse_fragment, parse_stream, truncated};
