@@ -1,10 +1,33 @@
-//! A fast drop-in for `kustomize build`, byte for byte.
-#![allow(dead_code, unused_imports)]
+//! A fast drop-in for `kustomize build`, byte for byte. Start at [`build()`].
 
+mod api;
+mod build;
+mod check;
+mod cli;
+mod context;
 mod diagnostic;
+mod effects;
+mod fieldspec;
+mod finish;
+mod generate;
+mod kustomization;
 mod limits;
+mod load;
+mod options;
+mod origin;
 mod parallel;
+mod patch;
+mod path;
+mod pattern;
+mod resource;
+mod schema;
+mod set;
 mod source;
+mod transform;
 mod yaml;
 
+pub use api::{Rendered, RenderedResource, build};
+#[doc(hidden)]
+pub use cli::run_command_line;
 pub use diagnostic::{Level, Report};
+pub use options::{LoadRestrictor, Options, Reorder};

@@ -7,7 +7,12 @@ pub(crate) const MANY_RESOURCES: usize = 256;
 
 /// Callers fold the results in order. Collecting straight into a `Result` would let any error win.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], worthwhile: bool, job: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-    if worthwhile && items.len() > 1 { items.par_iter().map(job).collect() } else { items.iter().map(job).collect() }
+    if worthwhile && items.len() > 1 {
+        // Items differ in size a thousandfold, so threads take them in small batches.
+        items.par_iter().with_max_len(items.len() / 256 + 1).map(job).collect()
+    } else {
+        items.iter().map(job).collect()
+    }
 }
 
 pub(crate) fn map_mut<T: Send, R: Send>(

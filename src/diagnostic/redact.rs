@@ -55,6 +55,9 @@ fn secret_start(location: &Location) -> Option<usize> {
     if matches!(location.source.name, SourceName::SecretFile(_)) {
         return Some(text.find('=').filter(|&equals| equals + 2 < text.len()).map_or(0, |equals| equals + 1));
     }
+    if text.trim_end().strip_suffix(':').is_some_and(|key| key.chars().all(|c| c.is_ascii_alphanumeric())) {
+        return None;
+    }
     let document = document_around(location);
     // Compiling the patterns takes a millisecond, which most documents need not pay.
     if !["ecret", "ECRET", "stringData", "/data"].iter().any(|word| document.contains(word)) {

@@ -77,10 +77,6 @@ impl Report {
         &self.0.diagnostic.hints
     }
 
-    pub(crate) fn diagnostic(&self) -> &Diagnostic {
-        &self.0.diagnostic
-    }
-
     pub(crate) fn with_note(mut self, note: String) -> Self {
         self.0.diagnostic.notes.push(note);
         self

@@ -15,7 +15,7 @@ pub(crate) struct Node {
     pub(crate) span: Span,
     pub(crate) style: Style,
     pub(crate) tag: Tag,
-    /// Scalars of one resource with the same non-zero link change together: see `resource::Links`.
+    /// Scalars of one resource with the same non-zero link change together: see `crate::effects`.
     pub(crate) link: u16,
 }
 
@@ -82,9 +82,20 @@ impl Node {
 
     /// A string, in quotes if it would read as something else without them.
     pub(crate) fn string(text: impl Into<SmolStr>, span: Span) -> Self {
-        let text = text.into();
-        let style = if scalar::misreads_unquoted(&text) { Style::Double } else { Style::Plain };
-        Node::scalar(text, Tag::Str, style, span)
+        Node::scalar(text, Tag::Str, Style::Plain, span).quoted_if_ambiguous()
+    }
+
+    /// Whether this is unquoted text that YAML 1.1 would read as something else, such as `yes`.
+    #[inline]
+    pub(crate) fn is_ambiguous(&self) -> bool {
+        self.style == Style::Plain
+            && matches!(self.tag, Tag::Str | Tag::Untyped)
+            && scalar::misreads_unquoted(self.text())
+    }
+
+    /// kustomize quotes such text whenever it adds it to a map.
+    pub(crate) fn quoted_if_ambiguous(self) -> Self {
+        if self.is_ambiguous() { self.with_style(Style::Double) } else { self }
     }
 
     /// A scalar that takes its type from its text and from the quotes of the value that it replaces.

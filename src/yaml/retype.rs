@@ -103,3 +103,37 @@ pub(crate) fn key_v11(key: &Key) -> SmolStr {
         _ => key.text.clone(),
     }
 }
+
+/// An item of a `List` kind, which kustomize reads back from JSON: all in brackets, and every string in quotes.
+pub(crate) fn through_list(node: &Node, findings: &mut Vec<Diagnostic>) -> Result<Node> {
+    let collection = match &node.value {
+        // No printing comes first on this route, so a `>` block is spared.
+        Value::Scalar(_) if node.style == Style::Folded => return Ok(node.clone().with_style(Style::Double)),
+        Value::Scalar(_) => return Ok(from_exact(node.typed(false)?, node)),
+        Value::List(items) => {
+            Node::list(items.iter().map(|item| through_list(item, findings)).collect::<Result<_>>()?, node.span)
+        }
+        Value::Map(map) => {
+            let mut converted = Map::default();
+            for entry in map.entries() {
+                if let Some(first) = converted.entry(&entry.key.text) {
+                    return Err(duplicate_key(&first.key, &entry.key));
+                }
+                findings.extend(entry.key.refusal());
+                converted
+                    .push(Key::quoted(entry.key.text.clone(), entry.key.span), through_list(&entry.value, findings)?);
+            }
+            Node::map(converted, node.span)
+        }
+    };
+    Ok(collection.with_style(Style::Flow))
+}
+
+fn from_exact(typed: Typed, old: &Node) -> Node {
+    match typed {
+        Typed::Int(integer) => Node::plain(integer.to_smolstr(), old.span),
+        Typed::Float(float) => Node::plain(scalar::json_float(float), old.span),
+        Typed::Str(text) => Node::scalar(&*text, Tag::Str, Style::Double, old.span),
+        other => from_typed(other, old),
+    }
+}

@@ -1,0 +1,46 @@
+//! The command line. Data goes to standard output, and everything else to standard error.
+
+mod argv;
+mod build;
+mod flags;
+mod terminal;
+mod write;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(
+    name = "krender",
+    version,
+    about = "A fast drop-in for `kustomize build`, byte for byte",
+    args_override_self = true,
+    max_term_width = 100
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a kustomization to standard output
+    Build(build::Args),
+}
+
+/// The whole of the binary. It is no part of the library's API.
+pub fn run_command_line() -> ExitCode {
+    let command = Cli::command();
+    let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
+    match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
+        Ok(Cli { command }) => match command {
+            Command::Build(args) => build::run(args),
+        },
+        Err(usage) => {
+            // kustomize exits 1 on a bad flag, where clap would exit 2.
+            let _ = usage.print();
+            ExitCode::from(u8::from(usage.use_stderr()))
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The flags that every command that builds has.
+
+use std::num::NonZeroUsize;
+
+use clap::ValueEnum;
+
+use crate::options::{LoadRestrictor, Options, Reorder};
+
+#[derive(clap::Args)]
+pub(super) struct BuildFlags {
+    /// Whether a kustomization may read files outside its own folder
+    #[arg(long, value_name = "RULE", default_value = "LoadRestrictionsRootOnly")]
+    load_restrictor: Restrictor,
+    /// The order of the output, unless the root has `sortOptions`
+    #[arg(long, value_name = "ORDER", default_value = "legacy")]
+    reorder: Order,
+    /// Add kustomize's `app.kubernetes.io/managed-by` label
+    #[arg(long)]
+    enable_managedby_label: bool,
+    /// Run every check, and fail on any warning
+    #[arg(long)]
+    strict: bool,
+    /// Leave out the findings with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// The most threads and subprocesses to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// kustomize's flag for its own stack traces. It does nothing
+    #[arg(long, hide = true)]
+    stack_trace: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Restrictor {
+    #[value(name = "LoadRestrictionsRootOnly", alias = "")]
+    RootOnly,
+    #[value(name = "LoadRestrictionsNone")]
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Legacy,
+    None,
+}
+
+impl BuildFlags {
+    pub(super) fn options(self) -> Options {
+        Options {
+            load_restrictor: match self.load_restrictor {
+                Restrictor::RootOnly => LoadRestrictor::RootOnly,
+                Restrictor::None => LoadRestrictor::None,
+            },
+            reorder: match self.reorder {
+                Order::Legacy => Reorder::Legacy,
+                Order::None => Reorder::None,
+            },
+            managed_by_label: self.enable_managedby_label
+                || std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
+            strict: self.strict,
+            allow: self.allow,
+            jobs: self.jobs,
+            ..Options::default()
+        }
+    }
+}

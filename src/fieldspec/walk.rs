@@ -1,0 +1,132 @@
+//! Following a field spec's path through a resource. It looks before it writes, so a miss leaves the tree shared.
+
+use smol_str::SmolStr;
+
+use super::FieldSpec;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::path::Step;
+use crate::source::Span;
+use crate::yaml::{Key, Node, Style, Tag, Value};
+
+/// What to make at the end of the path, if the spec says `create`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Blank {
+    Nothing,
+    Scalar,
+    Map,
+}
+
+pub(crate) struct Walk<'a> {
+    spec: &'a FieldSpec,
+    blank: Blank,
+    /// The entry on whose behalf fields are made.
+    cause: Span,
+}
+
+impl FieldSpec {
+    /// The caller checks that the spec applies to the resource's kind.
+    pub(crate) fn walk(&self, blank: Blank, cause: Span) -> Walk<'_> {
+        Walk { spec: self, blank: if self.create { blank } else { Blank::Nothing }, cause }
+    }
+}
+
+/// A step's key, and whether it ends in `[]`, which is never made but turns a null into a list.
+#[inline]
+fn parse(step: &str) -> (&str, bool) {
+    step.strip_suffix("[]").map_or((step, false), |key| (key, true))
+}
+
+/// kustomize takes these for list operations, which fail on the map that it tries them on.
+#[inline]
+fn is_unusable(key: &str) -> bool {
+    !key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (matches!(key, "" | "-") || !matches!(Step::parse(key), Ok(Step::Field(_))))
+}
+
+impl Walk<'_> {
+    /// Calls `write` on every field at the end of the path.
+    pub(crate) fn each(&self, root: &mut Node, write: &mut impl FnMut(&mut Node) -> Result<()>) -> Result<()> {
+        self.each_where(root, &|_| true, write)
+    }
+
+    /// Calls `write` on those fields at the end of the path that pass `wanted`.
+    #[inline]
+    pub(crate) fn each_where(
+        &self,
+        root: &mut Node,
+        wanted: &impl Fn(&Node) -> bool,
+        write: &mut impl FnMut(&mut Node) -> Result<()>,
+    ) -> Result<()> {
+        if !self.has_work(root, &self.spec.steps, wanted) {
+            return Ok(());
+        }
+        self.write(root, &self.spec.steps, wanted, write).map_err(|error| {
+            error
+                .related(self.spec.span, "reached by this field spec")
+                .note(format_args!("while following the field spec `{}`", self.spec.path))
+        })
+    }
+
+    /// Calls `read` on every field at the end of the path.
+    pub(crate) fn read(&self, root: &Node, read: impl FnMut(&Node)) {
+        let read = std::cell::RefCell::new(read);
+        self.has_work(root, &self.spec.steps, &|field| {
+            read.borrow_mut()(field);
+            false
+        });
+    }
+
+    fn has_work(&self, node: &Node, steps: &[SmolStr], wanted: &impl Fn(&Node) -> bool) -> bool {
+        let Some((step, rest)) = steps.split_first() else { return wanted(node) };
+        match &node.value {
+            Value::Scalar(_) => !node.is_null(),
+            Value::List(items) => items.iter().fold(false, |any, item| any | self.has_work(item, steps, wanted)),
+            Value::Map(map) => {
+                let (key, is_list) = parse(step);
+                let creates = self.blank != Blank::Nothing && !is_list;
+                match map.get(key) {
+                    _ if is_unusable(key) => true,
+                    Some(child) if child.is_null() && (creates || is_list) => true,
+                    Some(child) => self.has_work(child, rest, wanted),
+                    None => creates,
+                }
+            }
+        }
+    }
+
+    fn write(
+        &self,
+        node: &mut Node,
+        steps: &[SmolStr],
+        wanted: &impl Fn(&Node) -> bool,
+        write: &mut impl FnMut(&mut Node) -> Result<()>,
+    ) -> Result<()> {
+        let Some((step, rest)) = steps.split_first() else { return write(node) };
+        let (key, is_list) = parse(step);
+        if let Some(items) = node.as_list_mut() {
+            let mut with_work = items.iter_mut().filter(|item| self.has_work(item, steps, wanted));
+            return with_work.try_for_each(|item| self.write(item, steps, wanted, write));
+        }
+        let (found, span) = (node.describe(), node.span);
+        let Some(map) = node.as_map_mut() else {
+            let error = Diagnostic::error(format_args!("expected a map with `{key}` here, but found {found}"));
+            return Err(error.at(span));
+        };
+        if is_unusable(key) {
+            let error =
+                Diagnostic::error(format_args!("`{key}` cannot stand in a field spec's path")).at(self.spec.span);
+            return Err(error.hint("name only keys; a path goes through every item of a list by itself"));
+        }
+        let child = map.get_or_insert_with(|| Key::new(key, self.cause), key, || Node::plain("", self.cause));
+        if child.is_null() {
+            if is_list {
+                *child = Node::list(Vec::new(), child.span);
+            } else if self.blank == Blank::Scalar && rest.is_empty() {
+                (child.tag, child.style) = (Tag::Str, Style::Plain);
+            } else if self.blank != Blank::Nothing {
+                *child = Node::empty_map(child.span);
+            }
+        }
+        self.write(child, rest, wanted, write)
+    }
+}

@@ -1,0 +1,194 @@
+//! Finding and reading the files that a kustomization names, within its load restrictions.
+
+mod file;
+mod missing;
+mod paths;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::HashMap;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomization::FILE_NAMES;
+use crate::limits;
+use crate::options::{LoadRestrictor, Options};
+use crate::source::{SourceName, Sources, Span, display_path, lock};
+use crate::yaml::de::Text;
+pub(crate) use file::YamlFile;
+pub(crate) use paths::{Found, clean};
+
+/// The folder of one kustomization.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    /// Absolute, and free of links.
+    pub(crate) path: PathBuf,
+    inputs: Mutex<Vec<PathBuf>>,
+}
+
+impl Folder {
+    pub(crate) fn new(path: PathBuf) -> Self {
+        Folder { path, inputs: Mutex::default() }
+    }
+
+    /// The paths read on this kustomization's behalf, if the options ask to track them. Some may not exist.
+    #[allow(dead_code)]
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        lock(&self.inputs).clone()
+    }
+}
+
+type CachedFile = Arc<OnceLock<Result<Arc<YamlFile>>>>;
+
+pub(crate) struct Loader {
+    pub(crate) sources: Sources,
+    restricted: bool,
+    tracks_inputs: bool,
+    resolver: paths::Resolver,
+    files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
+}
+
+impl Loader {
+    pub(crate) fn new(options: &Options) -> Self {
+        Loader {
+            sources: Sources::default(),
+            restricted: options.load_restrictor == LoadRestrictor::RootOnly,
+            tracks_inputs: options.track_inputs,
+            resolver: paths::Resolver::default(),
+            files: Mutex::default(),
+        }
+    }
+
+    /// Records that a kustomization depends on a file, or on everything in a folder.
+    pub(crate) fn note_input(&self, folder: &Folder, path: &Path) {
+        if self.tracks_inputs {
+            lock(&folder.inputs).push(path.to_owned());
+        }
+    }
+
+    /// The folder that the user named.
+    pub(crate) fn root(&self, path: &Path) -> Result<PathBuf> {
+        let absolute = std::path::absolute(if path.as_os_str().is_empty() { Path::new(".") } else { path });
+        let absolute = clean(&absolute.map_err(|error| missing::unreadable(path, &error))?);
+        match self.resolver.resolve(&absolute, Path::new("")).map_err(|error| missing::unreadable(&absolute, &error))? {
+            Found::Folder(folder) => Ok(folder),
+            _ => Err(Diagnostic::error(format_args!("`{}` is not a folder", path.display()))
+                .hint("name the folder that holds the kustomization")),
+        }
+    }
+
+    /// What an entry names. Like kustomize, it cancels `..` before it follows links.
+    pub(crate) fn find(&self, folder: &Folder, entry: &Text) -> Result<Found> {
+        if entry.is_empty() {
+            return Err(Diagnostic::error("this entry is empty").at(entry.span).hint("remove it, or name a file"));
+        }
+        let written = clean(&folder.path.join(&**entry));
+        let found = self.resolver.resolve(&written, &folder.path);
+        match &found {
+            Ok(Found::Folder(path)) if *path == written => {}
+            Ok(Found::File(path, _)) if *path != written => {
+                [path, &written].into_iter().for_each(|path| self.note_input(folder, path))
+            }
+            _ => self.note_input(folder, &written),
+        }
+        match found.map_err(|error| missing::unreadable_entry(&written, entry, &error).at(entry.span))? {
+            Found::File(path, _) if self.restricted && !path.starts_with(&folder.path) => {
+                Err(outside_folder(entry, &path, &written))
+            }
+            Found::Special => Err(special_file(entry).at(entry.span)),
+            found => Ok(found),
+        }
+    }
+
+    fn find_file(&self, folder: &Folder, entry: &Text) -> Result<(PathBuf, u64)> {
+        match self.find(folder, entry)? {
+            Found::File(path, length) => Ok((path, length)),
+            _ => Err(Diagnostic::error(format_args!("`{entry}` is a folder, where a file is needed"))
+                .at(entry.span)
+                .hint("name each file in it")),
+        }
+    }
+
+    /// A file's path and content.
+    pub(crate) fn bytes(&self, folder: &Folder, entry: &Text) -> Result<(PathBuf, Vec<u8>)> {
+        let (path, length) = self.find_file(folder, entry)?;
+        let bytes = read(&path, length).map_err(|error| error.at(entry.span))?;
+        Ok((path, bytes))
+    }
+
+    pub(crate) fn yaml(&self, folder: &Folder, entry: &Text) -> Result<Arc<YamlFile>> {
+        let (path, length) = self.find_file(folder, entry)?;
+        self.yaml_at(path, length).map_err(|error| error.at(entry.span))
+    }
+
+    /// Reads a file that [`Loader::find`] has found. Each is read once in a run.
+    pub(crate) fn yaml_at(&self, path: PathBuf, length: u64) -> Result<Arc<YamlFile>> {
+        let cell = lock(&self.files).entry(path.as_os_str().to_owned()).or_default().clone();
+        let load =
+            || YamlFile::decode(read(&path, length)?, SourceName::File(path.clone()), &self.sources).map(Arc::new);
+        cell.get_or_init(load).clone()
+    }
+
+    /// YAML that is written in a kustomization's own field.
+    pub(crate) fn inline(&self, text: &str, span: Span) -> Result<Arc<YamlFile>> {
+        Ok(Arc::new(YamlFile::new(self.sources.add(SourceName::Embedded(span), text.to_owned())?)))
+    }
+
+    /// The name and content of a folder's kustomization file.
+    pub(crate) fn kustomization(&self, folder: &Folder) -> Result<(&'static str, Arc<YamlFile>)> {
+        let mut present = Vec::new();
+        for name in FILE_NAMES {
+            let path = folder.path.join(name);
+            self.note_input(folder, &path);
+            match self.resolver.resolve(&path, &folder.path) {
+                Ok(Found::File(real, length)) if !self.restricted || real.starts_with(&folder.path) => {
+                    self.note_input(folder, &real);
+                    present.push((name, real, length));
+                }
+                _ => {}
+            }
+        }
+        match &present[..] {
+            [] => Err(missing::no_kustomization(&folder.path)),
+            [(name, path, length)] => Ok((name, self.yaml_at(path.clone(), *length)?)),
+            [(first, ..), (second, ..), ..] => {
+                let message = format!("`{}` has both `{first}` and `{second}`", display_path(&folder.path));
+                Err(Diagnostic::error(message).hint("keep only one"))
+            }
+        }
+    }
+}
+
+/// `length` is what the file system said a moment ago, and spares asking again.
+fn read(path: &Path, length: u64) -> Result<Vec<u8>> {
+    let too_large = || {
+        Diagnostic::error(format_args!(
+            "`{}` is larger than the limit of {} MiB",
+            display_path(path),
+            limits::FILE_BYTES >> 20
+        ))
+    };
+    if length > limits::FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(length as usize + 1);
+    let outcome = std::fs::File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
+    if outcome.map_err(|error| missing::unreadable(path, &error))? as u64 > limits::FILE_BYTES {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
+}
+
+fn outside_folder(entry: &Text, real: &Path, written: &Path) -> Diagnostic {
+    let error = Diagnostic::error(format_args!("`{entry}` is outside this kustomization's folder")).at(entry.span);
+    let error =
+        if real == written { error } else { error.note(format_args!("a link leads to `{}`", display_path(real))) };
+    error.hint("move it here, include its folder as a base, or pass `--load-restrictor LoadRestrictionsNone`")
+}
+
+fn special_file(entry: &Text) -> Diagnostic {
+    Diagnostic::error(format_args!("`{entry}` is a pipe, a socket or a device, not a file"))
+        .hint("save its content to a file first")
+}

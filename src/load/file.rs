@@ -1,0 +1,72 @@
+//! A YAML file, parsed at most once in each of the two ways that it may be read.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::resource::{Resource, read_resources};
+use crate::source::{self, Source, SourceName, Sources};
+use crate::yaml::{self, Node};
+
+type Parsed<T> = Result<(T, Vec<Diagnostic>)>;
+
+pub(crate) struct YamlFile {
+    pub(crate) source: Arc<Source>,
+    /// How it was saved, if that keeps kustomize from seeing its `---` lines.
+    hides_separators: Option<&'static str>,
+    resources: OnceLock<Parsed<Vec<Resource>>>,
+    config: OnceLock<Parsed<Node>>,
+}
+
+impl YamlFile {
+    pub(crate) fn new(source: Arc<Source>) -> Self {
+        YamlFile { source, hides_separators: None, resources: OnceLock::new(), config: OnceLock::new() }
+    }
+
+    pub(crate) fn decode(bytes: Vec<u8>, name: SourceName, sources: &Sources) -> Result<Self> {
+        let (text, encoding, malformed) = source::decode(bytes);
+        let hides_separators = match encoding == encoding_rs::UTF_8 {
+            true => memchr::memmem::find(text.as_bytes(), b"\r---").map(|_| "with bare CR line ends"),
+            false => Some("as UTF-16"),
+        };
+        let source = sources.add(name, text)?;
+        if malformed {
+            let error = Diagnostic::error(format_args!("this file is not valid {}", encoding.name()));
+            return Err(error.at(source.span(source.text.find('\u{fffd}').unwrap_or(0))).hint("save it as UTF-8"));
+        }
+        Ok(YamlFile { hides_separators, ..YamlFile::new(source) })
+    }
+
+    /// The file as resources or strategic patches.
+    pub(crate) fn resources(&self, findings: &mut Vec<Diagnostic>) -> Result<&[Resource]> {
+        // A large file is parsed with rayon, which must not run under a cell that another job may be waiting on.
+        let early = (self.source.text.len() >= yaml::PARALLEL_BYTES && self.resources.get().is_none())
+            .then(|| self.parse_resources());
+        let parsed = self.resources.get_or_init(|| early.unwrap_or_else(|| self.parse_resources()));
+        unpack(parsed, findings).map(Vec::as_slice)
+    }
+
+    fn parse_resources(&self) -> Parsed<Vec<Resource>> {
+        let stream = yaml::parse_stream(&self.source)?;
+        let mut findings = Vec::new();
+        if let (Some(how), Some(second)) = (self.hides_separators, stream.documents.get(1)) {
+            let finding = yaml::truncated(format_args!("reads only the first document of a file saved {how}"));
+            findings.push(finding.at(second.span).hint("save it as UTF-8, with LF or CRLF line ends"));
+        }
+        Ok((read_resources(stream, &mut findings)?, findings))
+    }
+
+    /// The file as settings: its first document, in YAML 1.1.
+    pub(crate) fn config(&self, findings: &mut Vec<Diagnostic>) -> Result<&Node> {
+        let parse = || {
+            let mut findings = Vec::new();
+            Ok((yaml::parse_config(&self.source, &mut findings)?, findings))
+        };
+        unpack(self.config.get_or_init(parse), findings)
+    }
+}
+
+fn unpack<'a, T>(parsed: &'a Parsed<T>, findings: &mut Vec<Diagnostic>) -> Result<&'a T> {
+    let (value, found) = parsed.as_ref().map_err(Clone::clone)?;
+    findings.extend_from_slice(found);
+    Ok(value)
+}

@@ -1,0 +1,65 @@
+//! Resolving links, with one system call for most files.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
+use std::{fs, io};
+
+use foldhash::HashSet;
+
+use crate::source::lock;
+
+/// What a path leads to. The paths in it are free of links.
+pub(crate) enum Found {
+    /// With its length.
+    File(PathBuf, u64),
+    Folder(PathBuf),
+    Special,
+}
+
+/// Cancels `.` and `..` without asking the file system.
+pub(crate) fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::with_capacity(path.as_os_str().len());
+    for part in path.components() {
+        match (part, cleaned.components().next_back().filter(|_| part == Component::ParentDir)) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(cleaned.pop()),
+            _ => cleaned.push(part),
+        }
+    }
+    cleaned
+}
+
+#[derive(Default)]
+pub(super) struct Resolver {
+    /// Folders known to have no link in their path.
+    real_folders: Mutex<HashSet<OsString>>,
+}
+
+impl Resolver {
+    /// `path` is absolute and clean, and `near` is a folder with no link in its path.
+    pub(super) fn resolve(&self, path: &Path, near: &Path) -> io::Result<Found> {
+        let metadata = fs::symlink_metadata(path)?;
+        let is_real = !metadata.is_symlink() && path.parent().is_none_or(|parent| self.is_real_folder(parent, near));
+        let (path, metadata) =
+            if is_real { (path.to_owned(), metadata) } else { (dunce::canonicalize(path)?, fs::metadata(path)?) };
+        Ok(match metadata.file_type() {
+            kind if kind.is_file() => Found::File(path, metadata.len()),
+            kind if kind.is_dir() => Found::Folder(path),
+            _ => Found::Special,
+        })
+    }
+
+    fn is_real_folder(&self, folder: &Path, near: &Path) -> bool {
+        if folder.as_os_str() == near.as_os_str() || lock(&self.real_folders).contains(folder.as_os_str()) {
+            return true;
+        }
+        let is_real = near.starts_with(folder)
+            || (fs::symlink_metadata(folder).is_ok_and(|metadata| metadata.is_dir())
+                && folder.parent().is_none_or(|parent| self.is_real_folder(parent, near)));
+        if is_real {
+            lock(&self.real_folders).insert(folder.as_os_str().to_owned());
+        }
+        is_real
+    }
+}

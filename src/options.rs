@@ -1,0 +1,59 @@
+//! What a caller can choose about a build.
+
+use std::num::NonZeroUsize;
+
+use crate::diagnostic::Code;
+
+/// How to build. The default is `kustomize build` with no flags.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether a kustomization may read files outside its own folder.
+    pub load_restrictor: LoadRestrictor,
+    /// The order of the output. A root's own `sortOptions` comes first.
+    pub reorder: Reorder,
+    /// Adds the `app.kubernetes.io/managed-by` label that kustomize would.
+    pub managed_by_label: bool,
+    /// Runs every check, and fails on any warning.
+    pub strict: bool,
+    /// The codes of findings to leave out.
+    pub allow: Vec<String>,
+    /// The most threads and subprocesses to run at once. The default follows the machine's cores.
+    pub jobs: Option<NonZeroUsize>,
+    /// Records every path that each kustomization reads, or tries to.
+    pub(crate) track_inputs: bool,
+}
+
+impl Options {
+    /// Whether a plugin may be a program.
+    pub(crate) fn runs_plugins(&self) -> bool {
+        false
+    }
+
+    /// Whether findings with this code are wanted. Ask before a check that costs time.
+    pub(crate) fn reports(&self, code: &Code) -> bool {
+        (self.strict || !code.strict_only) && !self.allow.iter().any(|allowed| allowed == code.name)
+    }
+}
+
+/// Which files a kustomization may read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadRestrictor {
+    /// Only those in or below its folder.
+    #[default]
+    RootOnly,
+    /// Any.
+    None,
+}
+
+/// The order of the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reorder {
+    /// By kind, with namespaces first and webhooks last, and then by name.
+    #[default]
+    Legacy,
+    /// The order in which resources were loaded.
+    None,
+}

@@ -1,0 +1,122 @@
+//! `images`. Each entry is applied twice: under any `containers` or `initContainers` key, and then by field spec.
+
+mod rule;
+
+use std::sync::atomic::Ordering;
+
+use crate::context::Context;
+use crate::diagnostic::{Diagnostic, Result, code};
+use crate::effects::Effects;
+use crate::fieldspec::{Blank, FieldSpec};
+use crate::kustomization::Image;
+use crate::resource::Resource;
+use crate::set::Set;
+use crate::yaml::de::Spanned;
+use crate::yaml::{Node, Value};
+use rule::{Rule, Rules};
+
+pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let rules = Rules::new(entries, cx.findings);
+    set.edit_all(cx.findings, |resource, effects| {
+        if resource.id().kind == "CustomResourceDefinition" {
+            return Ok(());
+        }
+        // The first pass by field spec has effects of its own: it turns `containers: null` into `[]`, or fails.
+        for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
+            let is_malformed = |field: &Node| field.as_scalar().is_none();
+            spec.walk(Blank::Nothing, entries[0].span).each_where(&mut resource.node, &is_malformed, &mut |field| {
+                effects.set_scalar(field, Node::default())
+            })?;
+        }
+        // Only the entries that match are run, since an entry may rename an image into a later one's reach.
+        let mut next = 0;
+        while let Some(index) = first_match(resource, specs, &rules, next)? {
+            rewrite(resource, specs, &rules.list[index], effects)?;
+            next = index + 1;
+        }
+        Ok(())
+    })?;
+    if cx.options.reports(code::UNMATCHED_IMAGE) {
+        let unused = rules.list.iter().filter(|rule| !rule.was_used.load(Ordering::Relaxed));
+        let mut names = None;
+        cx.findings.extend(unused.map(|rule| unmatched(rule, names.get_or_insert_with(|| image_names(set)))));
+    }
+    Ok(())
+}
+
+fn first_match(resource: &Resource, specs: &[FieldSpec], rules: &Rules, from: usize) -> Result<Option<usize>> {
+    let mut first = None;
+    let mut consider = |image: &Node| first = first.into_iter().chain(rules.first_match(image.text(), from)).min();
+    each_container_image(&resource.node, &mut Vec::new(), &mut |_, image| consider(image))?;
+    for spec in specs.iter().filter(|spec| spec.applies_to(resource.gvk())) {
+        spec.walk(Blank::Nothing, resource.span()).read(&resource.node, &mut consider);
+    }
+    Ok(first)
+}
+
+fn rewrite(resource: &mut Resource, specs: &[FieldSpec], rule: &Rule, effects: &mut Effects) -> Result<()> {
+    rule.was_used.store(true, Ordering::Relaxed);
+    let mut places = Vec::new();
+    each_container_image(&resource.node, &mut Vec::new(), &mut |place, image| {
+        places.extend(rule.matches(image.text()).then(|| place.to_vec()))
+    })?;
+    for place in places {
+        crate::path::descend(&mut resource.node, &place).into_iter().for_each(|image| rule.rewrite(image, effects));
+    }
+    for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
+        let walk = spec.walk(Blank::Nothing, rule.entry.span);
+        walk.each_where(&mut resource.node, &|image| rule.matches(image.text()), &mut |image| {
+            rule.rewrite(image, effects);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+/// Visits the `image` of each item of every list of containers, at any depth, with its positions from the root.
+fn each_container_image(node: &Node, place: &mut Vec<usize>, visit: &mut impl FnMut(&[usize], &Node)) -> Result<()> {
+    let entries = node.entries().iter().map(|entry| (entry.key.text.as_str(), &entry.value));
+    for (position, (key, child)) in entries.chain(node.items().iter().map(|item| ("", item))).enumerate() {
+        if matches!(child.value, Value::Scalar(_)) {
+            continue;
+        }
+        place.push(position);
+        each_container_image(child, place, visit)?;
+        let containers = if matches!(key, "containers" | "initContainers") { child.items() } else { &[] };
+        for (index, container) in containers.iter().enumerate().filter(|(_, container)| !container.is_null()) {
+            let malformed = |node: &Node, what: &str| {
+                Diagnostic::error(format_args!("`images` needs {what} here, not {}", node.describe())).at(node.span)
+            };
+            let fields = container.as_map().ok_or_else(|| malformed(container, "a container"))?;
+            let Some(field) = fields.position("image") else { continue };
+            let image = &fields.entries()[field].value;
+            image.as_scalar().ok_or_else(|| malformed(image, "the name of an image"))?;
+            place.extend([index, field]);
+            visit(place, image);
+            place.truncate(place.len() - 2);
+        }
+        place.pop();
+    }
+    Ok(())
+}
+
+fn image_names(set: &Set) -> Vec<String> {
+    let mut names = std::collections::BTreeSet::new();
+    for resource in set.iter() {
+        // A malformed container has been reported already.
+        let _ = each_container_image(&resource.node, &mut Vec::new(), &mut |_, image| {
+            names.extend([rule::split(image.text()).0.to_owned()])
+        });
+    }
+    names.into_iter().take(1_000).collect()
+}
+
+fn unmatched(rule: &Rule, names: &[String]) -> Diagnostic {
+    let name = &rule.entry.name;
+    let finding = Diagnostic::finding(code::UNMATCHED_IMAGE, format_args!("no container has the image `{name}`"));
+    let finding = finding.at(name.span.or(rule.entry.span)).suggest(name, names.iter().map(String::as_str));
+    finding.hint("give the image's whole name as it stands at this point, or remove the entry")
+}
