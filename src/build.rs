@@ -2,7 +2,7 @@
 
 mod builtin;
 mod eval;
-mod graph;
+pub(crate) mod graph;
 mod openapi;
 mod output;
 pub(crate) mod plan;

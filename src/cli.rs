@@ -3,6 +3,8 @@
 mod argv;
 mod build;
 mod flags;
+mod list;
+mod many_roots;
 mod terminal;
 mod write;
 
@@ -27,6 +29,8 @@ struct Cli {
 enum Command {
     /// Render a kustomization to standard output
     Build(build::Args),
+    /// Print the top-level roots: the kustomizations that no other includes
+    List(list::Args),
 }
 
 /// The whole of the binary. It is no part of the library's API.
@@ -36,6 +40,7 @@ pub fn run_command_line() -> ExitCode {
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(Cli { command }) => match command {
             Command::Build(args) => build::run(args),
+            Command::List(args) => list::run(args),
         },
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.

@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod context;
 mod diagnostic;
+mod discover;
 mod effects;
 mod fieldspec;
 mod finish;

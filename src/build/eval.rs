@@ -53,11 +53,14 @@ pub(super) struct Route<'a> {
     owns_schema: bool,
 }
 
+/// By unit, and by the inherited namespace if the unit has charts.
+type SharedBases = HashMap<(UnitId, SmolStr), Arc<Result<State>>>;
+
 pub(crate) struct Builder<'a> {
     pub(super) session: &'a Session,
     pub(crate) plan: Plan,
     summaries: Vec<Summary>,
-    shared: Mutex<HashMap<(UnitId, SmolStr), Arc<Result<State>>>>,
+    shared: Mutex<SharedBases>,
 }
 
 impl<'a> Builder<'a> {
@@ -185,6 +188,7 @@ impl<'a> Builder<'a> {
         for link in links {
             let added = match &link.target {
                 Err(error) => Err(error.clone()),
+                Ok(Target::Unread) => Err(Diagnostic::error("an outline cannot be built")),
                 Ok(Target::Unit(id)) => {
                     early.as_mut().and_then(Iterator::next).unwrap_or_else(|| build(&(link, *id))).and_then(|base| {
                         route.adopt_schema(&mut state.set);

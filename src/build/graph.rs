@@ -53,8 +53,8 @@ pub(super) fn analyse(plan: &mut Plan) -> Vec<Summary> {
     summaries
 }
 
-/// Every unit after all that it includes. It keeps its own stack, since the depth is not checked yet.
-fn children_first(plan: &mut Plan) -> Vec<UnitId> {
+/// Every unit after all that it includes, with cycles cut. It keeps its own stack, since the depth is not checked yet.
+pub(crate) fn children_first(plan: &mut Plan) -> Vec<UnitId> {
     #[derive(Clone, Copy, PartialEq)]
     enum Mark {
         New,
@@ -120,7 +120,7 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
                 own = Summary { resources, bytes: file.source.text.len(), ..Summary::default() };
                 &own
             }
-            Err(_) => continue,
+            Ok(Target::Unread) | Err(_) => continue,
         };
         summary.height = summary.height.max(part.height + 1);
         summary.resources = summary.resources.saturating_add(part.resources);

@@ -55,6 +55,8 @@ pub(crate) enum Target {
     File(Arc<YamlFile>),
     Inline(Arc<YamlFile>),
     Unit(UnitId),
+    /// Anything but a local kustomization, in an outline.
+    Unread,
 }
 
 impl Link {
@@ -85,7 +87,16 @@ impl Unit {
 
 impl Plan {
     pub(crate) fn new(loader: &Loader, roots: &[impl AsRef<Path> + Sync]) -> Plan {
-        let planner = Planner { loader, ids: Mutex::default(), units: Mutex::default() };
+        Self::read(loader, roots, true)
+    }
+
+    /// Only the local kustomizations and the entries that lead from one to another. Nothing else is read or fetched.
+    pub(crate) fn outline(loader: &Loader, roots: &[impl AsRef<Path> + Sync]) -> Plan {
+        Self::read(loader, roots, false)
+    }
+
+    fn read(loader: &Loader, roots: &[impl AsRef<Path> + Sync], reads_resources: bool) -> Plan {
+        let planner = Planner { loader, reads_resources, ids: Mutex::default(), units: Mutex::default() };
         let roots = rayon::scope(|scope| {
             parallel::map(roots, true, |root| loader.root(root.as_ref()).map(|folder| planner.visit(folder, scope)))
         });
@@ -97,6 +108,7 @@ impl Plan {
 
 struct Planner<'a> {
     loader: &'a Loader,
+    reads_resources: bool,
     ids: Mutex<HashMap<OsString, UnitId>>,
     units: Mutex<Vec<(UnitId, Box<Unit>)>>,
 }
@@ -154,6 +166,7 @@ impl Planner<'_> {
             return Ok(Target::Inline(self.loader.inline(entry, entry.span)?));
         }
         match self.loader.find(folder, entry)? {
+            Found::File(..) if !self.reads_resources => Ok(Target::Unread),
             Found::File(path, length) => {
                 let file = self.loader.yaml_at(path, length)?;
                 file.resources(&mut Vec::new())?;

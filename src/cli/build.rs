@@ -1,11 +1,12 @@
-//! `krender build`, for one root.
+//! `krender build`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::flags::BuildFlags;
-use super::terminal;
+use super::list::SearchFlags;
 use super::write::{self, Staged};
+use super::{many_roots, terminal};
 use crate::build::{Output, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::resource::CLUSTER;
@@ -13,20 +14,35 @@ use crate::yaml::{emit, retype};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The folder that holds the kustomization
+    /// The folder that holds the kustomization. `--out-dir` takes several
     #[arg(value_name = "DIR", default_value = ".")]
     dirs: Vec<PathBuf>,
     /// Write to this file, or one file per resource if it is an existing folder
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Write each root to OUT/DIR/rendered.yaml. A root that fails does not stop the others
+    #[arg(long, value_name = "OUT", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+    /// Render every top-level root under each DIR
+    #[arg(long, requires = "out_dir")]
+    all: bool,
+    #[command(flatten)]
+    search: SearchFlags,
     #[command(flatten)]
     flags: BuildFlags,
 }
 
 pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| match &args.dirs[..] {
-        [dir] => build_one(session, dir, args.output.as_deref()),
-        _ => Err(Diagnostic::error("`build` takes one folder")),
+    terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| match (&args.dirs[..], &args.out_dir) {
+        _ if !args.all && args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
+        (dirs, Some(out)) if args.all => match args.search.top_level_roots(session, dirs)? {
+            roots if roots.is_empty() => Err(Diagnostic::error("there is no top-level kustomization to render")
+                .hint("check the folder and the globs; the search passes over what `.gitignore` names")),
+            roots => many_roots::build(session, &roots, out),
+        },
+        (dirs, Some(out)) => many_roots::build(session, dirs, out),
+        ([dir], None) => build_one(session, dir, args.output.as_deref()),
+        _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
     })
 }
 

@@ -37,15 +37,19 @@ pub(super) fn print_reports(reports: &[Report]) {
     let _ = anstream::AutoStream::always(std::io::stderr()).write_all(&text.as_bytes()[..text.len() - 1]);
 }
 
+pub(super) fn print_line(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
 /// Prints findings with their repeats folded, and fails if the build is strict and any is a warning.
 pub(super) fn print_findings(reports: Vec<Report>, options: &Options) -> Result<()> {
     let warnings = reports.iter().filter(|report| report.level() >= Level::Warning).count();
     print_reports(&fold::fold(reports));
-    if options.strict && warnings > 0 { Err(strict_failure(warnings)) } else { Ok(()) }
+    if options.strict && warnings > 0 { Err(strict_failure(&count(warnings, "warning"))) } else { Ok(()) }
 }
 
-pub(super) fn strict_failure(warnings: usize) -> Diagnostic {
-    let error = Diagnostic::error(format_args!("`--strict` fails on {}", count(warnings, "warning")));
+pub(super) fn strict_failure(warnings: &str) -> Diagnostic {
+    let error = Diagnostic::error(format_args!("`--strict` fails on {warnings}"));
     error.hint("fix them, or pass `--allow CODE` for a kind that you accept")
 }
 

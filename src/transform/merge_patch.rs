@@ -16,6 +16,7 @@ pub(super) struct MergePatch {
     node: Node,
     options: PatchOptions,
     entry: Span,
+    is_selected: bool,
     has_directives: bool,
     /// It may remove or replace the annotations as a whole, and in kustomize the bookkeeping goes with them.
     sees_bookkeeping: bool,
@@ -48,11 +49,9 @@ impl MergePatch {
                 metadata::stringify(&mut node, field)?;
             }
         }
-        // The target keeps its own, whatever the patch says.
-        node.as_map_mut().filter(|_| is_selected).and_then(|fields| fields.remove("apiVersion"));
         let has_directives = merge::has_directives(&node);
         let sees_bookkeeping = has_directives || node.at(&["metadata", ANNOTATIONS]).is_some_and(Node::is_null);
-        Ok(MergePatch { node, options, entry, has_directives, sees_bookkeeping })
+        Ok(MergePatch { node, options, entry, is_selected, has_directives, sees_bookkeeping })
     }
 
     pub(super) fn apply(&self, set: &mut Set, slots: &[Slot], cx: &mut Context) -> Result<()> {
@@ -65,8 +64,9 @@ impl MergePatch {
             if self.sees_bookkeeping {
                 resource.expose_bookkeeping();
             }
+            let patch = self.for_target(resource);
             let known = effects.findings.len();
-            let merged = Merger { schema: &schema, sources, effects, strict }.merge(&resource.node, &self.node);
+            let merged = Merger { schema: &schema, sources, effects, strict }.merge(&resource.node, &patch);
             let Some(mut merged) = merged.map_err(|error| error.note(format_args!("while patching {resource}")))?
             else {
                 resource.node = Node::default();
@@ -82,7 +82,7 @@ impl MergePatch {
             if !foreign_schema.is_none() {
                 let effects_aside = &mut Effects::default();
                 let usual = Merger { schema: &Schema::default(), sources, effects: effects_aside, strict }
-                    .merge(&resource.node, &self.node);
+                    .merge(&resource.node, &patch);
                 let is_builtin = Schema::default().of_kind(&resource.id().api_version, &resource.id().kind).is_some();
                 if is_builtin && usual.is_ok_and(|usual| usual.is_some_and(|usual| !usual.same_content(&merged))) {
                     effects.findings.push(schema_leak(self.entry, foreign_schema, resource));
@@ -95,9 +95,20 @@ impl MergePatch {
         })
     }
 
+    /// A selected target lends the patch its `apiVersion`. The patch's `kind` stays, and may choose the schema.
+    fn for_target(&self, target: &Resource) -> Node {
+        let mut patch = self.node.clone();
+        let api_version = &target.id().api_version;
+        if self.is_selected && (api_version.is_empty() || patch.text_at(&["apiVersion"]) != api_version) {
+            let span = target.node.get("apiVersion").map_or(target.span(), |written| written.span);
+            Effects::default().set_field(&mut patch, "apiVersion", Node::untyped(api_version.clone(), span));
+        }
+        patch
+    }
+
     /// A patch cannot change the namespace, and changes the kind or the name only if its options allow.
     fn restore_id(&self, merged: &mut Node, before: &Resource, effects: &mut Effects) {
-        let Id { api_version, kind, name, namespace, .. } = before.id();
+        let Id { kind, name, namespace, .. } = before.id();
         let mut restore = |path: &[&str], text: &str| {
             let (old, new) = (before.node.at(path), merged.at(path));
             let Some((key, parents)) = path
@@ -116,9 +127,6 @@ impl MergePatch {
                 None => {}
             }
         };
-        if self.node.get("apiVersion").is_none() {
-            restore(&["apiVersion"], api_version);
-        }
         if !self.options.allow_kind_change {
             restore(&["kind"], kind);
         }

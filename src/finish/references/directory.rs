@@ -33,11 +33,13 @@ enum Scope<'a> {
     Original(&'a str),
 }
 
+type ByAffixes<'a> = Vec<(Vec<&'a str>, usize)>;
+
 #[derive(Default)]
 struct Holders<'a> {
     indexes: Vec<usize>,
     /// The same, sorted by their prefixes and by their suffixes.
-    by_affixes: OnceLock<[Vec<(Vec<&'a str>, usize)>; 2]>,
+    by_affixes: OnceLock<[ByAffixes<'a>; 2]>,
 }
 
 pub(super) struct Directory<'a> {
