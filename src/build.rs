@@ -2,6 +2,7 @@
 
 mod builtin;
 mod eval;
+mod external;
 pub(crate) mod graph;
 mod openapi;
 mod output;
@@ -9,14 +10,17 @@ pub(crate) mod plan;
 mod steps;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use eval::{Builder, Built};
 pub(crate) use output::Output;
 
 use crate::diagnostic::{Code, Diagnostic, Report, Result, code, fold};
+use crate::helm::Helm;
 use crate::limits;
 use crate::load::Loader;
 use crate::options::Options;
+use crate::process::Semaphore;
 
 /// More threads than this cost a small build more to start than they save a large one.
 const MOST_THREADS_BY_DEFAULT: usize = 16;
@@ -30,6 +34,9 @@ pub(crate) fn codes() -> impl Iterator<Item = &'static Code> {
 pub(crate) struct Session {
     pub(crate) options: Options,
     pub(crate) loader: Loader,
+    helm: Helm,
+    /// Bounds helm and plugins. Fetches, which mostly wait, have a bound of their own.
+    processes: Arc<Semaphore>,
 }
 
 impl Session {
@@ -38,7 +45,10 @@ impl Session {
             let error = Diagnostic::error(format_args!("there is no finding code `{unknown}`"));
             return Err(error.suggest(unknown, codes().map(|code| code.name)));
         }
-        Ok(Session { loader: Loader::new(&options), options })
+        let loader = Loader::new(&options);
+        let processes = Arc::new(Semaphore::new(options.jobs.map_or(MOST_THREADS_BY_DEFAULT, usize::from)));
+        let helm = Helm::new(options.helm.clone(), loader.fetcher.clone(), processes.clone());
+        Ok(Session { loader, helm, processes, options })
     }
 
     /// Builds and prints one root. Call it within [`on_threads`].

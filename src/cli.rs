@@ -2,6 +2,8 @@
 
 mod argv;
 mod build;
+mod cache;
+mod external;
 mod flags;
 mod list;
 mod many_roots;
@@ -31,6 +33,9 @@ enum Command {
     Build(build::Args),
     /// Print the top-level roots: the kustomizations that no other includes
     List(list::Args),
+    /// Show or empty the cache of remote bases, files and charts
+    #[command(subcommand)]
+    Cache(cache::Action),
 }
 
 /// The whole of the binary. It is no part of the library's API.
@@ -41,6 +46,7 @@ pub fn run_command_line() -> ExitCode {
         Ok(Cli { command }) => match command {
             Command::Build(args) => build::run(args),
             Command::List(args) => list::run(args),
+            Command::Cache(action) => cache::run(action),
         },
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.

@@ -1,6 +1,7 @@
 //! Errors and findings, as plain data with spans. [`Report`] is the same, worked out for people.
 
 pub(crate) mod code;
+pub(crate) mod credentials;
 pub(crate) mod fold;
 mod redact;
 mod report;

@@ -1,6 +1,7 @@
 //! The kustomization file, typed.
 
 mod fields;
+pub(crate) mod helm;
 
 use serde::Deserialize;
 
@@ -38,9 +39,9 @@ pub(crate) struct Kustomization {
     pub(crate) config_map_generator: Vec<Spanned<DataGenerator>>,
     pub(crate) secret_generator: Vec<Spanned<DataGenerator>>,
     pub(crate) generator_options: GeneratorOptions,
-    pub(crate) helm_globals: Option<Node>,
-    pub(crate) helm_charts: Vec<Node>,
-    pub(crate) helm_chart_inflation_generator: Vec<Node>,
+    pub(crate) helm_globals: Option<helm::Globals>,
+    pub(crate) helm_charts: Vec<Spanned<helm::Chart>>,
+    pub(crate) helm_chart_inflation_generator: Vec<Spanned<helm::OldChart>>,
     pub(crate) generators: Vec<Text>,
     pub(crate) patches_strategic_merge: Vec<Text>,
     pub(crate) patches: Vec<Spanned<Patch>>,

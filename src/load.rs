@@ -3,6 +3,7 @@
 mod file;
 mod missing;
 mod paths;
+mod remote;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -14,10 +15,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::FILE_NAMES;
 use crate::limits;
 use crate::options::{LoadRestrictor, Options};
+use crate::remote::{Fetcher, is_http};
 use crate::source::{SourceName, Sources, Span, display_path, lock};
 use crate::yaml::de::Text;
 pub(crate) use file::YamlFile;
 pub(crate) use paths::{Found, clean};
+pub(crate) use remote::Fetched;
 
 /// The folder of one kustomization.
 #[derive(Debug)]
@@ -25,11 +28,12 @@ pub(crate) struct Folder {
     /// Absolute, and free of links.
     pub(crate) path: PathBuf,
     inputs: Mutex<Vec<PathBuf>>,
+    checkout: Option<Arc<remote::Checkout>>,
 }
 
 impl Folder {
     pub(crate) fn new(path: PathBuf) -> Self {
-        Folder { path, inputs: Mutex::default() }
+        Folder { path, inputs: Mutex::default(), checkout: None }
     }
 
     /// The paths read on this kustomization's behalf, if the options ask to track them. Some may not exist.
@@ -43,6 +47,9 @@ type CachedFile = Arc<OnceLock<Result<Arc<YamlFile>>>>;
 
 pub(crate) struct Loader {
     pub(crate) sources: Sources,
+    pub(crate) fetcher: Arc<Fetcher>,
+    /// By the top of the work tree.
+    checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
     restricted: bool,
     tracks_inputs: bool,
     resolver: paths::Resolver,
@@ -53,6 +60,8 @@ impl Loader {
     pub(crate) fn new(options: &Options) -> Self {
         Loader {
             sources: Sources::default(),
+            fetcher: Arc::new(Fetcher::new(&options.fetch)),
+            checkouts: Mutex::default(),
             restricted: options.load_restrictor == LoadRestrictor::RootOnly,
             tracks_inputs: options.track_inputs,
             resolver: paths::Resolver::default(),
@@ -62,13 +71,16 @@ impl Loader {
 
     /// Records that a kustomization depends on a file, or on everything in a folder.
     pub(crate) fn note_input(&self, folder: &Folder, path: &Path) {
-        if self.tracks_inputs {
+        if self.tracks_inputs && folder.checkout.is_none() {
             lock(&folder.inputs).push(path.to_owned());
         }
     }
 
     /// The folder that the user named.
     pub(crate) fn root(&self, path: &Path) -> Result<PathBuf> {
+        if let Some(remote) = self.remote_root(path) {
+            return remote;
+        }
         let absolute = std::path::absolute(if path.as_os_str().is_empty() { Path::new(".") } else { path });
         let absolute = clean(&absolute.map_err(|error| missing::unreadable(path, &error))?);
         match self.resolver.resolve(&absolute, Path::new("")).map_err(|error| missing::unreadable(&absolute, &error))? {
@@ -84,6 +96,7 @@ impl Loader {
             return Err(Diagnostic::error("this entry is empty").at(entry.span).hint("remove it, or name a file"));
         }
         let written = clean(&folder.path.join(&**entry));
+        self.check_within_checkout(folder, entry, &written)?;
         let found = self.resolver.resolve(&written, &folder.path);
         match &found {
             Ok(Found::Folder(path)) if *path == written => {}
@@ -93,9 +106,10 @@ impl Loader {
             _ => self.note_input(folder, &written),
         }
         match found.map_err(|error| missing::unreadable_entry(&written, entry, &error).at(entry.span))? {
-            Found::File(path, _) if self.restricted && !path.starts_with(&folder.path) => {
+            Found::File(path, _) if self.restricts(folder) && !path.starts_with(&folder.path) => {
                 Err(outside_folder(entry, &path, &written))
             }
+            Found::Folder(path) => self.check_within_checkout(folder, entry, &path).map(|()| Found::Folder(path)),
             Found::Special => Err(special_file(entry).at(entry.span)),
             found => Ok(found),
         }
@@ -112,12 +126,18 @@ impl Loader {
 
     /// A file's path and content.
     pub(crate) fn bytes(&self, folder: &Folder, entry: &Text) -> Result<(PathBuf, Vec<u8>)> {
+        if is_http(entry) {
+            return self.download(entry);
+        }
         let (path, length) = self.find_file(folder, entry)?;
         let bytes = read(&path, length).map_err(|error| error.at(entry.span))?;
         Ok((path, bytes))
     }
 
     pub(crate) fn yaml(&self, folder: &Folder, entry: &Text) -> Result<Arc<YamlFile>> {
+        if is_http(entry) {
+            return self.download_yaml(entry).map_err(|error| error.at(entry.span));
+        }
         let (path, length) = self.find_file(folder, entry)?;
         self.yaml_at(path, length).map_err(|error| error.at(entry.span))
     }
@@ -125,8 +145,7 @@ impl Loader {
     /// Reads a file that [`Loader::find`] has found. Each is read once in a run.
     pub(crate) fn yaml_at(&self, path: PathBuf, length: u64) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(path.as_os_str().to_owned()).or_default().clone();
-        let load =
-            || YamlFile::decode(read(&path, length)?, SourceName::File(path.clone()), &self.sources).map(Arc::new);
+        let load = || YamlFile::decode(read(&path, length)?, self.source_name(&path), &self.sources).map(Arc::new);
         cell.get_or_init(load).clone()
     }
 
@@ -142,7 +161,7 @@ impl Loader {
             let path = folder.path.join(name);
             self.note_input(folder, &path);
             match self.resolver.resolve(&path, &folder.path) {
-                Ok(Found::File(real, length)) if !self.restricted || real.starts_with(&folder.path) => {
+                Ok(Found::File(real, length)) if !self.restricts(folder) || real.starts_with(&folder.path) => {
                     self.note_input(folder, &real);
                     present.push((name, real, length));
                 }

@@ -1,8 +1,11 @@
 //! What a caller can choose about a build.
 
+mod external;
+
 use std::num::NonZeroUsize;
 
 use crate::diagnostic::Code;
+pub use external::{FetchOptions, HelmOptions, PluginOptions};
 
 /// How to build. The default is `kustomize build` with no flags.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +23,12 @@ pub struct Options {
     pub allow: Vec<String>,
     /// The most threads and subprocesses to run at once. The default follows the machine's cores.
     pub jobs: Option<NonZeroUsize>,
+    /// How remote bases, files and charts are fetched.
+    pub fetch: FetchOptions,
+    /// Whether and how charts are rendered.
+    pub helm: HelmOptions,
+    /// Which plugins may run.
+    pub plugins: PluginOptions,
     /// Records every path that each kustomization reads, or tries to.
     pub(crate) track_inputs: bool,
 }
@@ -27,7 +36,7 @@ pub struct Options {
 impl Options {
     /// Whether a plugin may be a program.
     pub(crate) fn runs_plugins(&self) -> bool {
-        false
+        self.plugins.enabled
     }
 
     /// Whether findings with this code are wanted. Ask before a check that costs time.

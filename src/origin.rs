@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
 use crate::load::clean;
+use crate::remote::GitUrl;
 use crate::resource::Resource;
 use crate::resource::metadata::{self, ANNOTATIONS};
 use crate::source::{SourceName, Sources, Span};
@@ -32,6 +33,12 @@ fn fields<const N: usize>(fields: [(&'static str, &str); N]) -> yaml::Map {
 
 impl Origin {
     pub(crate) fn join(&self, entry: &str) -> Origin {
+        if let Some(url) = GitUrl::parse(entry) {
+            // kustomize does this for files on web servers too, and lets a placeholder of its own stand for the top.
+            let path = clean(Path::new(&url.directory)).to_string_lossy().into_owned();
+            let path = if path.is_empty() { "notCloned".to_owned() } else { path };
+            return Origin { path, repo: url.repository, reference: url.reference };
+        }
         let joined = if self.path.is_empty() { entry.to_owned() } else { format!("{}/{entry}", self.path) };
         let path = clean(Path::new(&joined)).to_string_lossy().into_owned();
         Origin { path: if path.is_empty() { ".".to_owned() } else { path }, ..self.clone() }

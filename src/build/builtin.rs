@@ -57,11 +57,7 @@ settings! {
 }
 
 /// A configuration is typed as a resource first, and read as settings after that.
-fn settings_of(config: &Resource, cx: &mut Context) -> Result<Node> {
-    if config.id().api_version != "builtin" {
-        let error = Diagnostic::error(format_args!("{config} is not a built-in plugin")).at(config.span());
-        return Err(error.hint("built-in plugins have `apiVersion: builtin`"));
-    }
+pub(super) fn settings_of(config: &Resource, cx: &mut Context) -> Result<Node> {
     retype::through_list(&config.node, cx.findings)
 }
 
@@ -75,7 +71,7 @@ pub(super) fn generate(config: &Resource, cx: &mut Context) -> Result<Vec<Resour
         "ConfigMapGenerator" => data::Kind::ConfigMap,
         "SecretGenerator" => data::Kind::Secret,
         "IAMPolicyGenerator" => return Ok(vec![iam::generate(&cx.lenient(&node)?, span)?]),
-        "HelmChartInflationGenerator" => return Err(Diagnostic::error("helm charts are not supported").at(span)),
+
         _ => return Err(unknown(config, "generator", &GENERATORS)),
     };
     let mut entry: DataGenerator = cx.lenient(&node)?;

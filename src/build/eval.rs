@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
         findings: &'c mut Vec<Diagnostic>,
         foreign_schema: Span,
     ) -> Context<'c> {
-        let Session { options, loader } = self.session;
+        let Session { options, loader, .. } = self.session;
         Context { options, loader, folder: &self.plan.units[id].folder, findings, foreign_schema }
     }
 

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::plan::{Link, Plan, Target, UnitId};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::remote::GitUrl;
 use crate::source::{Span, display_path};
 
 /// Facts about a unit together with all that it includes.
@@ -175,7 +176,8 @@ fn route(plan: &Plan, summaries: &[Summary], from: UnitId, to: UnitId) -> Option
         {
             return None;
         }
-        plan.units[from].links().find_map(|link| {
+        // To kustomize, what a URL names is another clone, and so no parent of this folder.
+        plan.units[from].links().filter(|link| GitUrl::parse(&link.entry).is_none()).find_map(|link| {
             let mut route = search(plan, summaries, link.unit()?, to, seen)?;
             route.push(link.entry.span);
             Some(route)

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use crate::context::is_inline;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::Kustomization;
-use crate::load::{Folder, Found, Loader, YamlFile};
+use crate::load::{Fetched, Folder, Found, Loader, YamlFile};
 use crate::parallel;
 use crate::source::lock;
 use crate::yaml::de::Text;
@@ -122,7 +122,7 @@ impl Planner<'_> {
         drop(ids);
         if id == next {
             scope.spawn(move |scope| {
-                let folder = Folder::new(path);
+                let folder = self.loader.folder(path);
                 let content = self.read(&folder, scope);
                 lock(&self.units).push((id, Box::new(Unit { folder, content })));
             });
@@ -136,6 +136,9 @@ impl Planner<'_> {
         let node = yaml.config(&mut findings)?;
         let file = Kustomization::read(node, yaml.source.span(0), &mut findings)?;
         let links = |entries: &[Text], may_be_inline: bool| {
+            if self.reads_resources {
+                self.loader.prefetch(folder, entries);
+            }
             let link =
                 |entry: &Text| Link { entry: entry.clone(), target: self.target(folder, entry, may_be_inline, scope) };
             let mut links = parallel::map(entries, entries.len() >= MANY_ENTRIES, link);
@@ -164,6 +167,14 @@ impl Planner<'_> {
     ) -> Result<Target> {
         if may_be_inline && is_inline(entry) {
             return Ok(Target::Inline(self.loader.inline(entry, entry.span)?));
+        }
+        if !self.reads_resources && self.loader.is_remote(folder, entry) {
+            return Ok(Target::Unread);
+        }
+        match self.loader.fetch(folder, entry).transpose()? {
+            Some(Fetched::File(file)) => return Ok(Target::File(file)),
+            Some(Fetched::Folder(path)) => return Ok(Target::Unit(self.visit(path, scope))),
+            None => {}
         }
         match self.loader.find(folder, entry)? {
             Found::File(..) if !self.reads_resources => Ok(Target::Unread),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::builtin;
 use super::eval::{Builder, Route, State};
 use super::plan::{Content, Link, UnitId};
+use super::{builtin, external};
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fieldspec::{self, Config};
@@ -36,19 +36,19 @@ impl Steps<'_> {
         self.transform(&mut state)?;
         for config in self.plugins(&self.content.transformers, &mut state)? {
             let stamp = Stamp::of_plugin(&config, &self.builder.session.loader.sources)?;
-            self.step(&mut state, stamp, config.span(), |set, cx| builtin::transform(&config, set, cx))?;
+            self.step(&mut state, stamp, config.span(), |set, cx| self.run_transformer(&config, set, cx))?;
         }
         self.validate(&mut state)?;
         self.content.file.vars.iter().try_for_each(|var| state.vars.declare(var, &mut state.set))?;
         Ok(state)
     }
 
-    fn context<'c>(&'c self, findings: &'c mut Vec<Diagnostic>) -> Context<'c> {
+    pub(super) fn context<'c>(&'c self, findings: &'c mut Vec<Diagnostic>) -> Context<'c> {
         self.builder.context(self.id, findings, self.foreign_schema)
     }
 
     /// The mark of one of this kustomization's own fields, if the root asks for such marks.
-    fn stamp(&self, kind: &str) -> Option<Stamp> {
+    pub(super) fn stamp(&self, kind: &str) -> Option<Stamp> {
         self.route.origin.as_ref().map(|origin| origin.join(self.content.file_name).stamp_of(["builtin", kind, "", ""]))
     }
 
@@ -87,18 +87,11 @@ impl Steps<'_> {
                 })?;
             }
         }
-        if let Some(chart) = file.helm_charts.iter().chain(&file.helm_chart_inflation_generator).next() {
-            return Err(Diagnostic::error("helm charts are not supported").at(chart.span));
-        }
-        for config in self.plugins(&self.content.generators, state)? {
-            let stamp = Stamp::of_plugin(&config, &self.builder.session.loader.sources)?;
-            self.add_generated(state, stamp, config.span(), |cx| builtin::generate(&config, cx))?;
-        }
-        Ok(())
+        self.run_generators(state)
     }
 
     /// Runs the generator that is configured at `entry`.
-    fn add_generated(
+    pub(super) fn add_generated(
         &self,
         state: &mut State,
         stamp: Option<Stamp>,
@@ -202,6 +195,10 @@ impl Steps<'_> {
     /// A validator is a transformer that has to leave everything as it was, but for one label.
     fn validate(&self, state: &mut State) -> Result<()> {
         for config in self.plugins(&self.content.validators, state)? {
+            if !external::is_builtin(&config) {
+                self.step(state, None, config.span(), |set, cx| self.plugin(&config, cx)?.validate(set, cx))?;
+                continue;
+            }
             let mut before = state.set.clone();
             self.step(state, None, config.span(), |set, cx| builtin::transform(&config, set, cx))?;
             let mut is_unchanged = |after: &Resource| -> Result<bool> {
@@ -228,7 +225,7 @@ impl Steps<'_> {
     }
 
     /// The configurations of plugins. A folder among them is built as a base is.
-    fn plugins(&self, links: &[Link], state: &mut State) -> Result<Vec<Resource>> {
+    pub(super) fn plugins(&self, links: &[Link], state: &mut State) -> Result<Vec<Resource>> {
         if links.is_empty() {
             return Ok(Vec::new());
         }

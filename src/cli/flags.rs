@@ -29,6 +29,8 @@ pub(super) struct BuildFlags {
     /// kustomize's flag for its own stack traces. It does nothing
     #[arg(long, hide = true)]
     stack_trace: bool,
+    #[command(flatten)]
+    external: super::external::ExternalArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,6 +63,9 @@ impl BuildFlags {
             strict: self.strict,
             allow: self.allow,
             jobs: self.jobs,
+            fetch: self.external.fetch(),
+            helm: self.external.helm(),
+            plugins: self.external.plugins(),
             ..Options::default()
         }
     }

@@ -17,6 +17,7 @@ pub(super) fn in_session(
     let outcome = Session::new(options).and_then(|session| {
         let outcome = on_threads(&session.options, || command(&session).map_err(|error| session.report(error)));
         // The process is about to end, and freeing every tree would add a tenth to a large build.
+        session.loader.fetcher.cache.remove_unstored();
         std::mem::forget(session);
         outcome
     });

@@ -48,6 +48,8 @@ codes! {
     SUFFIX_APPLIED_TWICE = warning("suffix-applied-twice");
     OPENAPI_LEAK = warning("openapi-leak");
     LINKED_LABEL = warning("linked-label");
+    IGNORED_SETTING = warning("ignored-setting");
+    PLUGIN_MESSAGE = warning("plugin-message");
     UNMATCHED_PATCH = strict("unmatched-patch");
     UNMATCHED_IMAGE = strict("unmatched-image");
     UNMATCHED_REPLACEMENT = strict("unmatched-replacement");

@@ -11,7 +11,6 @@ use crate::source::{Location, SourceName};
 
 const MASK: &str = "***";
 
-static URL_CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://)[^/@\s]+(@)"));
 static SECRET_KIND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?i)kind["']?\s*:\s*["']?Secret(Generator|List)?\b|secretGenerator|stringData|/data(/|["']?\s*(,|\n))"#)
 });
@@ -40,13 +39,8 @@ pub(super) fn line(location: &Location) -> Cow<'_, str> {
     let text = location.line_text();
     match secret_start(location) {
         Some(start) if start < text.len() => Cow::Owned(format!("{}{MASK}", &text[..start])),
-        _ => credentials(text),
+        _ => super::credentials::mask(text),
     }
-}
-
-/// Masks the user and password of any URL.
-pub(super) fn credentials(text: &str) -> Cow<'_, str> {
-    if text.contains("://") { URL_CREDENTIALS.replace_all(text, format!("${{1}}{MASK}${{2}}")) } else { text.into() }
 }
 
 /// The byte of the line from which on it may be secret.

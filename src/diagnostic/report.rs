@@ -30,7 +30,7 @@ impl Report {
     pub(crate) fn new(mut diagnostic: Diagnostic, sources: &Sources) -> Self {
         let details = &mut *diagnostic;
         for text in std::iter::once(&mut details.message).chain(&mut details.notes).chain(&mut details.hints) {
-            *text = redact::credentials(text).into_owned();
+            *text = super::credentials::mask(text).into_owned();
         }
         let related =
             diagnostic.related.iter().filter_map(|(span, label)| Some((sources.locate(*span)?, label.clone())));

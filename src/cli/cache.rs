@@ -1,0 +1,29 @@
+//! `krender cache`.
+
+use std::process::ExitCode;
+
+use super::{terminal, write};
+use crate::diagnostic::Diagnostic;
+use crate::options::Options;
+use crate::remote::cache;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Action {
+    /// Print the cache's directory
+    Dir,
+    /// Remove everything from the cache
+    Clean,
+}
+
+pub(super) fn run(action: Action) -> ExitCode {
+    terminal::in_session(Options::default(), ExitCode::FAILURE, |_| {
+        let dir = cache::default_dir()
+            .ok_or_else(|| Diagnostic::error("this user has no cache directory").hint("set `KRENDER_CACHE_DIR`"))?;
+        match action {
+            Action::Dir => write::to_stdout([format!("{}\n", dir.display()).as_str()])?,
+            Action::Clean => cache::clean(&dir)
+                .map_err(|error| Diagnostic::error(format_args!("cannot clean `{}`: {error}", dir.display())))?,
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}

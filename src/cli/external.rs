@@ -1,0 +1,80 @@
+//! The flags for helm, plugins and fetching.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use crate::options::{FetchOptions, HelmOptions, PluginOptions};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ExternalArgs {
+    /// Use only the cache for remote bases, files and charts
+    #[arg(long)]
+    offline: bool,
+
+    /// Render charts with helm
+    #[arg(long, help_heading = "Helm")]
+    enable_helm: bool,
+    /// The helm to run
+    #[arg(long, value_name = "PATH", default_value = "helm", help_heading = "Helm")]
+    helm_command: PathBuf,
+    /// `.Capabilities.KubeVersion`, for charts without a `kubeVersion`
+    #[arg(long, value_name = "VERSION", help_heading = "Helm")]
+    helm_kube_version: Option<String>,
+    /// An entry of `.Capabilities.APIVersions`, for charts without `apiVersions`
+    #[arg(long, value_name = "API", help_heading = "Helm")]
+    helm_api_versions: Vec<String>,
+    /// Show helm's debug output when a template fails; it may hold secrets
+    #[arg(long, help_heading = "Helm")]
+    helm_debug: bool,
+
+    /// Run container functions, legacy exec plugins and helm
+    #[arg(long, help_heading = "Plugins")]
+    enable_alpha_plugins: bool,
+    /// With --enable-alpha-plugins, run exec functions; only for kustomizations that you trust
+    #[arg(long, help_heading = "Plugins")]
+    enable_exec: bool,
+    /// A variable for functions
+    #[arg(long, short, value_name = "NAME[=VALUE]", help_heading = "Plugins")]
+    env: Vec<String>,
+    /// A mount for containers, as `type=bind,src=DIR,dst=DIR`
+    #[arg(long, value_name = "MOUNT", help_heading = "Plugins")]
+    mount: Vec<String>,
+    /// Give the host's network to containers that ask for it
+    #[arg(long, help_heading = "Plugins")]
+    network: bool,
+    /// Accepted and ignored, as in kustomize
+    #[arg(long, value_name = "NAME", help_heading = "Plugins")]
+    network_name: Option<String>,
+    /// Run containers with your user and group ids
+    #[arg(long, help_heading = "Plugins")]
+    as_current_user: bool,
+}
+
+impl ExternalArgs {
+    pub(super) fn fetch(&self) -> FetchOptions {
+        FetchOptions { offline: self.offline, cache_dir: None, progress: std::io::stderr().is_terminal() }
+    }
+
+    pub(super) fn helm(&self) -> HelmOptions {
+        HelmOptions {
+            enabled: self.enable_helm || self.enable_alpha_plugins,
+            command: self.helm_command.clone(),
+            kube_version: self.helm_kube_version.clone(),
+            api_versions: self.helm_api_versions.clone(),
+            debug: self.helm_debug,
+            ..HelmOptions::default()
+        }
+    }
+
+    pub(super) fn plugins(&self) -> PluginOptions {
+        PluginOptions {
+            enabled: self.enable_alpha_plugins,
+            exec: self.enable_exec,
+            network: self.network,
+            mounts: self.mount.clone(),
+            env: self.env.clone(),
+            as_current_user: self.as_current_user,
+            network_name: self.network_name.clone(),
+        }
+    }
+}

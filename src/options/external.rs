@@ -1,0 +1,74 @@
+//! The options for helm, plugins and fetching.
+
+use std::path::PathBuf;
+
+/// How remote bases, files and charts are fetched.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FetchOptions {
+    /// Whether to use only the cache: `--offline`.
+    pub offline: bool,
+    /// Where the cache is, if not in `KRENDER_CACHE_DIR` or the user's cache directory.
+    pub cache_dir: Option<PathBuf>,
+    /// Whether each fetch prints a line on standard error.
+    pub progress: bool,
+}
+
+/// How charts are rendered.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HelmOptions {
+    /// Whether helm may run: `--enable-helm`.
+    pub enabled: bool,
+    /// The program: `--helm-command`.
+    pub command: PathBuf,
+    /// For charts without a `kubeVersion`: `--helm-kube-version`.
+    pub kube_version: Option<String>,
+    /// For charts without `apiVersions`: `--helm-api-versions`.
+    pub api_versions: Vec<String>,
+    /// Whether a failure shows helm's debug output, which may hold secrets: `--helm-debug`.
+    pub debug: bool,
+    pub(crate) cluster: Capabilities,
+}
+
+impl Default for HelmOptions {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            command: "helm".into(),
+            kube_version: None,
+            api_versions: Vec::new(),
+            debug: false,
+            cluster: Capabilities::default(),
+        }
+    }
+}
+
+/// What is known of the cluster that the output is for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Capabilities {
+    /// For charts that get no other version.
+    pub(crate) version: Option<String>,
+    /// Passed to every chart, besides its own.
+    pub(crate) api_versions: Vec<String>,
+}
+
+/// Which plugins may run, and with what.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PluginOptions {
+    /// Whether container functions and legacy exec plugins may run: `--enable-alpha-plugins`.
+    pub enabled: bool,
+    /// Whether exec functions may run as well: `--enable-exec`.
+    pub exec: bool,
+    /// Whether a container that asks for the network gets it: `--network`.
+    pub network: bool,
+    /// Mounts for every container, as `type=bind,src=DIR,dst=DIR`: `--mount`.
+    pub mounts: Vec<String>,
+    /// Variables for every function, as `NAME=VALUE` or `NAME`: `--env`.
+    pub env: Vec<String>,
+    /// Whether containers run with this user's ids: `--as-current-user`.
+    pub as_current_user: bool,
+    /// `--network-name`, which kustomize ignores. It only brings a warning.
+    pub(crate) network_name: Option<String>,
+}
