@@ -1,6 +1,7 @@
 //! The engine: `plan` reads the graph of kustomizations, `eval` runs it, and `output` prints a root.
 
 mod builtin;
+mod crd_lists;
 mod eval;
 mod external;
 pub(crate) mod graph;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub(crate) use eval::{Builder, Built};
 pub(crate) use output::Output;
 
+use crate::apply::Preparer;
 use crate::diagnostic::{Code, Diagnostic, Report, Result, code, fold};
 use crate::helm::Helm;
 use crate::limits;
@@ -37,6 +39,7 @@ pub(crate) struct Session {
     helm: Helm,
     /// Bounds helm and plugins. Fetches, which mostly wait, have a bound of their own.
     processes: Arc<Semaphore>,
+    pub(crate) preparer: Preparer,
 }
 
 impl Session {
@@ -47,8 +50,14 @@ impl Session {
         }
         let loader = Loader::new(&options);
         let processes = Arc::new(Semaphore::new(options.jobs.map_or(MOST_THREADS_BY_DEFAULT, usize::from)));
-        let helm = Helm::new(options.helm.clone(), loader.fetcher.clone(), processes.clone());
-        Ok(Session { loader, helm, processes, options })
+        let preparer = Preparer::new(&options)?;
+        let mut helm = options.helm.clone();
+        if let Some(release) = &preparer.release {
+            helm.cluster.version = Some(release.version.clone());
+            helm.cluster.api_versions = release.served.iter().cloned().collect();
+        }
+        let helm = Helm::new(helm, loader.fetcher.clone(), processes.clone());
+        Ok(Session { loader, helm, processes, preparer, options })
     }
 
     /// Builds and prints one root. Call it within [`on_threads`].

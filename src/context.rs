@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::crds::Crds;
 use crate::load::{Folder, Loader, YamlFile};
 use crate::options::Options;
 use crate::source::{Sources, Span};
@@ -18,6 +19,8 @@ pub(crate) struct Context<'a> {
     pub(crate) findings: &'a mut Vec<Diagnostic>,
     /// The `openapi` entry of an unrelated kustomization, if its schema is in force here.
     pub(crate) foreign_schema: Span,
+    /// The root's CRDs, under `--merge-crd-lists`.
+    pub(crate) crds: Option<&'a Crds>,
 }
 
 impl<'a> Context<'a> {

@@ -1,6 +1,7 @@
 //! A fast drop-in for `kustomize build`, byte for byte. Start at [`build()`].
 
 mod api;
+mod apply;
 mod build;
 mod check;
 mod cli;
@@ -12,6 +13,7 @@ mod fieldspec;
 mod finish;
 mod generate;
 mod helm;
+mod kube;
 mod kustomization;
 mod limits;
 mod load;

@@ -3,6 +3,7 @@
 mod external;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use crate::diagnostic::Code;
 pub use external::{FetchOptions, HelmOptions, PluginOptions};
@@ -21,6 +22,16 @@ pub struct Options {
     pub strict: bool,
     /// The codes of findings to leave out.
     pub allow: Vec<String>,
+    /// The Kubernetes that the output is for: a version such as `1.31`, or `cluster` to ask kubectl's context.
+    pub kube_version: Option<String>,
+    /// Spells each field as the API server returns it, so that a second apply is `unchanged`.
+    pub normalize: bool,
+    /// Adds kubectl's last-applied annotation.
+    pub save_config: bool,
+    /// Lets strategic patches merge the lists whose keys a CRD, or a newer Kubernetes, declares.
+    pub merge_crd_lists: bool,
+    /// Files and folders with CRDs that are not in the build.
+    pub crds: Vec<PathBuf>,
     /// The most threads and subprocesses to run at once. The default follows the machine's cores.
     pub jobs: Option<NonZeroUsize>,
     /// How remote bases, files and charts are fetched.

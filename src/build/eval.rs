@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fieldspec::Config;
 use crate::finish::{self, vars::Vars};
+use crate::kube::crds::Crds;
 use crate::origin::Origin;
 use crate::parallel;
 use crate::resource::Resource;
@@ -51,6 +52,8 @@ pub(super) struct Route<'a> {
     schema: Option<&'a Mutex<SchemaChoice>>,
     /// The schema in force was chosen by a kustomization on this route.
     owns_schema: bool,
+    /// The root's CRDs, under `--merge-crd-lists`.
+    pub(super) crds: Option<&'a Crds>,
 }
 
 /// By unit, and by the inherited namespace if the unit has charts.
@@ -97,7 +100,8 @@ impl<'a> Builder<'a> {
     }
 
     fn is_shared(&self, id: UnitId) -> bool {
-        self.summaries[id].users > 1 && !self.runs_programs(id)
+        // Under `--merge-crd-lists`, a base depends on the CRDs of its root.
+        !self.session.options.merge_crd_lists && self.summaries[id].users > 1 && !self.runs_programs(id)
     }
 
     /// Plugins that are programs run at every inclusion, and only once all before them has succeeded.
@@ -113,11 +117,16 @@ impl<'a> Builder<'a> {
     /// Builds one of the roots that this was made for.
     pub(crate) fn build(&self, root: usize) -> Result<Built> {
         let id = self.plan.roots[root].clone()?;
+        if self.session.options.merge_crd_lists { self.build_with_crds(id) } else { self.build_root(id, None) }
+    }
+
+    pub(super) fn build_root(&self, id: UnitId, crds: Option<&Crds>) -> Result<Built> {
         let file = &self.content(id)?.file;
         let choice = self.summaries[id].has_openapi.then(|| Mutex::new(SchemaChoice::new()));
         let route = Route {
             origin: (!file.build_metadata.is_empty()).then(Origin::default),
             schema: choice.as_ref(),
+            crds,
             ..Route::default()
         };
         let built = self.base(id, &route).and_then(|State { set, config, vars, mut findings }| {
@@ -136,7 +145,7 @@ impl<'a> Builder<'a> {
         foreign_schema: Span,
     ) -> Context<'c> {
         let Session { options, loader, .. } = self.session;
-        Context { options, loader, folder: &self.plan.units[id].folder, findings, foreign_schema }
+        Context { options, loader, folder: &self.plan.units[id].folder, findings, foreign_schema, crds: None }
     }
 
     fn base(&self, id: UnitId, route: &Route) -> Result<State> {

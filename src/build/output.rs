@@ -23,8 +23,9 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn new(built: Built, session: &Session) -> Result<Self> {
-        let Built { resources, mut findings, bytes } = built;
+        let Built { mut resources, mut findings, bytes } = built;
         check::run(&resources, &session.options, &mut findings);
+        session.preparer.prepare(&mut resources, &session.loader.sources, &mut findings)?;
 
         let total = AtomicUsize::new(0);
         let is_too_much = || total.load(Ordering::Relaxed) > limits::OUTPUT_BYTES;

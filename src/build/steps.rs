@@ -44,7 +44,7 @@ impl Steps<'_> {
     }
 
     pub(super) fn context<'c>(&'c self, findings: &'c mut Vec<Diagnostic>) -> Context<'c> {
-        self.builder.context(self.id, findings, self.foreign_schema)
+        Context { crds: self.route.crds, ..self.builder.context(self.id, findings, self.foreign_schema) }
     }
 
     /// The mark of one of this kustomization's own fields, if the root asks for such marks.

@@ -1,6 +1,7 @@
 //! The flags that every command that builds has.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
@@ -23,6 +24,21 @@ pub(super) struct BuildFlags {
     /// Leave out the findings with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
+    /// Render charts for this Kubernetes and check every API against it: `1.31`, or `cluster` to ask kubectl
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<String>,
+    /// Spell each field as the API server returns it, so that a second apply is `unchanged`
+    #[arg(long)]
+    normalize: bool,
+    /// Add kubectl's last-applied annotation, for `kubectl create`
+    #[arg(long)]
+    save_config: bool,
+    /// Let strategic patches merge a custom resource's lists by the keys that its CRD declares
+    #[arg(long)]
+    merge_crd_lists: bool,
+    /// Read more CRDs from this file or folder
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
     /// The most threads and subprocesses to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -62,6 +78,11 @@ impl BuildFlags {
                 || std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
             strict: self.strict,
             allow: self.allow,
+            kube_version: self.kube_version,
+            normalize: self.normalize,
+            save_config: self.save_config,
+            merge_crd_lists: self.merge_crd_lists,
+            crds: self.crds,
             jobs: self.jobs,
             fetch: self.external.fetch(),
             helm: self.external.helm(),

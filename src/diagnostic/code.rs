@@ -21,6 +21,11 @@ impl Code {
         Self { name, level: Level::Warning, strict_only: true }
     }
 
+    /// A remark that every build reports, and that fails none.
+    pub(crate) const fn remark(name: &'static str) -> Self {
+        Self { name, level: Level::Note, strict_only: false }
+    }
+
     /// A remark that a strict build reports without failing.
     #[allow(dead_code)]
     pub(crate) const fn note(name: &'static str) -> Self {
@@ -59,4 +64,23 @@ codes! {
     REORDERED_ENV = strict("reordered-env");
     CLUSTER_SCOPED_NAMESPACE = strict("cluster-scoped-namespace");
     UNKNOWN_BEHAVIOR = strict("unknown-behavior");
+    REPLACED_LIST = warning("replaced-list");
+    DEPRECATED_API = warning("deprecated-api");
+    DISABLED_API = warning("disabled-api");
+    CONFIG_NOT_SAVED = warning("config-not-saved");
+    NEWER_KUBE_VERSION = remark("newer-kube-version");
+    REMOVED_API = strict("removed-api");
+    UNKNOWN_API = strict("unknown-api");
+    APPLY_WIPES_FIELD = strict("apply-wipes-field");
+    APPLY_ALWAYS_WRITES = strict("apply-always-writes");
+    AMBIGUOUS_PORT = strict("ambiguous-port");
+    LIVE_OBJECT_FIELD = strict("live-object-field");
+    TOO_BIG_TO_APPLY = strict("too-big-to-apply");
+    UNKNOWN_FIELD = strict("unknown-field");
+    WRONG_TYPE = strict("wrong-type");
+    MISSING_FIELD = strict("missing-field");
+    INVALID_NAME = strict("invalid-name");
+    INVALID_VALUE = strict("invalid-value");
+    ALWAYS_CONFIGURED = note("always-configured");
+    NOT_VALIDATED = note("not-validated");
 }

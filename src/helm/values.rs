@@ -35,7 +35,8 @@ pub(super) fn merged(
     }
     let inline = retype::from_v11(&chart.values_inline)?;
     let (under, over) = if &*chart.values_merge == "merge" { (&inline, &base) } else { (&base, &inline) };
-    let mut merger = Merger { schema: &Schema::default(), sources, effects: &mut Effects::default(), strict: false };
+    let mut merger =
+        Merger { schema: &Schema::default(), sources, effects: &mut Effects::default(), strict: false, crds: None };
     let merged = merger
         .merge(under, over)
         .map_err(|error| error.hint("helm itself merges `additionalValuesFiles`, more leniently"))?;

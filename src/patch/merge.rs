@@ -4,12 +4,16 @@
 //! vanishes, and lists with merge keys lose their repeats. A subtree that comes through unchanged stays shared.
 
 mod audit;
+mod declared;
 mod keyed;
+mod replaced;
 
 use std::borrow::Cow;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Effects;
+use crate::kube::crds::Crds;
+use crate::kube::lists::Declared;
 use crate::schema::{self, Schema, Shape};
 use crate::source::Sources;
 use crate::yaml::{Entry, Key, Node, Style, Value};
@@ -44,6 +48,8 @@ pub(crate) struct Merger<'a> {
     pub(crate) effects: &'a mut Effects,
     /// Whether to look for what only a strict build reports.
     pub(crate) strict: bool,
+    /// Present under `--merge-crd-lists`.
+    pub(crate) crds: Option<&'a Crds>,
 }
 
 /// Where in the resource a merge is.
@@ -51,6 +57,7 @@ pub(crate) struct Merger<'a> {
 struct Place<'a> {
     field: &'a str,
     shape: Option<&'a Shape>,
+    declared: Option<Declared<'a>>,
     /// Below a part of the patch that the resource has no counterpart for.
     in_new_part: bool,
 }
@@ -58,7 +65,13 @@ struct Place<'a> {
 impl Merger<'_> {
     /// The patched resource, or `None` if the patch deletes it.
     pub(crate) fn merge(&mut self, resource: &Node, patch: &Node) -> Result<Option<Node>> {
-        self.value(Some(resource), Some(patch), Place { field: "", shape: None, in_new_part: false })
+        let declared = self.crds.and_then(|crds| Declared::of(resource, crds));
+        let place = Place { field: "", shape: None, declared, in_new_part: false };
+        let merged = self.value(Some(resource), Some(patch), place)?;
+        if let Some(merged) = &merged {
+            replaced::check(resource, patch, merged, self.crds.is_some(), &mut self.effects.findings);
+        }
+        Ok(merged)
     }
 
     /// What a field becomes, given what each side has there.
@@ -87,7 +100,10 @@ impl Merger<'_> {
             Value::Map(_) => self.map(present, patch, place)?,
             Value::List(_) => match place.shape.and_then(|shape| shape.merge_keys.as_deref()) {
                 Some(keys) => self.keyed_list(present, patch, keys, place)?,
-                None => Some(either.clone()),
+                None => match patch.zip(place.declared.and_then(Declared::identity)) {
+                    Some((patch, identity)) => self.declared_list(present, patch, &identity, place)?,
+                    None => Some(either.clone()),
+                },
             },
         };
         let style = match old {
@@ -155,7 +171,8 @@ impl Merger<'_> {
             Some(shape) => schema.resolve(shape),
             None => parent.shape.and_then(|shape| schema.of_field(shape, &key.text)),
         };
-        let place = Place { field: &key.text, shape, ..parent };
+        let declared = parent.declared.and_then(|declared| declared.field(&key.text));
+        let place = Place { field: &key.text, shape, declared, ..parent };
         let merged = self.value(old.map(|entry| &entry.value), change.map(|entry| &entry.value), place)?;
         match (old, merged) {
             (None, None) => {}

@@ -55,6 +55,7 @@ impl MergePatch {
     }
 
     pub(super) fn apply(&self, set: &mut Set, slots: &[Slot], cx: &mut Context) -> Result<()> {
+        let crds = cx.crds;
         let (schema, sources, strict, foreign_schema) =
             (set.schema().clone(), cx.sources(), cx.options.strict, cx.foreign_schema);
         set.edit(slots, cx.findings, |resource, effects| {
@@ -66,7 +67,7 @@ impl MergePatch {
             }
             let patch = self.for_target(resource);
             let known = effects.findings.len();
-            let merged = Merger { schema: &schema, sources, effects, strict }.merge(&resource.node, &patch);
+            let merged = Merger { schema: &schema, sources, effects, strict, crds }.merge(&resource.node, &patch);
             let Some(mut merged) = merged.map_err(|error| error.note(format_args!("while patching {resource}")))?
             else {
                 resource.node = Node::default();
@@ -81,7 +82,7 @@ impl MergePatch {
             }
             if !foreign_schema.is_none() {
                 let effects_aside = &mut Effects::default();
-                let usual = Merger { schema: &Schema::default(), sources, effects: effects_aside, strict }
+                let usual = Merger { schema: &Schema::default(), sources, effects: effects_aside, strict, crds }
                     .merge(&resource.node, &patch);
                 let is_builtin = Schema::default().of_kind(&resource.id().api_version, &resource.id().kind).is_some();
                 if is_builtin && usual.is_ok_and(|usual| usual.is_some_and(|usual| !usual.same_content(&merged))) {

@@ -41,7 +41,8 @@ impl Merger<'_> {
         }
         let schema = self.schema;
         let shape = place.shape.and_then(|shape| schema.of_items(shape));
-        let place = Place { shape, in_new_part: place.in_new_part || old.is_none(), ..place };
+        let declared = place.declared.and_then(|declared| declared.item());
+        let place = Place { shape, declared, in_new_part: place.in_new_part || old.is_none(), ..place };
         let Some(either) = old.or(patch) else { return Ok(None) };
         if keys.is_empty() {
             return Ok(Some(Node::list(scalar_set(old.map_or(&[], Node::items), &changes)?, either.span)));

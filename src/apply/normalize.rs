@@ -1,0 +1,94 @@
+//! Respelling a resource as the API server returns it, so that a second apply has nothing to send.
+//!
+//! kubectl compares the manifest with the live object. A field that the manifest leaves out is ignored, except inside
+//! a list without a merge key: such an *atomic* list is compared whole, so it has to hold every default too.
+
+mod built_in;
+mod custom;
+mod defaults;
+mod owned;
+mod report;
+
+use crate::diagnostic::Diagnostic;
+use crate::kube::Release;
+use crate::kube::crds::CustomKind;
+use crate::kube::types::{self, Kind};
+use crate::source::Span;
+use crate::yaml::{Key, Node};
+
+/// One difference between the manifest and what the server returns.
+struct Change {
+    span: Span,
+    /// What the server does, in a few words. Never a secret value.
+    what: String,
+    harm: Option<Harm>,
+}
+
+/// What a spelling does, beyond making kubectl say `configured`.
+#[derive(Clone, Copy)]
+enum Harm {
+    WipesCaBundle,
+    WipesAggregatedRules,
+    WritesEveryTime,
+    PastedFromLiveObject(&'static str),
+}
+
+/// One walk over a resource, and what it has changed.
+#[derive(Default)]
+pub(super) struct Pass {
+    changes: Vec<Change>,
+    /// Before 1.34, the server returns `creationTimestamp: null` in the metadata of every template.
+    has_null_timestamps: bool,
+}
+
+impl Pass {
+    fn add(&mut self, span: Span, what: String) {
+        self.changes.push(Change { span, what, harm: None });
+    }
+
+    fn dropped(&mut self, key: &Key, harm: Option<Harm>) {
+        self.changes.push(Change {
+            span: key.span,
+            what: format!("the server does not keep `{}` as written", key.text),
+            harm,
+        });
+    }
+
+    fn filled(&mut self, span: Span, name: &str) {
+        self.add(span, format!("the server adds `{name}` here"));
+    }
+
+    /// What to tell someone who applies the resource as it was.
+    pub(super) fn findings(self, resource: &Node) -> Vec<Diagnostic> {
+        report::findings(self.changes, resource)
+    }
+}
+
+/// Rewrites a resource in its printed form. Of a kind with no schema, only `metadata` is known.
+pub(super) fn normalize(
+    resource: &mut Node,
+    built_in: Option<&Kind>,
+    custom: Option<&CustomKind>,
+    release: Option<&Release>,
+) -> Pass {
+    let mut pass = Pass { changes: Vec::new(), has_null_timestamps: release.is_some_and(|release| release.minor < 34) };
+    owned::drop_metadata(resource, &mut pass);
+    if let Some(kind) = built_in {
+        // A Node is the one kind that takes its status from the manifest.
+        if kind.root().field("status").is_some() && kind.root().family() != ("core", "Node") {
+            owned::drop_status(resource, false, &mut pass);
+        }
+        built_in::structure(resource, kind.root(), false, &mut pass);
+        return pass;
+    }
+    if let Some(metadata) = resource.get_mut("metadata") {
+        built_in::structure(metadata, types::object_meta(), false, &mut pass);
+    }
+    if let Some(kind) = custom {
+        if kind.has_status_subresource {
+            owned::drop_status(resource, true, &mut pass);
+        }
+        custom::resource(resource, kind.schema, &mut pass);
+    }
+    pass
+}

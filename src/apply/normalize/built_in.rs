@@ -1,0 +1,117 @@
+//! Respelling a built-in object by the Go types of its fields. A value of the wrong type is left for validation.
+
+use super::{Harm, Pass, defaults};
+use crate::apply::base64;
+use crate::apply::printed::{self, as_str, present};
+use crate::kube::quantity;
+use crate::kube::types::{Field, Struct, Type};
+use crate::yaml::{Key, Node, Tag};
+
+pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Pass) {
+    if structure.family() == ("core", "Secret") {
+        encode_string_data(node, pass);
+    }
+    let is_aggregated = present(node, "aggregationRule").is_some();
+    let Some(map) = node.as_map_mut() else { return };
+    map.retain(|entry| {
+        let Some(field) = structure.field(&entry.key.text) else { return true };
+        value(&mut entry.value, &field.ty, atomic || is_atomic_list(field), pass);
+        if !is_unset(&entry.value, field) {
+            return true;
+        }
+        // An empty value stays only if the server returns that very value.
+        let is_returned = match defaults::of(field, atomic, pass) {
+            Some(default) if atomic || !entry.value.is_null() => {
+                defaults::from_json(default, entry.key.span).same_content(&entry.value)
+            }
+            _ => field.always_returned && entry.value.as_scalar().is_some() && !entry.value.is_null(),
+        };
+        if !is_returned {
+            pass.dropped(&entry.key, harm(structure, field, &entry.value, is_aggregated));
+        }
+        is_returned
+    });
+    defaults::fill(node, structure, atomic, pass);
+}
+
+fn is_atomic_list(field: &Field) -> bool {
+    matches!(field.ty, Type::List(_)) && field.merge_key.is_none()
+}
+
+pub(super) fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
+    match ty {
+        Type::Struct(id) | Type::StructOrOther(id) => structure(node, id.get(), atomic, pass),
+        Type::List(item) => node.as_list_mut().into_iter().flatten().for_each(|node| value(node, item, atomic, pass)),
+        Type::Map(inner) => {
+            let Some(map) = node.as_map_mut() else { return };
+            map.retain(|entry| {
+                if entry.value.is_null() {
+                    pass.dropped(&entry.key, None);
+                }
+                value(&mut entry.value, inner, atomic, pass);
+                !entry.value.is_null()
+            });
+        }
+        Type::Quantity { milli } => {
+            let returned = printed::as_quantity_text(node).and_then(|text| quantity::as_returned(&text, *milli));
+            if let Some(returned) = returned.filter(|returned| as_str(node) != Some(returned)) {
+                pass.add(node.span, format!("the server returns this as the string `{returned}`"));
+                *node = printed::string(returned, node.span);
+            }
+        }
+        Type::Bytes => {
+            let returned = as_str(node).and_then(base64::decode).map(|bytes| base64::encode(&bytes));
+            if let Some(returned) = returned.filter(|returned| returned != node.text()) {
+                pass.add(node.span, "the server returns this base64 encoded afresh, on one line".to_owned());
+                *node = printed::string(returned, node.span);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Whether the server cannot tell this value from none.
+fn is_unset(node: &Node, field: &Field) -> bool {
+    let is = |tag, text| node.tag == tag && node.text() == text;
+    node.is_null()
+        || match field.ty {
+            Type::List(_) => node.as_list().is_some_and(<[Node]>::is_empty),
+            Type::Map(_) => node.as_map().is_some_and(|map| map.is_empty()),
+            _ if field.pointer => false,
+            Type::String | Type::Bytes => is(Tag::Str, ""),
+            Type::Bool => is(Tag::Bool, "false"),
+            Type::Int32 | Type::Int64 | Type::Float => is(Tag::Int, "0"),
+            // Only `targetPort`, which then becomes the port.
+            Type::IntOrString if !field.always_returned => is(Tag::Int, "0") || is(Tag::Str, ""),
+            _ => false,
+        }
+}
+
+fn harm(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool) -> Option<Harm> {
+    match (structure.family(), field.name) {
+        (_, "caBundle") => Some(Harm::WipesCaBundle),
+        (("rbac", "ClusterRole"), "rules") if is_aggregated => Some(Harm::WipesAggregatedRules),
+        ((_, "NetworkPolicySpec"), "ingress" | "egress") if !value.is_null() => Some(Harm::WritesEveryTime),
+        _ => None,
+    }
+}
+
+/// The server moves `stringData` into `data`, where it wins a clash.
+fn encode_string_data(secret: &mut Node, pass: &mut Pass) {
+    let Some(entry) = secret.as_map().and_then(|map| map.entry("stringData")).cloned() else { return };
+    let texts = entry.value.entries().iter().filter(|entry| !entry.value.is_null());
+    if entry.value.entries().is_empty() || texts.clone().any(|entry| as_str(&entry.value).is_none()) {
+        return;
+    }
+    let Some(data) = secret.ensure_map("data") else { return };
+    for text in texts {
+        let encoded = printed::string(base64::encode(text.value.text().as_bytes()), text.value.span);
+        data.insert(Key::clone(&text.key), encoded);
+    }
+    // Nulls alone leave a `data` that nobody wrote.
+    let drops_data = data.is_empty();
+    if let Some(map) = secret.as_map_mut() {
+        map.retain(|entry| entry.key.text != "stringData" && !(drops_data && entry.key.text == "data"));
+    }
+    pass.add(entry.key.span, "the server returns this as `data`, and never prunes a key removed from it".to_owned());
+}

@@ -1,0 +1,89 @@
+//! Writing out the defaults that kubectl would otherwise take for a difference.
+
+use super::{Pass, built_in};
+use crate::apply::printed::{self, present};
+use crate::kube::types::{Field, Struct};
+use crate::source::Span;
+use crate::yaml::{Key, Node};
+
+/// What the server returns for a field that is left out, as JSON, where that matters.
+pub(super) fn of(field: &Field, atomic: bool, pass: &Pass) -> Option<&'static str> {
+    if atomic && pass.has_null_timestamps && field.name == "creationTimestamp" { Some("null") } else { field.default }
+}
+
+pub(super) fn fill(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Pass) {
+    if atomic {
+        for field in &structure.fields {
+            if let Some(default) = of(field, atomic, pass).filter(|_| !field.required && node.get(field.name).is_none())
+            {
+                let mut default = from_json(default, node.span);
+                built_in::value(&mut default, &field.ty, true, &mut Pass::default());
+                set(node, field.name, default, pass);
+            }
+        }
+    }
+    // The defaults that depend on other fields, and so are not in the table.
+    match structure.family() {
+        ("rbac", "Subject") if matches!(node.text_at(&["kind"]), "User" | "Group") => {
+            set_text(node, "apiGroup", "rbac.authorization.k8s.io", pass);
+        }
+        ("core", "LimitRangeItem") if node.text_at(&["type"]) == "Container" => {
+            for (from, to) in [("max", "default"), ("default", "defaultRequest"), ("min", "defaultRequest")] {
+                copy_missing(node, from, to, pass);
+            }
+        }
+        ("resource", _) if structure.field("count").is_some() && node.text_at(&["allocationMode"]) == "ExactCount" => {
+            set(node, "count", Node::plain("1", node.span), pass);
+        }
+        // kubectl clears the keys of these two that the manifest lacks, so each has to have all that the server adds.
+        ("core", "Volume") if node.entries().iter().all(|entry| entry.key.text == "name") => {
+            set(node, "emptyDir", Node::empty_map(node.span), pass);
+        }
+        _ if structure.name == "apps/v1.DeploymentStrategy" && !node.entries().is_empty() => {
+            set_text(node, "type", "RollingUpdate", pass);
+            if node.text_at(&["type"]) == "RollingUpdate" {
+                set(node, "rollingUpdate", from_json(r#"{"maxSurge":"25%","maxUnavailable":"25%"}"#, node.span), pass);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds a field, unless it is there.
+fn set(node: &mut Node, name: &str, value: Node, pass: &mut Pass) {
+    let span = node.span;
+    if let Some(map) = node.as_map_mut().filter(|map| map.get(name).is_none()) {
+        map.push(Key::quoted(name, span), value);
+        pass.filled(span, name);
+    }
+}
+
+fn set_text(node: &mut Node, name: &str, text: &str, pass: &mut Pass) {
+    set(node, name, printed::string(text, node.span), pass);
+}
+
+fn copy_missing(node: &mut Node, from: &str, to: &str, pass: &mut Pass) {
+    let Some(source) = present(node, from).cloned() else { return };
+    for entry in source.entries() {
+        if let Some(target) = node.ensure_map(to).filter(|target| target.get(&entry.key.text).is_none()) {
+            target.push(entry.key.clone(), entry.value.clone());
+            pass.add(entry.key.span, format!("the server copies this to `{to}`"));
+        }
+    }
+}
+
+/// A default from the table, in printed form.
+pub(super) fn from_json(text: &str, span: Span) -> Node {
+    fn convert(value: &serde_json::Value, span: Span) -> Node {
+        match value {
+            serde_json::Value::String(text) => printed::string(text.as_str(), span),
+            serde_json::Value::Array(items) => Node::list(items.iter().map(|item| convert(item, span)).collect(), span),
+            serde_json::Value::Object(map) => Node::map(
+                map.iter().map(|(key, value)| (Key::quoted(key.as_str(), span), convert(value, span))).collect(),
+                span,
+            ),
+            other => Node::plain(other.to_string(), span),
+        }
+    }
+    convert(&serde_json::from_str(text).expect("a test reads every default"), span)
+}

@@ -1,0 +1,68 @@
+//! What identifies the items of each list to server-side apply, by a CRD or by the newest built-in types.
+
+use super::crds::{Crds, Schema};
+use super::types::{self, Field, Struct, Type};
+use crate::yaml::Node;
+
+/// A place in a resource's schema.
+#[derive(Clone, Copy)]
+pub(crate) enum Declared<'a> {
+    Struct(&'a Struct),
+    /// The field is known for its own value, and not for that value's items.
+    BuiltIn(&'a Type, Option<&'a Field>),
+    CustomRoot(Schema<'a>),
+    Custom(Schema<'a>),
+}
+
+/// The fields that tell the items of a list apart, each with its default. A set has none: its items are their values.
+pub(crate) type Identity<'a> = Vec<(&'a str, Option<&'a str>)>;
+
+impl<'a> Declared<'a> {
+    pub(crate) fn of(resource: &Node, crds: &'a Crds) -> Option<Self> {
+        match crds.kind_of(resource) {
+            Some(kind) => Some(Self::CustomRoot(kind.schema)),
+            None => {
+                Some(Self::Struct(types::kind(resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]))?.root()))
+            }
+        }
+    }
+
+    pub(crate) fn field(self, name: &str) -> Option<Self> {
+        match self {
+            Self::Struct(structure) => structure.field(name).map(|field| Self::BuiltIn(&field.ty, Some(field))),
+            Self::BuiltIn(Type::Struct(id) | Type::StructOrOther(id), _) => Self::Struct(id.get()).field(name),
+            Self::BuiltIn(Type::Map(inner), _) => Some(Self::BuiltIn(inner, None)),
+            Self::BuiltIn(..) => None,
+            Self::CustomRoot(_) if name == "metadata" => Some(Self::Struct(types::object_meta())),
+            Self::CustomRoot(schema) | Self::Custom(schema) => schema.child(name).map(Self::Custom),
+        }
+    }
+
+    pub(crate) fn item(self) -> Option<Self> {
+        match self {
+            Self::BuiltIn(Type::List(inner), _) => Some(Self::BuiltIn(inner, None)),
+            Self::Custom(schema) => schema.item().map(Self::Custom),
+            _ => None,
+        }
+    }
+
+    /// `None` for a list that is replaced whole.
+    pub(crate) fn identity(self) -> Option<Identity<'a>> {
+        let keys: Vec<&str> = match self {
+            Self::BuiltIn(_, Some(field)) if field.is_set => return Some(Vec::new()),
+            Self::BuiltIn(_, Some(field)) => field.list_keys.clone(),
+            Self::Custom(schema) => match schema.text("x-kubernetes-list-type") {
+                "set" => return Some(Vec::new()),
+                "map" => schema.list("x-kubernetes-list-map-keys").iter().map(Node::text).collect(),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let default = |key| match self.item()?.field(key)? {
+            Self::Custom(schema) => schema.default().map(Node::text),
+            _ => (key == "protocol").then_some("TCP"),
+        };
+        Some(keys.into_iter().map(|key| (key, default(key))).collect::<Vec<_>>())
+            .filter(|identity| !identity.is_empty())
+    }
+}

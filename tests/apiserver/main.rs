@@ -1,0 +1,8 @@
+//! Second tier: what a real API server does with our output. Run it with `scripts/test-tier2 apiserver`.
+
+mod apis;
+mod crd_lists;
+mod harness;
+mod normalize;
+mod save_config;
+mod validation;

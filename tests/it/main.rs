@@ -1,0 +1,3 @@
+//! First tier: tests that need nothing but this repository.
+
+mod apply;
