@@ -1,6 +1,6 @@
 //! The engine: `plan` reads the graph of kustomizations, `eval` runs it, and `output` prints a root.
 
-mod builtin;
+pub(crate) mod builtin;
 mod crd_lists;
 mod eval;
 mod external;

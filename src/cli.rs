@@ -3,11 +3,16 @@
 mod argv;
 mod build;
 mod cache;
+mod create;
+mod drop_in;
+mod edit;
 mod external;
 mod flags;
 mod list;
+mod localize;
 mod many_roots;
 mod terminal;
+mod verify;
 mod write;
 
 use std::process::ExitCode;
@@ -36,6 +41,8 @@ enum Command {
     /// Show or empty the cache of remote bases, files and charts
     #[command(subcommand)]
     Cache(cache::Action),
+    #[command(flatten)]
+    DropIn(drop_in::Command),
 }
 
 /// The whole of the binary. It is no part of the library's API.
@@ -47,6 +54,7 @@ pub fn run_command_line() -> ExitCode {
             Command::Build(args) => build::run(args),
             Command::List(args) => list::run(args),
             Command::Cache(action) => cache::run(action),
+            Command::DropIn(command) => drop_in::run(command),
         },
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.

@@ -5,7 +5,7 @@ mod exchange;
 mod function;
 mod legacy;
 mod resource_list;
-mod words;
+pub(crate) mod words;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -14,6 +14,7 @@ pub(crate) mod preserve;
 mod quote;
 pub(crate) mod retype;
 pub(crate) mod scalar;
+pub(crate) mod splice;
 mod stream;
 mod timestamp;
 pub(crate) mod typed;

@@ -15,9 +15,9 @@ use crate::transform::{hash, images, labels, patches, replacement, replicas, val
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Node, retype};
 
-const GENERATORS: [&str; 4] =
+pub(crate) const GENERATORS: [&str; 4] =
     ["ConfigMapGenerator", "SecretGenerator", "HelmChartInflationGenerator", "IAMPolicyGenerator"];
-const TRANSFORMERS: [&str; 14] = [
+pub(crate) const TRANSFORMERS: [&str; 14] = [
     "AnnotationsTransformer",
     "HashTransformer",
     "ImageTagTransformer",

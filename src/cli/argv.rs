@@ -18,11 +18,18 @@ pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Ve
     }
     let Some(subcommand) = arguments.get(1).and_then(|word| cli.find_subcommand(word)) else { return arguments };
     let operands = arguments.split_off(end(&arguments));
+    // A deferred command has no flags until it is built.
+    let built = std::cell::LazyCell::new(|| {
+        let mut built = subcommand.clone();
+        built.build();
+        built
+    });
+    let is_switch = |flag: &str| {
+        flag.starts_with('-')
+            && find_flag(subcommand, flag).or_else(|| find_flag(&built, flag)).is_some_and(|flag| !takes_value(flag))
+    };
     let spell_switch = |argument: OsString| {
-        let switch = argument
-            .to_str()
-            .and_then(|word| word.split_once('='))
-            .filter(|(flag, _)| find_flag(subcommand, flag).is_some_and(|flag| !takes_value(flag)));
+        let switch = argument.to_str().and_then(|word| word.split_once('=')).filter(|(flag, _)| is_switch(flag));
         match switch {
             Some((flag, "true" | "True" | "TRUE" | "t" | "T" | "1")) => Some(flag.into()),
             Some((_, "false" | "False" | "FALSE" | "f" | "F" | "0")) => None,

@@ -9,8 +9,8 @@ use super::write::{self, Staged};
 use super::{many_roots, terminal};
 use crate::build::{Output, Session};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::resource::CLUSTER;
-use crate::yaml::{emit, retype};
+use crate::resource::{CLUSTER, Resource};
+use crate::yaml::{emit, json, retype};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// Write to this file, or one file per resource if it is an existing folder
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// A YAML stream, or one JSON object a line
+    #[arg(long, value_name = "FORMAT", default_value = "yaml", conflicts_with = "out_dir")]
+    output_format: Format,
     /// Write each root to OUT/DIR/rendered.yaml. A root that fails does not stop the others
     #[arg(long, value_name = "OUT", conflicts_with = "output")]
     out_dir: Option<PathBuf>,
@@ -32,6 +35,12 @@ pub(super) struct Args {
     flags: BuildFlags,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+}
+
 pub(super) fn run(args: Args) -> ExitCode {
     terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| match (&args.dirs[..], &args.out_dir) {
         _ if !args.all && args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
@@ -41,26 +50,33 @@ pub(super) fn run(args: Args) -> ExitCode {
             roots => many_roots::build(session, &roots, out),
         },
         (dirs, Some(out)) => many_roots::build(session, dirs, out),
-        ([dir], None) => build_one(session, dir, args.output.as_deref()),
+        ([dir], None) => build_one(session, dir, args.output.as_deref(), args.output_format),
         _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
     })
 }
 
-fn build_one(session: &Session, dir: &Path, destination: Option<&Path>) -> Result<ExitCode> {
+fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: Format) -> Result<ExitCode> {
     let mut output = session.render(dir)?;
     terminal::print_findings(std::mem::take(&mut output.reports), &session.options)?;
+    let as_json = output.resources.iter().filter(|_| format == Format::Json).map(json_line);
+    let lines: Vec<String> = as_json.collect::<Result<_>>()?;
+    let stream = || output.stream().filter(|_| format == Format::Yaml).chain(lines.iter().map(String::as_str));
     match destination {
-        Some(folder) if folder.is_dir() => write_each(&output, folder)?,
-        Some(file) => write::to_file(file, output.stream())?,
-        None => write::to_stdout(output.stream())?,
+        Some(folder) if folder.is_dir() => write_each(&output, folder, format)?,
+        Some(file) => write::to_file(file, stream())?,
+        None => write::to_stdout(stream())?,
     }
     // See `in_session`.
     std::mem::forget(output);
     Ok(ExitCode::SUCCESS)
 }
 
+fn json_line(resource: &Resource) -> Result<String> {
+    Ok(json::compact(&resource.node)? + "\n")
+}
+
 /// One file per resource, under kustomize's names. All are written before any replaces an old one.
-fn write_each(output: &Output, folder: &Path) -> Result<()> {
+fn write_each(output: &Output, folder: &Path, format: Format) -> Result<()> {
     let mut namespaces = output
         .resources
         .iter()
@@ -75,14 +91,17 @@ fn write_each(output: &Output, folder: &Path) -> Result<()> {
             .into_iter()
             .filter(|part| !part.is_empty())
             .collect();
-        let name = parts.join("_").to_lowercase() + ".yaml";
+        let name = parts.join("_").to_lowercase() + if format == Format::Json { ".json" } else { ".yaml" };
         if name.contains(std::path::is_separator) {
             let error = Diagnostic::error(format_args!("{resource} cannot be written to a file called `{name}`"))
                 .at(resource.span());
             return Err(error.hint("rename it, or give `-o` a file"));
         }
-        // On this route kustomize goes straight to JSON, as it does for the items of a list.
-        let document = emit::document(&retype::through_list(&resource.node, &mut Vec::new())?, &mut Vec::new())?;
+        let document = match format {
+            Format::Json => json_line(resource)?,
+            // On this route kustomize goes straight to JSON, as it does for the items of a list.
+            Format::Yaml => emit::document(&retype::through_list(&resource.node, &mut Vec::new())?, &mut Vec::new())?,
+        };
         staged.push(Staged::new(folder.join(name), [document.as_str()])?);
     }
     staged.into_iter().try_for_each(Staged::commit)

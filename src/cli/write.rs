@@ -37,6 +37,14 @@ pub(super) struct Staged {
 impl Staged {
     /// The new file gets the permissions of the one that it replaces, or else the usual ones.
     pub(super) fn new<'a>(destination: PathBuf, pieces: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        Self::filled_by(destination, |file| write_all(file, pieces))
+    }
+
+    pub(super) fn of_bytes(destination: PathBuf, content: &[u8]) -> Result<Self> {
+        Self::filled_by(destination, |mut file| file.write_all(content))
+    }
+
+    fn filled_by(destination: PathBuf, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> Result<Self> {
         let stage = || {
             let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             let temporary =
@@ -44,7 +52,7 @@ impl Staged {
             if let Some(old) = fs::symlink_metadata(&destination).ok().filter(fs::Metadata::is_file) {
                 temporary.as_file().set_permissions(old.permissions())?;
             }
-            write_all(temporary.as_file(), pieces)?;
+            fill(temporary.as_file())?;
             Ok(temporary.into_temp_path())
         };
         Ok(Staged { temporary: stage().map_err(|error| cannot_write(&destination, &error))?, destination })

@@ -4,7 +4,7 @@
 ///
 /// This is not a shell's splitting: `""` is no argument, `#` ends the text even inside a word, and a backslash
 /// between double quotes escapes anything.
-pub(super) fn split(text: &str) -> Option<Vec<String>> {
+pub(crate) fn split(text: &str) -> Option<Vec<String>> {
     let mut words = vec![String::new()];
     let mut chars = text.chars();
     while let Some(c) = chars.next() {

@@ -1,6 +1,6 @@
 //! `images`. Each entry is applied twice: under any `containers` or `initContainers` key, and then by field spec.
 
-mod rule;
+pub(crate) mod rule;
 
 use std::sync::atomic::Ordering;
 

@@ -1,3 +1,4 @@
 //! First tier: tests that need nothing but this repository.
 
 mod apply;
+mod edit;

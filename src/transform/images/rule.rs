@@ -110,7 +110,7 @@ impl Rule<'_> {
 }
 
 /// An image's name, tag and digest. A colon before the first slash belongs to a port.
-pub(super) fn split(image: &str) -> (&str, &str, &str) {
+pub(crate) fn split(image: &str) -> (&str, &str, &str) {
     let start = image.find('/').unwrap_or(0);
     let position = |text: &str, separator| text[start..].find(separator).map(|at| start + at);
     let (rest, digest) = position(image, '@').map_or((image, ""), |at| (&image[..at], &image[at + 1..]));
