@@ -57,7 +57,7 @@ struct Splicer<'a> {
 impl Splicer<'_> {
     fn document(&self, old: &Node, new: &Node) -> String {
         let text = self.layout.text;
-        let Some(start) = self.layout.offset(old.span).filter(|_| !old.is_null()) else {
+        let Some(start) = self.layout.offset(old.span).filter(|_| !old.is_null() || !old.text().is_empty()) else {
             let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
             return format!("{text}{line_end}{}\n", self.fresh.block(new, 0));
         };

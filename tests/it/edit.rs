@@ -76,6 +76,8 @@ fn comments_order_indentation_and_quotes_stay() {
         ("resources: [] # none\n", "add resource *.yaml", "resources: # none\n- a.yaml\n- b.yaml\n"),
         ("NameSpace: a # 1\n", "set namespace b", "NameSpace: b # 1\n"),
         ("---\nnamespace: # 1\n---\n", "set namespace b", "---\nnamespace: b # 1\n---\n"),
+        ("null\n", "set namespace b", "namespace: b\n"),
+        ("{}\n", "set namespace b", "namespace: b\n"),
         ("# nothing", "set namespace b", "# nothing\nnamespace: b\n"),
         ("bases:\n- x\n", "add resource a.yaml", "bases:\n- x\n- a.yaml\n"),
     ]);
@@ -131,6 +133,8 @@ fn what_depends_on_changed_text_keeps_its_value() {
             "remove annotation a",
             "commonLabels: &l\n  a: b\ncommonAnnotations:\n  c: d\n",
         ),
+        ("commonLabels:\n  <<: {a: b}\n", "add label c:d", "commonLabels:\n  a: b\n  c: d\n"),
+        ("commonLabels:\n  ? a\n  : b\n", "add label c:d", "commonLabels:\n  a: b\n  c: d\n"),
         // kustomize sorts images, which decides whether one renames what another has renamed.
         (
             "images:\n- name: b\n  newName: c\n",

@@ -33,7 +33,7 @@ impl<'a> Fresh<'a> {
             layout,
             list_indent: indent_of(true).unwrap_or(0),
             map_indent: indent_of(false).filter(|&indent| indent > 0).unwrap_or(2),
-            is_json: root.style == Style::Flow && root.entries().iter().all(|field| field.key.quoted),
+            is_json: root.style == Style::Flow && root.entries().first().is_some_and(|field| field.key.quoted),
             avoids_block_scalars,
             moved_comments: RefCell::default(),
         }

@@ -81,7 +81,8 @@ impl<'a> Layout<'a> {
             members.iter().map(start).collect::<Option<_>>()?
         };
         let is_in_order = starts.is_sorted_by(|a, b| a < b) && starts.iter().all(|start| range.contains(start));
-        let has_own_lines = || starts.iter().skip(1).all(|&start| self.starts_line(start));
+        let has_own_lines =
+            || starts.first() == Some(&range.start) && starts.iter().skip(1).all(|&start| self.starts_line(start));
         let is_closed = || self.text[..range.end].ends_with([']', '}']);
         if starts.len() != members.len() || !is_in_order || !(if in_flow { is_closed() } else { has_own_lines() }) {
             return None;

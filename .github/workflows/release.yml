@@ -1,0 +1,99 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  # Builds everything and releases nothing.
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # A static binary runs with either C library, so its wheel gets both tags.
+          - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04, tags: manylinux_2_17 musllinux_1_2 }
+          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm, tags: manylinux_2_17 musllinux_1_2 }
+          - { target: x86_64-apple-darwin, runner: macos-15-intel }
+          - { target: aarch64-apple-darwin, runner: macos-15 }
+          - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+      TAGS: ${{ matrix.tags }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the tools
+        run: |
+          rustup toolchain install stable --profile minimal --target "$TARGET"
+          rustup default stable
+          pip install maturin==1.12.6
+      - name: Install musl
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
+      - name: Build the wheel
+        run: |
+          flags=(--release --target "$TARGET" --out dist)
+          for tag in $TAGS; do flags+=(--compatibility "$tag"); done
+          maturin build "${flags[@]}"
+      - name: Install the wheel and render with it
+        run: |
+          pip install --no-index dist/*.whl
+          krender build examples/shop/overlays/production >rendered.yaml
+          grep 'replicas: 3' rendered.yaml
+      - name: Check the version against the tag
+        if: github.ref_type == 'tag'
+        run: test "$(krender --version)" = "krender ${GITHUB_REF_NAME#v}"
+      - name: Check that the binary is static
+        if: runner.os == 'Linux'
+        run: file "$(command -v krender)" | grep -E 'static(ally|-pie) linked'
+      - name: Pack the binary
+        run: |
+          mkdir pack
+          cp LICENSE README.md pack
+          if [[ $RUNNER_OS == Windows ]]; then
+            cp "$(command -v krender.exe)" pack
+            (cd pack && 7z a "../dist/krender-$TARGET.zip" .)
+          else
+            cp "$(command -v krender)" pack
+            tar -czf "dist/krender-$TARGET.tar.gz" -C pack krender LICENSE README.md
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+          if-no-files-found: error
+
+  release:
+    if: github.event_name == 'push'
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum krender-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes krender-* SHA256SUMS
