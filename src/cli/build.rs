@@ -9,8 +9,9 @@ use super::write::{self, Staged};
 use super::{many_roots, terminal};
 use crate::build::{Output, Session};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::resource::{CLUSTER, Resource};
-use crate::yaml::{emit, json, retype};
+use crate::resource::CLUSTER;
+use crate::source::{SourceName, Sources};
+use crate::yaml::{emit, json, parse_config, retype};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -58,7 +59,7 @@ pub(super) fn run(args: Args) -> ExitCode {
 fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: Format) -> Result<ExitCode> {
     let mut output = session.render(dir)?;
     terminal::print_findings(std::mem::take(&mut output.reports), &session.options)?;
-    let as_json = output.resources.iter().filter(|_| format == Format::Json).map(json_line);
+    let as_json = output.documents.iter().filter(|_| format == Format::Json).map(|yaml| json_line(yaml));
     let lines: Vec<String> = as_json.collect::<Result<_>>()?;
     let stream = || output.stream().filter(|_| format == Format::Yaml).chain(lines.iter().map(String::as_str));
     match destination {
@@ -71,8 +72,12 @@ fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: 
     Ok(ExitCode::SUCCESS)
 }
 
-fn json_line(resource: &Resource) -> Result<String> {
-    Ok(json::compact(&resource.node)? + "\n")
+/// Made from the printed YAML, since printing changes some values and both formats have to agree.
+fn json_line(yaml: &str) -> Result<String> {
+    let source = Sources::default().add(SourceName::Label(String::new()), yaml.to_owned())?;
+    let node = parse_config(&source, &mut Vec::new()).and_then(|node| json::compact(&node));
+    // The error's place is in a text that the session does not know.
+    Ok(node.map_err(|error| Diagnostic::error(format_args!("cannot write JSON: {error}")))? + "\n")
 }
 
 /// One file per resource, under kustomize's names. All are written before any replaces an old one.
@@ -84,7 +89,7 @@ fn write_each(output: &Output, folder: &Path, format: Format) -> Result<()> {
         .filter(|&namespace| namespace != CLUSTER);
     let has_several = namespaces.next().is_some_and(|first| namespaces.any(|other| other != first));
     let mut staged = Vec::new();
-    for resource in &output.resources {
+    for (resource, yaml) in output.resources.iter().zip(&output.documents) {
         let (id, gvk) = (resource.id(), resource.gvk());
         let namespace = if has_several && !id.cluster_scoped { id.effective_namespace() } else { "" };
         let parts: Vec<&str> = [namespace, gvk.group, gvk.version, gvk.kind, &id.name]
@@ -98,7 +103,7 @@ fn write_each(output: &Output, folder: &Path, format: Format) -> Result<()> {
             return Err(error.hint("rename it, or give `-o` a file"));
         }
         let document = match format {
-            Format::Json => json_line(resource)?,
+            Format::Json => json_line(yaml)?,
             // On this route kustomize goes straight to JSON, as it does for the items of a list.
             Format::Yaml => emit::document(&retype::through_list(&resource.node, &mut Vec::new())?, &mut Vec::new())?,
         };

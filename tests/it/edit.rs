@@ -259,4 +259,7 @@ fn the_small_commands_answer() {
     fail(dir, "fn run --image x", "not supported");
     let json = "{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"map\"}}\n";
     assert_eq!(succeed(dir, "build --output-format json"), json);
+    // Printing turns this line break into a space.
+    fs::write(dir.join("a.yaml"), format!("{MAP}data:\n  a: \"b\\Nc\"\n")).unwrap();
+    assert!(succeed(dir, "build").contains("a: b c") && succeed(dir, "build --output-format json").contains("b c"));
 }
