@@ -5,7 +5,7 @@ mod crds;
 mod defaults;
 mod walk;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use smol_str::SmolStr;
@@ -16,7 +16,6 @@ pub(crate) use walk::Blank;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::FieldSpecEntry;
-use crate::path;
 use crate::resource::{Gvk, kind_order};
 use crate::source::Span;
 
@@ -43,18 +42,15 @@ impl KindFilter {
 pub(crate) struct FieldSpec {
     pub(crate) kinds: KindFilter,
     pub(crate) path: SmolStr,
-    steps: Arc<[SmolStr]>,
+    /// Split on first use: a small build follows few of the 330 default specs, and splitting all took 10% of its work.
+    steps: OnceLock<Arc<[walk::Step]>>,
     pub(crate) create: bool,
     pub(crate) span: Span,
 }
 
 impl FieldSpec {
     fn new(kinds: KindFilter, path: SmolStr, create: bool, span: Span) -> Self {
-        let steps = match path.contains('\\') || path.starts_with('/') {
-            true => path::split_escaped(&path, '/').iter().map(SmolStr::new).collect(),
-            false => path.split('/').map(SmolStr::new).collect(),
-        };
-        FieldSpec { kinds, path, steps, create, span }
+        FieldSpec { kinds, path, steps: OnceLock::new(), create, span }
     }
 
     /// A field of every kind, made if it is missing.
@@ -64,7 +60,7 @@ impl FieldSpec {
 
     #[inline]
     pub(crate) fn applies_to(&self, gvk: Gvk) -> bool {
-        self.kinds.gvk().admits(gvk)
+        (self.kinds.kind.is_empty() || self.kinds.kind == gvk.kind) && self.kinds.gvk().admits(gvk)
     }
 }
 
@@ -132,9 +128,9 @@ impl Specs {
     }
 
     fn sorted(&self) -> Specs {
-        let mut list = self.to_vec();
-        list.sort_by_cached_key(|spec| spec.kinds.sort_key());
-        list.into_iter().collect()
+        let mut runs: Vec<&[FieldSpec]> = self.chunk_by(|a, b| a.kinds == b.kinds).collect();
+        runs.sort_by_cached_key(|run| run[0].kinds.sort_key());
+        Specs { list: runs.concat().into(), is_settled: false }
     }
 
     /// Merges two sorted lists into a sorted one.

@@ -191,13 +191,19 @@ fn read(path: &Path, length: u64) -> Result<Vec<u8>> {
     if length > limits::FILE_BYTES {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(length as usize + 1);
-    let outcome = std::fs::File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
-    if outcome.map_err(|error| missing::unreadable(path, &error))? as u64 > limits::FILE_BYTES {
-        Err(too_large())
-    } else {
+    let whole = || {
+        let mut file = std::fs::File::open(path)?;
+        let mut bytes = vec![0; length as usize + 1];
+        let count = file.read(&mut bytes)?;
+        bytes.truncate(count);
+        // Getting just what was expected, with room for more, shows the end without another call.
+        if count as u64 != length {
+            file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
+        }
         Ok(bytes)
-    }
+    };
+    let bytes = whole().map_err(|error| missing::unreadable(path, &error))?;
+    if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
 fn outside_folder(entry: &Text, real: &Path, written: &Path) -> Diagnostic {

@@ -69,7 +69,17 @@ impl Stamp {
         Ok(Some(Origin { path, repo, reference }.stamp_of([&id.api_version, &id.kind, &id.name, &id.namespace])))
     }
 
-    pub(crate) fn set_origin(&self, resource: &mut Resource) -> Result<()> {
+    /// Marks what was read from a file. Unlike the other marks, this leaves its other annotations as they were written.
+    pub(crate) fn mark_read(&self, resource: &mut Resource) {
+        let span = resource.span();
+        if let Some(annotations) =
+            resource.node.get_mut("metadata").and_then(|metadata| metadata.ensure_map(ANNOTATIONS))
+        {
+            annotations.insert(Key::new(ORIGIN, span), Node::string(preserve::print(&self.0), span));
+        }
+    }
+
+    fn set_origin(&self, resource: &mut Resource) -> Result<()> {
         let span = resource.span();
         metadata::annotate(&mut resource.node, ORIGIN, &preserve::print(&self.0), span)
     }

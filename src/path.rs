@@ -100,7 +100,14 @@ pub(crate) fn follow<'a>(root: &'a Node, path: &'a [String]) -> Result<Lookup<'a
     Ok(lookup)
 }
 
-/// The node that a look-up reached, for writing.
+/// The node at these positions from the root.
+pub(crate) fn peek<'a>(root: &'a Node, positions: &[usize]) -> Option<&'a Node> {
+    positions.iter().try_fold(root, |node, &position| {
+        node.items().get(position).or_else(|| Some(&node.entries().get(position)?.value))
+    })
+}
+
+/// The same, for writing.
 pub(crate) fn descend<'a>(root: &'a mut Node, positions: &[usize]) -> Option<&'a mut Node> {
     positions.iter().try_fold(root, |node, &position| match node.as_list() {
         Some(_) => node.as_list_mut()?.get_mut(position),

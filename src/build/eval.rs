@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
                     let stamp = route.origin.as_ref().map(|origin| origin.join(place).stamp());
                     file.resources(&mut state.findings).and_then(|resources| {
                         resources.iter().cloned().try_for_each(|mut resource| {
-                            stamp.iter().try_for_each(|stamp| stamp.set_origin(&mut resource))?;
+                            stamp.iter().for_each(|stamp| stamp.mark_read(&mut resource));
                             state.set.push(resource)
                         })
                     })

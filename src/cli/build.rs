@@ -7,7 +7,7 @@ use super::flags::BuildFlags;
 use super::list::SearchFlags;
 use super::write::{self, Staged};
 use super::{many_roots, terminal};
-use crate::build::{Output, Session};
+use crate::build::{Builder, Output, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::resource::CLUSTER;
 use crate::source::{SourceName, Sources};
@@ -57,7 +57,8 @@ pub(super) fn run(args: Args) -> ExitCode {
 }
 
 fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: Format) -> Result<ExitCode> {
-    let mut output = session.render(dir)?;
+    let builder = Builder::new(session, &[dir]);
+    let mut output = Output::new(builder.build(0)?, session)?;
     terminal::print_findings(std::mem::take(&mut output.reports), &session.options)?;
     let as_json = output.documents.iter().filter(|_| format == Format::Json).map(|yaml| json_line(yaml));
     let lines: Vec<String> = as_json.collect::<Result<_>>()?;
@@ -68,7 +69,7 @@ fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: 
         None => write::to_stdout(stream())?,
     }
     // See `in_session`.
-    std::mem::forget(output);
+    std::mem::forget((output, builder));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -3,7 +3,7 @@
 //! A kind is written `Kind`, `Kind.group`, `Kind/version` or `Kind.group/version`, and `*` is any kind.
 //! The targets of references are listed in the order in which kustomize follows them.
 
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 
 use super::{Config, FieldSpec, KindFilter, NameReference, Specs};
 use crate::source::Span;
@@ -161,9 +161,9 @@ fn kind_filter(text: &'static str) -> KindFilter {
 }
 
 fn expand((kinds, paths): Row, root_of: impl Fn(&str) -> &'static str + Copy) -> impl Iterator<Item = FieldSpec> {
-    kinds.split_whitespace().map(kind_filter).flat_map(move |kinds| {
-        paths.split_whitespace().map(move |path| {
-            let full = format_smolstr!("{}{}", root_of(&kinds.kind), path.trim_start_matches('+'));
+    kinds.split_terminator(' ').map(kind_filter).flat_map(move |kinds| {
+        paths.split_terminator(' ').map(move |path| {
+            let full = [root_of(&kinds.kind), path.trim_start_matches('+')].concat().into();
             FieldSpec::new(kinds.clone(), full, path.starts_with('+'), Span::NONE)
         })
     })

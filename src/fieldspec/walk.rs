@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::FieldSpec;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::path::Step;
+use crate::path;
 use crate::source::Span;
 use crate::yaml::{Key, Node, Style, Tag, Value};
 
@@ -18,6 +18,7 @@ pub(crate) enum Blank {
 
 pub(crate) struct Walk<'a> {
     spec: &'a FieldSpec,
+    steps: &'a [Step],
     blank: Blank,
     /// The entry on whose behalf fields are made.
     cause: Span,
@@ -26,21 +27,29 @@ pub(crate) struct Walk<'a> {
 impl FieldSpec {
     /// The caller checks that the spec applies to the resource's kind.
     pub(crate) fn walk(&self, blank: Blank, cause: Span) -> Walk<'_> {
-        Walk { spec: self, blank: if self.create { blank } else { Blank::Nothing }, cause }
+        let steps = self
+            .steps
+            .get_or_init(|| path::split_escaped(&self.path, '/').iter().map(|step| Step::new(step)).collect());
+        Walk { spec: self, steps, blank: if self.create { blank } else { Blank::Nothing }, cause }
     }
 }
 
-/// A step's key, and whether it ends in `[]`, which is never made but turns a null into a list.
-#[inline]
-fn parse(step: &str) -> (&str, bool) {
-    step.strip_suffix("[]").map_or((step, false), |key| (key, true))
+/// One key of a path.
+#[derive(Debug)]
+pub(super) struct Step {
+    key: SmolStr,
+    /// It ends in `[]`, so it is never made, but a null there turns into a list.
+    is_list: bool,
+    /// kustomize takes it for an operation on a list, which fails on the map that it is tried on.
+    is_unusable: bool,
 }
 
-/// kustomize takes these for list operations, which fail on the map that it tries them on.
-#[inline]
-fn is_unusable(key: &str) -> bool {
-    !key.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (matches!(key, "" | "-") || !matches!(Step::parse(key), Ok(Step::Field(_))))
+impl Step {
+    fn new(written: &str) -> Self {
+        let key = written.strip_suffix("[]").unwrap_or(written);
+        let is_unusable = matches!(key, "" | "-") || !matches!(path::Step::parse(key), Ok(path::Step::Field(_)));
+        Step { key: key.into(), is_list: key.len() < written.len(), is_unusable }
+    }
 }
 
 impl Walk<'_> {
@@ -57,35 +66,26 @@ impl Walk<'_> {
         wanted: &impl Fn(&Node) -> bool,
         write: &mut impl FnMut(&mut Node) -> Result<()>,
     ) -> Result<()> {
-        if !self.has_work(root, &self.spec.steps, wanted) {
+        if !self.has_work(root, self.steps, wanted) {
             return Ok(());
         }
-        self.write(root, &self.spec.steps, wanted, write).map_err(|error| {
+        self.write(root, self.steps, wanted, write).map_err(|error| {
             error
                 .related(self.spec.span, "reached by this field spec")
                 .note(format_args!("while following the field spec `{}`", self.spec.path))
         })
     }
 
-    /// Calls `read` on every field at the end of the path.
-    pub(crate) fn read(&self, root: &Node, read: impl FnMut(&Node)) {
-        let read = std::cell::RefCell::new(read);
-        self.has_work(root, &self.spec.steps, &|field| {
-            read.borrow_mut()(field);
-            false
-        });
-    }
-
-    fn has_work(&self, node: &Node, steps: &[SmolStr], wanted: &impl Fn(&Node) -> bool) -> bool {
+    fn has_work(&self, node: &Node, steps: &[Step], wanted: &impl Fn(&Node) -> bool) -> bool {
         let Some((step, rest)) = steps.split_first() else { return wanted(node) };
         match &node.value {
             Value::Scalar(_) => !node.is_null(),
-            Value::List(items) => items.iter().fold(false, |any, item| any | self.has_work(item, steps, wanted)),
+            Value::List(items) => items.iter().any(|item| self.has_work(item, steps, wanted)),
             Value::Map(map) => {
-                let (key, is_list) = parse(step);
+                let (key, is_list) = (step.key.as_str(), step.is_list);
                 let creates = self.blank != Blank::Nothing && !is_list;
                 match map.get(key) {
-                    _ if is_unusable(key) => true,
+                    _ if step.is_unusable => true,
                     Some(child) if child.is_null() && (creates || is_list) => true,
                     Some(child) => self.has_work(child, rest, wanted),
                     None => creates,
@@ -97,12 +97,12 @@ impl Walk<'_> {
     fn write(
         &self,
         node: &mut Node,
-        steps: &[SmolStr],
+        steps: &[Step],
         wanted: &impl Fn(&Node) -> bool,
         write: &mut impl FnMut(&mut Node) -> Result<()>,
     ) -> Result<()> {
         let Some((step, rest)) = steps.split_first() else { return write(node) };
-        let (key, is_list) = parse(step);
+        let (key, is_list) = (step.key.as_str(), step.is_list);
         if let Some(items) = node.as_list_mut() {
             let mut with_work = items.iter_mut().filter(|item| self.has_work(item, steps, wanted));
             return with_work.try_for_each(|item| self.write(item, steps, wanted, write));
@@ -112,7 +112,7 @@ impl Walk<'_> {
             let error = Diagnostic::error(format_args!("expected a map with `{key}` here, but found {found}"));
             return Err(error.at(span));
         };
-        if is_unusable(key) {
+        if step.is_unusable {
             let error =
                 Diagnostic::error(format_args!("`{key}` cannot stand in a field spec's path")).at(self.spec.span);
             return Err(error.hint("name only keys; a path goes through every item of a list by itself"));

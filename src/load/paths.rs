@@ -45,7 +45,10 @@ impl Resolver {
             if is_real { (path.to_owned(), metadata) } else { (dunce::canonicalize(path)?, fs::metadata(path)?) };
         Ok(match metadata.file_type() {
             kind if kind.is_file() => Found::File(path, metadata.len()),
-            kind if kind.is_dir() => Found::Folder(path),
+            kind if kind.is_dir() => {
+                lock(&self.real_folders).insert(path.as_os_str().to_owned());
+                Found::Folder(path)
+            }
             _ => Found::Special,
         })
     }

@@ -16,7 +16,7 @@ use crate::kube::crds::Crds;
 use crate::kube::lists::Declared;
 use crate::schema::{self, Schema, Shape};
 use crate::source::Sources;
-use crate::yaml::{Entry, Key, Node, Style, Value};
+use crate::yaml::{Entry, Node, Style, Value};
 pub(crate) use audit::{has_directives, leaked_directives};
 
 const DIRECTIVE: &str = "$patch";
@@ -180,7 +180,7 @@ impl Merger<'_> {
             (_, new) => {
                 let Some(map) = map.to_mut().as_map_mut() else { return Ok(()) };
                 match new {
-                    Some(new) => map.insert(Key { commented: false, ..key.clone() }, new),
+                    Some(new) => map.insert(key.clone(), new),
                     None => drop(map.remove(&key.text)),
                 }
             }

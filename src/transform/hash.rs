@@ -5,7 +5,7 @@ use smol_str::format_smolstr;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::set::Set;
-use crate::yaml::{Key, Node, Style, Tag, json};
+use crate::yaml::{Entry, Key, Node, Style, Tag, json, retype};
 
 pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()> {
     let slots: Vec<_> = set.slots().filter(|(_, resource)| resource.books.needs_hash).map(|(slot, _)| slot).collect();
@@ -24,7 +24,7 @@ pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()>
 
 /// Ten hex digits of the content's SHA-256, with letters swapped in so that it cannot spell a word or a number.
 fn hash(node: &Node) -> Result<String> {
-    let digest = Sha256::digest(json::compact(&hashed_content(node))?);
+    let digest = Sha256::digest(json::compact(&hashed_content(node)?)?);
     Ok(digest[..5]
         .iter()
         .flat_map(|byte| [byte >> 4, byte & 15])
@@ -32,11 +32,11 @@ fn hash(node: &Node) -> Result<String> {
         .collect())
 }
 
-fn hashed_content(node: &Node) -> Node {
+fn hashed_content(node: &Node) -> Result<Node> {
     let (always, if_map): (&[&str], _) = match node.text_at(&["kind"]) {
         "ConfigMap" => (&["kind", "data"], "binaryData"),
         "Secret" => (&["kind", "data", "type"], "stringData"),
-        _ => return node.clone(),
+        _ => return Ok(node.clone()),
     };
     let text = |text: &str| Node::scalar(text, Tag::Str, Style::Double, node.span);
     let value = |field: &str| match node.get(field) {
@@ -47,5 +47,12 @@ fn hashed_content(node: &Node) -> Node {
     let fields = always.iter().copied().chain(node.get(if_map).and_then(Node::as_map).map(|_| if_map));
     // The name was meant to count, but kustomize looks it up by a path that finds nothing.
     let fields = fields.map(|field| (field, value(field))).chain([("name", text(""))]);
-    Node::map(fields.map(|(field, value)| (Key::new(field, node.span), value)).collect(), node.span)
+    let content = Node::map(fields.map(|(field, value)| (Key::new(field, node.span), value)).collect(), node.span);
+    // Numbers are hashed as floats.
+    let has_numbers = |field: &Entry| field.value.entries().iter().any(|entry| entry.value.tag != Tag::Str);
+    if content.entries().iter().any(has_numbers) {
+        retype::through_json_patch(&content, &mut Vec::new())
+    } else {
+        Ok(content)
+    }
 }

@@ -2,14 +2,15 @@
 
 pub(crate) mod rule;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::effects::Effects;
 use crate::fieldspec::{Blank, FieldSpec};
 use crate::kustomization::Image;
-use crate::resource::Resource;
+use crate::path;
 use crate::set::Set;
 use crate::yaml::de::Spanned;
 use crate::yaml::{Node, Value};
@@ -24,18 +25,47 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         if resource.id().kind == "CustomResourceDefinition" {
             return Ok(());
         }
-        // The first pass by field spec has effects of its own: it turns `containers: null` into `[]`, or fails.
-        for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
-            let is_malformed = |field: &Node| field.as_scalar().is_none();
-            spec.walk(Blank::Nothing, entries[0].span).each_where(&mut resource.node, &is_malformed, &mut |field| {
-                effects.set_scalar(field, Node::default())
+        let gvk = resource.gvk();
+        let specs: Vec<&FieldSpec> = specs.iter().filter(|spec| spec.applies_to(gvk)).collect();
+        let mut containers = Vec::new();
+        let mut due = BTreeSet::new();
+        each_container_image(&resource.node, &mut Vec::new(), &mut |place, image| {
+            containers.push(place.to_vec());
+            due.extend(rules.first_match(image.text(), 0));
+        })?;
+        // Even with no match, following a field spec turns `containers: null` into `[]`, or fails.
+        let due = RefCell::new(due);
+        let is_malformed = |image: &Node| {
+            due.borrow_mut().extend(rules.first_match(image.text(), 0));
+            image.as_scalar().is_none()
+        };
+        for spec in &specs {
+            let walk = spec.walk(Blank::Nothing, entries[0].span);
+            walk.each_where(&mut resource.node, &is_malformed, &mut |image| {
+                effects.set_scalar(image, Node::default())
             })?;
         }
-        // Only the entries that match are run, since an entry may rename an image into a later one's reach.
-        let mut next = 0;
-        while let Some(index) = first_match(resource, specs, &rules, next)? {
-            rewrite(resource, specs, &rules.list[index], effects)?;
-            next = index + 1;
+        // Only the entries that match are run, in order. One may rename an image into the reach of a later one.
+        let mut due = due.into_inner();
+        while let Some(index) = due.pop_first() {
+            let rule = &rules.list[index];
+            rule.was_used.store(true, Ordering::Relaxed);
+            let mut rewrite = |image: &mut Node| {
+                if rule.matches(image.text()) {
+                    rule.rewrite(image, effects);
+                    due.extend(rules.first_match(image.text(), index + 1));
+                }
+                Ok(())
+            };
+            for place in &containers {
+                if path::peek(&resource.node, place).is_some_and(|image| rule.matches(image.text())) {
+                    path::descend(&mut resource.node, place).map_or(Ok(()), &mut rewrite)?;
+                }
+            }
+            for spec in &specs {
+                let walk = spec.walk(Blank::Nothing, rule.entry.span);
+                walk.each_where(&mut resource.node, &|image| rule.matches(image.text()), &mut rewrite)?;
+            }
         }
         Ok(())
     })?;
@@ -43,35 +73,6 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         let unused = rules.list.iter().filter(|rule| !rule.was_used.load(Ordering::Relaxed));
         let mut names = None;
         cx.findings.extend(unused.map(|rule| unmatched(rule, names.get_or_insert_with(|| image_names(set)))));
-    }
-    Ok(())
-}
-
-fn first_match(resource: &Resource, specs: &[FieldSpec], rules: &Rules, from: usize) -> Result<Option<usize>> {
-    let mut first = None;
-    let mut consider = |image: &Node| first = first.into_iter().chain(rules.first_match(image.text(), from)).min();
-    each_container_image(&resource.node, &mut Vec::new(), &mut |_, image| consider(image))?;
-    for spec in specs.iter().filter(|spec| spec.applies_to(resource.gvk())) {
-        spec.walk(Blank::Nothing, resource.span()).read(&resource.node, &mut consider);
-    }
-    Ok(first)
-}
-
-fn rewrite(resource: &mut Resource, specs: &[FieldSpec], rule: &Rule, effects: &mut Effects) -> Result<()> {
-    rule.was_used.store(true, Ordering::Relaxed);
-    let mut places = Vec::new();
-    each_container_image(&resource.node, &mut Vec::new(), &mut |place, image| {
-        places.extend(rule.matches(image.text()).then(|| place.to_vec()))
-    })?;
-    for place in places {
-        crate::path::descend(&mut resource.node, &place).into_iter().for_each(|image| rule.rewrite(image, effects));
-    }
-    for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
-        let walk = spec.walk(Blank::Nothing, rule.entry.span);
-        walk.each_where(&mut resource.node, &|image| rule.matches(image.text()), &mut |image| {
-            rule.rewrite(image, effects);
-            Ok(())
-        })?;
     }
     Ok(())
 }
@@ -104,7 +105,7 @@ fn each_container_image(node: &Node, place: &mut Vec<usize>, visit: &mut impl Fn
 }
 
 fn image_names(set: &Set) -> Vec<String> {
-    let mut names = std::collections::BTreeSet::new();
+    let mut names = BTreeSet::new();
     for resource in set.iter() {
         // A malformed container has been reported already.
         let _ = each_container_image(&resource.node, &mut Vec::new(), &mut |_, image| {

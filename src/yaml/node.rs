@@ -189,6 +189,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.as_map()?.get(key)
     }

@@ -17,20 +17,23 @@ const SEPARATOR: u8 = 64;
 /// A character that JSON leaves raw and YAML then refuses or folds.
 const RAW_CONTROL: u8 = 128;
 
+#[inline]
+const fn class_of(byte: u8) -> u8 {
+    let (is_newline, is_tab, is_delete) = (byte == b'\n', byte == b'\t', byte == 0x7f);
+    (is_newline as u8 * NEWLINE)
+        | (is_tab as u8 * TAB)
+        | (((byte < b' ') & !is_newline & !is_tab) as u8 * UNPRINTABLE)
+        | (is_delete as u8 * (UNPRINTABLE | RAW_CONTROL))
+        | ((byte == b' ') as u8 * SPACE)
+        | (((byte == b':') | (byte == b'#')) as u8 * COLON_OR_HASH)
+        | ((byte > 0x7f) as u8 * WIDE)
+}
+
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b'\n' => NEWLINE,
-            b'\t' => TAB,
-            0..0x20 => UNPRINTABLE,
-            0x7f => UNPRINTABLE | RAW_CONTROL,
-            b' ' => SPACE,
-            b':' | b'#' => COLON_OR_HASH,
-            0x80.. => WIDE,
-            _ => 0,
-        };
+        classes[byte] = class_of(byte as u8);
         byte += 1;
     }
     classes
@@ -54,7 +57,10 @@ pub(super) struct Traits<'a> {
 impl<'a> Traits<'a> {
     #[inline]
     pub(super) fn of(text: &'a str) -> Self {
-        let mut classes = text.bytes().fold(0, |classes, byte| classes | CLASSES[byte as usize]);
+        // The compiler vectorises the comparisons, which beats the table on long text.
+        let (chunks, rest) = text.as_bytes().as_chunks::<16>();
+        let classes = chunks.as_flattened().iter().fold(0, |classes, &byte| classes | class_of(byte));
+        let mut classes = rest.iter().fold(classes, |classes, &byte| classes | CLASSES[byte as usize]);
         if classes & WIDE != 0 {
             classes |= text.chars().filter(|c| !c.is_ascii()).fold(0, |classes, c| match c {
                 '\u{2028}' | '\u{2029}' => classes | SEPARATOR,
@@ -135,6 +141,15 @@ impl<'a> Traits<'a> {
     /// The style in which kustomize prints this string.
     #[inline]
     pub(super) fn style(self) -> Style {
+        // Most strings are one word, which only a boolean or null could keep from being plain.
+        let is_safe_word = match self.text.as_bytes() {
+            [b'n' | b'N' | b'y' | b'Y' | b'o' | b'O' | b't' | b'T' | b'f' | b'F', rest @ ..] => rest.len() > 4,
+            bytes => bytes.first().is_some_and(u8::is_ascii_alphabetic),
+        };
+        if self.classes == 0 && is_safe_word { Style::Plain } else { self.careful_style() }
+    }
+
+    fn careful_style(self) -> Style {
         if self.has(NEWLINE) {
             if self.fits_block_with_tabs() && !self.has(TAB) { Style::Literal } else { Style::Double }
         } else if scalar::resolve_v11(self.text) != Resolved::Str
@@ -222,7 +237,9 @@ impl Writer {
         let mut written = 0;
         while traits.has(SPACE) && self.column() + text.len() - written > width {
             let earliest = written + (width + 1).saturating_sub(self.column());
-            let Some(space) = (earliest..text.len()).find(|&at| is_lone_space(text, at)) else { break };
+            let tail = text.as_bytes().get(earliest..).unwrap_or_default();
+            let spaces = tail.iter().zip(earliest..).filter(|&(&byte, _)| byte == b' ');
+            let Some(space) = spaces.map(|(_, at)| at).find(|&at| is_lone_space(text, at)) else { break };
             self.out.push_str(&text[written..space]);
             self.start_line(indent);
             written = space + 1;

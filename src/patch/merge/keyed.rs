@@ -3,7 +3,7 @@
 //! The patch's items come first, then the resource's others. Items that lack a key, or share one, match more or
 //! less than they seem to, and kustomize's results for those are reproduced here and reported by `audit`.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::{DIRECTIVE, Directive, Merger, Place, audit};
@@ -100,20 +100,27 @@ impl Merger<'_> {
             .unwrap_or_else(|| (0..keys.len()).collect());
         let keys: Vec<SmolStr> = used.iter().map(|&index| keys[index].clone()).collect();
 
-        let (mut existing, changes) = (Items::new(existing, &keys), Items::new(changes, &keys));
+        let (mut existing, mut changes) = (Items::new(existing, &keys), Items::new(changes, &keys));
         let mut merged = Items::new(&[], &keys);
         for tuple in &tuples {
             let values: Tuple = used.iter().map(|&index| tuple[index].clone()).collect();
             let position = existing.position(&values);
             let item = position.and_then(|position| existing.slots[position].as_ref());
-            let change = changes.position(&values).and_then(|position| changes.slots[position].as_ref());
+            let change_position = changes.position(&values);
+            let change = change_position.and_then(|position| changes.slots[position].as_ref());
+            // An item's own `$patch: replace` is undone below, when the resource's item comes back.
+            let is_replaced = old.is_some() && change.is_some_and(|change| change.text_at(&[DIRECTIVE]) == "replace");
             let result = if old.is_some() { self.value(item, change, place)? } else { self.value(None, item, place)? };
+            // A directive is spent once followed, and its item may be met again.
+            if old.is_some() {
+                changes.spend_directive(change_position)
+            } else {
+                existing.spend_directive(position)
+            }
             let Some(result) = result.filter(|result| !is_blank(result)) else {
                 existing.substitute(&values, None);
                 continue;
             };
-            // An item's own `$patch: replace` is undone below, when the resource's item comes back.
-            let is_replaced = old.is_some() && change.is_some_and(|change| change.text_at(&[DIRECTIVE]) == "replace");
             if let Some(position) = position.filter(|_| !is_replaced) {
                 existing.slots[position] = Some(result.clone());
             }
@@ -159,12 +166,8 @@ fn scalar_set(old: &[Node], changes: &[Node]) -> Result<Vec<Node>> {
 
 /// Each identity once, in order. With several keys, one that leaves a key out adopts it from one that has it.
 fn distinct_tuples<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) -> Vec<Tuple> {
-    let distinct = |tuples: Vec<Tuple>| {
-        let mut seen = HashSet::default();
-        let is_first: Vec<bool> = tuples.iter().map(|tuple| seen.insert(tuple)).collect();
-        tuples.into_iter().zip(is_first).filter(|(_, is_first)| *is_first).map(|(tuple, _)| tuple).collect::<Vec<_>>()
-    };
-    let mut tuples = distinct(items.map(|item| keys.iter().map(|key| item.text_at(&[key]).into()).collect()).collect());
+    let all = items.map(|item| keys.iter().map(|key| item.text_at(&[key]).into()).collect());
+    let mut tuples = Vec::from_iter(all.collect::<indexmap::IndexSet<Tuple, foldhash::fast::RandomState>>());
     if keys.len() == 1 {
         return tuples;
     }
@@ -185,7 +188,7 @@ fn distinct_tuples<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) 
             }
         }
     }
-    distinct(tuples)
+    tuples
 }
 
 fn combine(a: &Tuple, b: &Tuple) -> Option<Tuple> {
@@ -222,6 +225,12 @@ impl<'a> Items<'a> {
                 positions.insert(place, position);
             }
         }
+    }
+
+    fn spend_directive(&mut self, position: Option<usize>) {
+        let item =
+            position.and_then(|position| self.slots[position].as_mut()).filter(|item| item.get(DIRECTIVE).is_some());
+        item.and_then(Node::as_map_mut).and_then(|fields| fields.remove(DIRECTIVE));
     }
 
     fn candidates(&self, values: &[SmolStr]) -> Vec<usize> {

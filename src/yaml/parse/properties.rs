@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
     pub(super) fn key_from(&self, node: Node) -> Result<Key> {
         let quoted = node.style != Style::Plain && matches!(node.tag, Tag::Str | Tag::Custom);
         match node.value {
-            Value::Scalar(text) => Ok(Key { text, span: node.span, quoted, commented: false }),
+            Value::Scalar(text) => Ok(if quoted { Key::quoted(text, node.span) } else { Key::new(text, node.span) }),
             _ => {
                 let offset = self.source.offset(node.span).unwrap_or(self.pos).min(self.pos);
                 Err(self
