@@ -63,16 +63,14 @@ pub(crate) fn finish(
 }
 
 fn drop_local_config(set: &mut Set) -> Result<()> {
-    // A patch may have taken a kind or a name away.
-    set.iter()
-        .filter(|resource| resource.id().name.is_empty() || resource.id().kind.is_empty())
-        .try_for_each(|resource| check_identity(&resource.node))?;
-    let is_local = |resource: &Resource| {
-        metadata::get(&resource.node, ANNOTATIONS, LOCAL_CONFIG).is_some_and(|value| value != "false")
-    };
-    let local: Vec<_> = set.slots().filter(|(_, resource)| is_local(resource)).map(|(slot, _)| slot).collect();
-    set.edit(&local, &mut Vec::new(), |resource, _| {
-        resource.node = Node::default();
+    set.edit_all(&mut Vec::new(), |resource, _| {
+        // A patch may have taken a kind or a name away.
+        if resource.id().name.is_empty() || resource.id().kind.is_empty() {
+            check_identity(&resource.node)?;
+        }
+        if metadata::get(&resource.node, ANNOTATIONS, LOCAL_CONFIG).is_some_and(|value| value != "false") {
+            resource.node = Node::default();
+        }
         Ok(())
     })
 }

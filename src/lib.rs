@@ -12,6 +12,8 @@ mod edit;
 mod effects;
 mod fieldspec;
 mod finish;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod generate;
 mod helm;
 mod kube;

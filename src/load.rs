@@ -171,9 +171,10 @@ impl Loader {
         match &present[..] {
             [] => Err(missing::no_kustomization(&folder.path)),
             [(name, path, length)] => Ok((name, self.yaml_at(path.clone(), *length)?)),
-            [(first, ..), (second, ..), ..] => {
+            [(first, ..), (second, path, length), ..] => {
                 let message = format!("`{}` has both `{first}` and `{second}`", display_path(&folder.path));
-                Err(Diagnostic::error(message).hint("keep only one"))
+                let start = self.yaml_at(path.clone(), *length).map_or(Span::NONE, |file| file.source.span(0));
+                Err(Diagnostic::error(message).at(start).hint("keep only one"))
             }
         }
     }

@@ -16,6 +16,7 @@ use crate::effects::Effects;
 use crate::parallel;
 use crate::resource::{Id, Resource};
 use crate::schema::Schema;
+use crate::source::Span;
 use crate::yaml::Node;
 
 /// A resource's place in a set. It stays valid until the set is reordered.
@@ -28,6 +29,8 @@ pub(crate) struct Set {
     schema: Arc<Schema>,
     unique: unique::Registry,
     index: index::Index,
+    /// The first slot that each entry of `resources` filled, for saying how a duplicate got here.
+    entries: Vec<(Slot, Span)>,
 }
 
 impl Default for Set {
@@ -38,6 +41,7 @@ impl Default for Set {
             schema: BUILTIN.clone(),
             unique: unique::Registry::default(),
             index: index::Index::default(),
+            entries: Vec::new(),
         }
     }
 }
@@ -80,12 +84,20 @@ impl Set {
         self.slots.into_iter().flatten().collect()
     }
 
+    /// Says that what is added next comes from this entry.
+    pub(crate) fn begin_entry(&mut self, entry: Span) {
+        self.entries.push((self.slots.len(), entry));
+    }
+
     /// Adds a resource at the end, unless its id is taken.
     pub(crate) fn push(&mut self, mut resource: Resource) -> Result<()> {
         if self.schema.is_watched() {
             resource.rescope(&self.schema);
         }
-        self.unique.admit(&self.slots, &resource)?;
+        if let Some(twin) = self.unique.admit(&self.slots, &resource) {
+            let entry = self.entries.iter().rfind(|&&(first, _)| first <= twin).map_or(Span::NONE, |&(_, entry)| entry);
+            return Err(unique::duplicate(&self[twin], &resource).related(entry, "the first came in here"));
+        }
         self.index.add(self.slots.len(), &resource);
         self.slots.push(Some(resource));
         Ok(())
@@ -93,7 +105,8 @@ impl Set {
 
     pub(crate) fn append(&mut self, other: Set) -> Result<()> {
         if self.slots.is_empty() {
-            *self = other;
+            let entries = if self.entries.is_empty() { other.entries } else { std::mem::take(&mut self.entries) };
+            *self = Set { entries, ..other };
             return self.check_unique();
         }
         self.slots.reserve(other.slots.len());
@@ -105,6 +118,7 @@ impl Set {
         let resources = std::mem::take(&mut self.slots).into_iter().flatten().collect();
         self.slots = arrange(resources)?.into_iter().map(Some).collect();
         self.forget_indexes();
+        self.entries.clear();
         Ok(())
     }
 
@@ -187,12 +201,15 @@ impl Set {
         self.rearrange(|mut resources| {
             let mut trees: Vec<Node> = resources.iter_mut().map(Resource::take_tree).collect();
             let outcomes = edit(&resources, &mut trees);
-            for ((resource, tree), outcome) in resources.iter_mut().zip(trees).zip(outcomes) {
-                let mut effects = outcome.map_err(|error| error.note(format_args!("in {resource}")))?;
-                resource.node = tree;
-                effects.settle(&mut resource.node);
+            let many = trees.len() >= parallel::MANY_RESOURCES;
+            let mut edited: Vec<_> = resources.iter_mut().zip(trees).zip(outcomes).collect();
+            parallel::map_mut(&mut edited, many, |((resource, tree), outcome)| {
+                resource.node = std::mem::take(tree);
+                outcome.iter_mut().for_each(|effects| effects.settle(&mut resource.node));
                 resource.refresh_id(&schema);
-                findings.append(&mut effects.findings);
+            });
+            for ((resource, _), outcome) in edited {
+                findings.extend(outcome.map_err(|error| error.note(format_args!("in {resource}")))?.findings);
             }
             Ok(resources)
         })

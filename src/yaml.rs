@@ -20,7 +20,7 @@ mod timestamp;
 pub(crate) mod typed;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use map::{Entry, Key, Map};
 pub(crate) use node::{Node, Style, Tag, Value};

@@ -195,6 +195,7 @@ impl<'a> Builder<'a> {
         let mut early = side_by_side.then(|| parallel::map(&bases, true, build).into_iter());
         route.adopt_schema(&mut state.set);
         for link in links {
+            state.set.begin_entry(link.entry.span);
             let added = match &link.target {
                 Err(error) => Err(error.clone()),
                 Ok(Target::Unread) => Err(Diagnostic::error("an outline cannot be built")),

@@ -143,7 +143,7 @@ fn snippet<'a>(
     let annotation = kind.span(start..start + token_length(&shown[start..]));
     let annotation = if label.is_empty() { annotation } else { annotation.label(label) };
     // The space gives a position at the end of the line something to point at.
-    Snippet::source(format!("{shown} "))
+    Snippet::source(if start < shown.len() { shown.to_owned() } else { format!("{shown} ") })
         .line_start(place.line)
         .path(place.file.as_str())
         .fold(false)

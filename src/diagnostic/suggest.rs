@@ -8,7 +8,7 @@ pub(crate) fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>)
         let word = word.to_lowercase();
         if word.len().abs_diff(lower.len()) <= tolerance && word.len() <= 256 {
             let edits = strsim::osa_distance(&lower, &word);
-            if edits <= tolerance {
+            if edits <= tolerance && edits < lower.len() {
                 return Some(edits);
             }
         }

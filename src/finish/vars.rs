@@ -12,11 +12,12 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::effects::Effects;
 use crate::fieldspec::{Blank, FieldSpec};
 use crate::kustomization::Var;
+use crate::limits;
 use crate::path;
 use crate::resource::{Gvk, Resource, split_api_version};
 use crate::set::{Clues, Set, Wanted};
 use crate::yaml::de::Spanned;
-use crate::yaml::{Node, Style, Tag, Value};
+use crate::yaml::{Node, Style, Tag, too_much_expansion};
 
 #[derive(Clone, Default)]
 pub(crate) struct Vars(IndexMap<SmolStr, Arc<Spanned<Var>>, foldhash::fast::RandomState>);
@@ -175,22 +176,19 @@ fn expand_field(field: &mut Node, values: &Values, effects: &mut Effects) -> Res
     let mut expand = |node: &mut Node| {
         if changes(node) {
             node.style = Style::Plain;
-            effects.overwrite(node, expand_text(node, values));
+            effects.overwrite(node, expand_text(node, values)?);
         }
+        Ok(())
     };
-    match field.value {
-        Value::Scalar(_) => expand(field),
-        Value::List(_) => field.as_list_mut().into_iter().flatten().for_each(expand),
-        Value::Map(_) => field
-            .as_map_mut()
-            .into_iter()
-            .for_each(|map| (0..map.len()).for_each(|position| expand(map.value_mut(position)))),
+    if field.as_scalar().is_some() {
+        return expand(field);
     }
-    Ok(())
+    field.as_list_mut().into_iter().flatten().try_for_each(&mut expand)?;
+    field.as_map_mut().map_or(Ok(()), |map| (0..map.len()).try_for_each(|position| expand(map.value_mut(position))))
 }
 
 /// `$$` is a dollar, and `$(NAME)` a var. One that is the whole text keeps its type.
-fn expand_text(node: &Node, values: &Values) -> Node {
+fn expand_text(node: &Node, values: &Values) -> Result<Node> {
     let (mut expanded, mut span) = (String::new(), node.span);
     let mut rest = node.text();
     while let Some((before, after)) = rest.split_once('$') {
@@ -204,14 +202,17 @@ fn expand_text(node: &Node, values: &Values) -> Node {
             Some((Some(value), is_used)) => {
                 is_used.store(true, Ordering::Relaxed);
                 if node.text().len() == name.len() + 3 {
-                    return value.clone();
+                    return Ok(value.clone());
                 }
                 expanded.push_str(value.text());
                 span = value.span;
+                if expanded.len() > limits::EXPANSION_BYTES {
+                    return Err(too_much_expansion("the vars in this text").at(node.span));
+                }
             }
             _ => expanded.extend(["$(", name, ")"]),
         }
         rest = following;
     }
-    Node::scalar(expanded + rest, Tag::Str, Style::Plain, span)
+    Ok(Node::scalar(expanded + rest, Tag::Str, Style::Plain, span))
 }

@@ -6,10 +6,11 @@ use super::{env_file, object};
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomization::{DataGenerator, GeneratorOptions};
+use crate::limits;
 use crate::resource::{Behavior, Resource};
 use crate::source::Span;
 use crate::yaml::de::{Pairs, Text};
-use crate::yaml::{Key, Map, Node, Style, Tag};
+use crate::yaml::{Key, Map, Node, Style, Tag, too_much_expansion};
 
 const BASE64_LINE: usize = 70;
 
@@ -117,12 +118,15 @@ fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair
         let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
         pairs.push(Pair { key: Text::new(key, literal.span), value: unquoted.unwrap_or(value).into() });
     }
+    let mut total = 0;
     for file in &entry.files {
         let (key, path) = split_file_source(file)?;
-        pairs.push(Pair {
-            key: Text::new(key, file.span),
-            value: cx.loader.bytes(cx.folder, &Text::new(path, file.span))?.1,
-        });
+        let (_, value) = cx.loader.bytes(cx.folder, &Text::new(path, file.span))?;
+        total += value.len();
+        if total > limits::EXPANSION_BYTES {
+            return Err(too_much_expansion("this generator's files").at(file.span));
+        }
+        pairs.push(Pair { key: Text::new(key, file.span), value });
     }
     Ok(pairs)
 }

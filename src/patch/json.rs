@@ -116,8 +116,10 @@ impl Operation {
                 };
                 let (bytes, depth) = moved.measure(limits::EXPANSION_BYTES);
                 *copied += if self.name == "copy" { bytes } else { 0 };
+                // Copies in successive patches compound too. Only a large one can matter, or is worth measuring for.
+                let is_large_copy = self.name == "copy" && bytes > limits::EXPANSION_BYTES / 1024;
                 if *copied > limits::EXPANSION_BYTES
-                    || (self.name == "copy" && root.measure(limits::OUTPUT_BYTES).0 > limits::OUTPUT_BYTES)
+                    || (is_large_copy && root.measure(limits::EXPANSION_BYTES).0 > limits::EXPANSION_BYTES)
                 {
                     return Err(too_much_expansion("the copies in this patch").at(from.span));
                 }
@@ -232,9 +234,13 @@ impl Operation {
             keys.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect::<String>()
         };
         let missing = spell(&keys[..keys.len().min(depth + 1)]);
+        let why = if missing == pointer.text {
+            "it does not exist".to_owned()
+        } else {
+            format!("`{missing}` does not exist")
+        };
         let wanted = keys.get(depth).map_or("", String::as_str);
-        let error =
-            describe_dead_end(error(&format!("`{missing}` does not exist")), &spell(&keys[..depth]), node, wanted);
+        let error = describe_dead_end(error(&why), &spell(&keys[..depth]), node, wanted);
         if !error.hints.is_empty() {
             error
         } else if wanted.contains('.') && depth + 1 < keys.len() {
@@ -245,6 +251,35 @@ impl Operation {
             error.hint("drop the operation, or narrow the patch's target to the resources that have the field")
         } else {
             error.hint(format_args!("add `{missing}` first, in an operation of its own"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::yaml::tests::{parse, seeded, to_json};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        /// kustomize forgives more than the RFC, so only operations that the crate accepts are compared.
+        #[test]
+        fn valid_operations_agree_with_the_json_patch_crate(steps in prop::collection::vec((0..6usize, 0..9usize, 0..9usize, 0..4usize), 1..30)) {
+            let paths = ["/a", "/a/0", "/a/1", "/a/-", "/a/1/k", "/m", "/m/k", "/m/x~1y~0", "/new"];
+            let values = [json!(1), json!("text"), json!({"k": null}), json!([1, {"k": 2}])];
+            let mut expected = json!({"a": [1, {"k": 2}], "m": {"k": "text"}});
+            let mut ours = retype::through_json_patch(&parse(&expected.to_string()), &mut Vec::new()).unwrap();
+            for (name, path, from, value) in steps {
+                let patch = json!([{"op": OPERATIONS[name], "path": paths[path], "from": paths[from], "value": values[value]}]);
+                if json_patch::patch(&mut expected, &serde_json::from_value::<json_patch::Patch>(patch.clone()).unwrap()).is_ok() {
+                    JsonPatch::read(&parse(&patch.to_string()), true).unwrap().apply(&mut ours).unwrap();
+                    prop_assert_eq!(&to_json(&ours), &expected, "{}", patch);
+                }
+            }
         }
     }
 }

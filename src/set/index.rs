@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::Slot;
@@ -49,7 +50,7 @@ pub(super) struct Index {
     scans: usize,
     ids: Option<Postings>,
     pairs: Option<Postings>,
-    names: Option<BTreeMap<SmolStr, Vec<Slot>>>,
+    names: Option<BTreeMap<SmolStr, Slots>>,
 }
 
 /// A copy of a set is about to be edited, so its index would not last.
@@ -60,9 +61,12 @@ impl Clone for Index {
 }
 
 #[derive(Default)]
-struct Postings(HashMap<u64, Vec<Slot>>);
+struct Postings(HashMap<u64, Slots>);
 
-fn note(list: &mut Vec<Slot>, slot: Slot) {
+/// Most terms have one slot.
+type Slots = SmallVec<[Slot; 2]>;
+
+fn note(list: &mut Slots, slot: Slot) {
     if list.last() != Some(&slot) {
         list.push(slot);
     }
@@ -74,18 +78,23 @@ impl Postings {
     }
 
     fn get(&self, term: Term) -> &[Slot] {
-        self.0.get(&FixedState::default().hash_one(term)).map_or(&[], Vec::as_slice)
+        self.0.get(&FixedState::default().hash_one(term)).map_or(&[], Slots::as_slice)
     }
 
     fn add_ids(&mut self, slot: Slot, resource: &Resource) {
         let (id, original) = (resource.id(), resource.original());
+        let (mut last_name, mut last_namespace) = (None, None);
         // A selector may match the name of one id and the namespace of another.
         let mixed =
             [(original.name, id.effective_namespace()), (&id.name, original.namespace), (&id.name, &id.namespace)];
         for (name, namespace) in resource.identities().map(|identity| (identity.name, identity.namespace)).chain(mixed)
         {
-            self.add(Term::Name(name), slot);
-            self.add(Term::Namespace(namespace), slot);
+            if last_name.replace(name) != Some(name) {
+                self.add(Term::Name(name), slot);
+            }
+            if last_namespace.replace(namespace) != Some(namespace) {
+                self.add(Term::Namespace(namespace), slot);
+            }
             self.add(Term::NameIn(name, namespace), slot);
         }
         resource.identities().for_each(|identity| self.add(Term::Kind(identity.kind), slot));
@@ -101,7 +110,7 @@ impl Postings {
     }
 }
 
-fn add_names(names: &mut BTreeMap<SmolStr, Vec<Slot>>, slot: Slot, resource: &Resource) {
+fn add_names(names: &mut BTreeMap<SmolStr, Slots>, slot: Slot, resource: &Resource) {
     resource.identities().for_each(|identity| note(names.entry(identity.name.into()).or_default(), slot));
 }
 

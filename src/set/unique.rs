@@ -33,18 +33,18 @@ impl Registry {
         }
     }
 
-    /// Enters a resource that is about to take the next slot.
-    pub(super) fn admit(&mut self, slots: &[Option<Resource>], resource: &Resource) -> Result<()> {
+    /// Enters a resource that is about to take the next slot. Returns the slot that has its id already, if any.
+    pub(super) fn admit(&mut self, slots: &[Option<Resource>], resource: &Resource) -> Option<Slot> {
         self.catch_up(slots);
         self.known += 1;
-        self.enter(slots, slots.len(), resource).map_or(Ok(()), |twin| Err(duplicate(twin, resource)))
+        self.enter(slots, slots.len(), resource).map(|(twin, _)| twin)
     }
 
     pub(super) fn check(&mut self, slots: &[Option<Resource>]) -> Result<()> {
         self.catch_up(slots);
         for slot in std::mem::take(&mut self.suspects) {
             if let Some(resource) = &slots[slot]
-                && let Some(twin) = self.twin(slots, slot, resource, self.hasher.hash_one(resource.id().key()))
+                && let Some((_, twin)) = self.twin(slots, slot, resource, self.hasher.hash_one(resource.id().key()))
             {
                 return Err(duplicate(twin, resource));
             }
@@ -61,7 +61,12 @@ impl Registry {
         self.known = slots.len();
     }
 
-    fn enter<'a>(&mut self, slots: &'a [Option<Resource>], slot: Slot, resource: &Resource) -> Option<&'a Resource> {
+    fn enter<'a>(
+        &mut self,
+        slots: &'a [Option<Resource>],
+        slot: Slot,
+        resource: &Resource,
+    ) -> Option<(Slot, &'a Resource)> {
         let hash = self.hasher.hash_one(resource.id().key());
         let twin = self.twin(slots, slot, resource, hash);
         self.table.insert_unique(hash, (hash, slot), |entry| entry.0);
@@ -74,13 +79,15 @@ impl Registry {
         slot: Slot,
         resource: &Resource,
         hash: u64,
-    ) -> Option<&'a Resource> {
+    ) -> Option<(Slot, &'a Resource)> {
         let others = self.table.iter_hash(hash).filter(|entry| entry.0 == hash && entry.1 != slot);
-        others.filter_map(|entry| slots.get(entry.1)?.as_ref()).find(|other| other.id().key() == resource.id().key())
+        others
+            .filter_map(|entry| Some((entry.1, slots.get(entry.1)?.as_ref()?)))
+            .find(|(_, other)| other.id().key() == resource.id().key())
     }
 }
 
-fn duplicate(first: &Resource, second: &Resource) -> Diagnostic {
+pub(super) fn duplicate(first: &Resource, second: &Resource) -> Diagnostic {
     let error = Diagnostic::error(format_args!("{second} is defined twice")).at(second.span());
     if first.span() == second.span() {
         return error

@@ -6,7 +6,7 @@ use crate::effects::Effects;
 use crate::kustomization::PatchOptions;
 use crate::patch::merge::{self, Merger};
 use crate::resource::metadata::{self, ANNOTATIONS, LABELS};
-use crate::resource::{Id, Resource};
+use crate::resource::{INTERNAL_PREFIX, Id, Resource};
 use crate::schema::Schema;
 use crate::set::{Set, Slot};
 use crate::source::Span;
@@ -48,6 +48,11 @@ impl MergePatch {
                 }));
                 metadata::stringify(&mut node, field)?;
             }
+        }
+        // kustomize carries the options as annotations of the patch, which then merge into the target.
+        let allowed = [("allowNameChange", options.allow_name_change), ("allowKindChange", options.allow_kind_change)];
+        for (option, _) in allowed.into_iter().filter(|&(_, is_allowed)| is_allowed) {
+            metadata::annotate(&mut node, &format!("{INTERNAL_PREFIX}{option}"), "enabled", entry)?;
         }
         let has_directives = merge::has_directives(&node);
         let sees_bookkeeping = has_directives || node.at(&["metadata", ANNOTATIONS]).is_some_and(Node::is_null);

@@ -72,8 +72,15 @@ fn replace(set: &mut Set, entry: &Spanned<Replacement>, cx: &mut Context) -> Res
         write(set, before, &paths, &value)?;
         if let (Some((slot, source)), Some((_, rest))) = (live_source, after.split_first()) {
             for path in paths.chunks(1) {
+                let reread =
+                    |set: &Set, value| set.get(slot).and_then(|it| source_value(it, source).ok()).unwrap_or(value);
+                if target.options.create && value.as_scalar().is_none() {
+                    // The field is made first, and so may be part of what is copied into it.
+                    set.edit(&[slot], &mut Vec::new(), |resource, _| path[0].make(resource, &value))?;
+                    value = reread(set, value);
+                }
                 write(set, &[slot], path, &value)?;
-                value = set.get(slot).and_then(|resource| source_value(resource, source).ok()).unwrap_or(value);
+                value = reread(set, value);
             }
             write(set, rest, &paths, &value)?;
         }

@@ -61,6 +61,7 @@ pub(crate) fn misreads_unquoted(text: &str) -> bool {
     !text.is_empty() && !matches!(resolve_v11(text), Resolved::Str | Resolved::Timestamp(_))
 }
 
+#[inline(never)]
 fn resolve_numeric(text: &str) -> Resolved {
     match text {
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Resolved::Float(f64::INFINITY),

@@ -123,9 +123,12 @@ impl Key {
     /// The warning for a key below the top level that kustomize would take for a number, a boolean or null.
     #[inline]
     pub(crate) fn refusal(&self) -> Option<Diagnostic> {
-        if self.quoted || self.text.is_empty() || scalar::resolve(&self.text) == Resolved::Str {
-            return None;
-        }
+        let is_text = self.quoted || self.text.is_empty() || matches!(scalar::resolve(&self.text), Resolved::Str);
+        if is_text { None } else { self.refusal_message() }
+    }
+
+    #[cold]
+    fn refusal_message(&self) -> Option<Diagnostic> {
         let finding = refused(format_args!("the key `{}`, which does not look like text", self.text));
         Some(
             finding

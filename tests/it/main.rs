@@ -2,3 +2,10 @@
 
 mod apply;
 mod edit;
+mod cases;
+mod command_line;
+mod limits;
+mod many_roots;
+#[path = "../random_tree/mod.rs"]
+mod random_tree;
+mod support;

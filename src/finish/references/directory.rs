@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -37,9 +38,9 @@ type ByAffixes<'a> = Vec<(Vec<&'a str>, usize)>;
 
 #[derive(Default)]
 struct Holders<'a> {
-    indexes: Vec<usize>,
+    indexes: SmallVec<[usize; 2]>,
     /// The same, sorted by their prefixes and by their suffixes.
-    by_affixes: OnceLock<[ByAffixes<'a>; 2]>,
+    by_affixes: OnceLock<Box<[ByAffixes<'a>; 2]>>,
 }
 
 pub(super) struct Directory<'a> {
@@ -59,7 +60,7 @@ fn affixes(resource: &Resource) -> [&Affixes; 2] {
 impl<'a> Directory<'a> {
     pub(super) fn new(resources: &'a [Resource], references: &[NameReference]) -> Self {
         let targets: HashSet<&str> = references.iter().map(|reference| reference.target.gvk().kind).collect();
-        let mut holders: HashMap<_, Holders> = HashMap::default();
+        let mut holders: HashMap<_, Holders> = HashMap::with_capacity(resources.len() * 2);
         let mut kinds_changed = false;
         let mut kinds: Vec<&str> = Vec::new();
         for (index, resource) in resources.iter().enumerate().filter(|(_, resource)| !resource.books.history.is_empty())
@@ -153,10 +154,10 @@ impl<'a> Directory<'a> {
     /// At least the holders whose prefixes and suffixes agree with these.
     fn with_affixes(&self, holders: &Holders<'a>, wanted: [&Affixes; 2]) -> Vec<usize> {
         if holders.indexes.len() <= FEW {
-            return holders.indexes.clone();
+            return holders.indexes.to_vec();
         }
         let sorted = holders.by_affixes.get_or_init(|| {
-            [0, 1].map(|side| {
+            Box::new([0, 1].map(|side| {
                 let mut list: Vec<_> = holders
                     .indexes
                     .iter()
@@ -164,7 +165,7 @@ impl<'a> Directory<'a> {
                     .collect();
                 list.sort_unstable();
                 list
-            })
+            }))
         });
         let ranges = [0, 1].map(|side| {
             let (list, wanted): (_, Vec<&str>) = (&sorted[side], wanted[side].iter().collect());

@@ -57,6 +57,26 @@ impl<'a> FieldPath<'a> {
         Ok(())
     }
 
+    /// Makes the field if it is missing, empty and of the value's kind.
+    pub(super) fn make(&self, resource: &mut Resource, value: &Node) -> Result<()> {
+        struct Maker(Node);
+        impl targets::Visitor for Maker {
+            fn blank(&self) -> Option<Node> {
+                Some(self.0.clone())
+            }
+
+            fn field(&mut self, _: &mut Node) -> Result<()> {
+                Ok(())
+            }
+
+            fn inside_text(&mut self, _: &Node, _: &[String]) -> Result<usize> {
+                Ok(1)
+            }
+        }
+        let made = targets::visit(&mut resource.node, &self.parts, &mut Maker(blank_like(value, self.text.span)));
+        made.map(drop).map_err(|error| error.at(self.text.span))
+    }
+
     /// Whether Kubernetes certainly needs a string at this path.
     fn wants_text(&self) -> bool {
         let from_end = |back: usize| self.parts.len().checked_sub(back).map_or("", |index| self.parts[index].as_str());
@@ -106,11 +126,7 @@ impl Writer<'_> {
 
 impl targets::Visitor for Writer<'_> {
     fn blank(&self) -> Option<Node> {
-        self.options.create.then(|| match self.value.value {
-            Value::Scalar(_) => Node::untyped("", self.span),
-            Value::List(_) => Node::list(Vec::new(), self.span),
-            Value::Map(_) => Node::empty_map(self.span),
-        })
+        self.options.create.then(|| blank_like(self.value, self.span))
     }
 
     /// A scalar takes only the text, and keeps its own type and quotes.
@@ -142,6 +158,14 @@ impl targets::Visitor for Writer<'_> {
 
     fn inside_text(&mut self, scalar: &Node, rest: &[String]) -> Result<usize> {
         embedded::discard_write(scalar, rest, self)
+    }
+}
+
+fn blank_like(value: &Node, span: Span) -> Node {
+    match value.value {
+        Value::Scalar(_) => Node::untyped("", span),
+        Value::List(_) => Node::list(Vec::new(), span),
+        Value::Map(_) => Node::empty_map(span),
     }
 }
 

@@ -1,0 +1,1 @@
+resources: [../field-components/app.yaml]

@@ -1,0 +1,5 @@
+secretGenerator:
+- name: token
+  literals:
+  - password=hunter2
+  - password=hunter2

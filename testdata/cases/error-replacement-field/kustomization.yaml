@@ -1,0 +1,7 @@
+resources: [app.yaml]
+replacements:
+- source: {kind: Service, name: web}
+  targets:
+  - select: {kind: Deployment}
+    fieldPaths:
+    - spec.template.spec.containers.[name=mian].image

@@ -1,0 +1,3 @@
+bases: [one]
+resources: [two]
+namePrefix: all-

@@ -1,0 +1,2 @@
+resources: [../one]
+nameSuffix: -two

@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Thing
+metadata:
+  name: thing
+  annotations:
+    blank:

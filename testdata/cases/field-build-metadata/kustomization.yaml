@@ -1,0 +1,3 @@
+resources: [base]
+labels: [{pairs: {a: b}}]
+buildMetadata: [originAnnotations, transformerAnnotations, managedByLabel]

@@ -1,0 +1,3 @@
+resources: [app.yaml]
+components: [tls]
+nameSuffix: -x

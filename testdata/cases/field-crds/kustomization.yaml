@@ -1,0 +1,3 @@
+resources: [thing.yaml]
+crds: [definitions.yaml]
+secretGenerator: [{name: token, literals: [a=b]}]

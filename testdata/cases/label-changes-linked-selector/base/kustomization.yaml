@@ -1,0 +1,2 @@
+resources: [app.yaml]
+labels: [{pairs: {app: web}, includeSelectors: true}]

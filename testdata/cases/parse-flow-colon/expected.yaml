@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: X
+metadata:
+  name: a
+spec:
+  a:
+    j: 1
+    'k:': ""

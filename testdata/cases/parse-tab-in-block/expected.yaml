@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: X
+metadata:
+  name: a
+spec:
+  a: "x\n\ty\n"

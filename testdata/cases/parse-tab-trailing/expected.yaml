@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: X
+metadata:
+  name: a
+spec:
+  a: x
+  b: "y"

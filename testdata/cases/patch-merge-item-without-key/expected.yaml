@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: p
+spec:
+  containers: []

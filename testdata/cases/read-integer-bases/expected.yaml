@@ -1,0 +1,30 @@
+apiVersion: example.com/v1
+kind: Thing
+metadata:
+  name: t
+spec:
+  v01: 420
+  v02: 420
+  v03: 420
+  v04: -420
+  v05: 15
+  v06: 0
+  v07: 7
+  v08: 8
+  v09: 189
+  v10: 0o8
+  v11: 31
+  v12: 31
+  v13: -31
+  v14: 31
+  v15: 0xG
+  v16: 0x
+  v17: 5
+  v18: 3
+  v19: -3
+  v20: 0b2
+  v21: -1
+  v22: -7
+  v23: 12
+  v24: 0
+  v25: 0

@@ -1,0 +1,6 @@
+apiVersion: v1
+data:
+  level: info
+kind: ConfigMap
+metadata:
+  name: live

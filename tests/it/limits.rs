@@ -1,0 +1,107 @@
+//! Input at and past the limits of `docs/limits.md`.
+
+use crate::support::{config_map, krender, tree};
+
+fn build(resource: &str) -> crate::support::Run {
+    krender(
+        tree([("kustomization.yaml", "resources: [r.yaml]"), ("r.yaml", &(config_map("a") + resource))]),
+        &["build"],
+    )
+}
+
+/// Overlays that each include the one below, twice if `doubles`.
+fn stack(levels: usize, doubles: bool, field: &str, header: &str) -> tempfile::TempDir {
+    let level = |n: usize| {
+        let below = format!("../{}", n - 1);
+        let entries = if doubles { format!("{below}, ../{n}b") } else { below.clone() };
+        [
+            (n.to_string(), format!("{field}: [{entries}]")),
+            (format!("{n}b"), format!("{field}: [{below}]\nnamePrefix: p{n}-")),
+        ]
+    };
+    let files = (1..=levels).flat_map(level).chain([("0".to_owned(), "resources: []".to_owned())]);
+    tree(
+        files
+            .filter(|(name, _)| doubles || !name.ends_with('b'))
+            .map(|(name, text)| (format!("{name}/kustomization.yaml"), format!("{header}{text}"))),
+    )
+}
+
+#[test]
+fn nesting() {
+    let nested = |depth: usize| format!("spec: {}{}", "[".repeat(depth), "]".repeat(depth));
+    assert_eq!(build(&nested(1_999)).output().matches("- ").count(), 1_998);
+    build(&nested(100_000)).fails_with(&["limit of 2000 levels", "r.yaml:5"]);
+    build(&format!("a: &a {0}{1}\nb: {0}*a{1}", "[".repeat(1_500), "]".repeat(1_500)))
+        .fails_with(&["limit of 2000 levels"]);
+}
+
+#[test]
+fn aliases() {
+    let levels: String = (1..9).map(|n| format!("l{n}: &l{n} [{}]\n", format!("*l{},", n - 1).repeat(9))).collect();
+    build(&format!("l0: &l0 x\n{levels}")).fails_with(&["aliases in this file", "r.yaml:"]);
+    build("spec: &a [*a]").fails_with(&["inside its own anchor", "r.yaml:5"]);
+}
+
+#[test]
+fn patches_and_replacements_that_double_a_resource() {
+    let copies: String =
+        (0..60).map(|n| format!("    - {{op: copy, from: /metadata, path: /metadata/c{n}}}\n")).collect();
+    let replacement = |n| {
+        format!(
+            "- {{source: {{name: a, fieldPath: spec}}, targets: [{{select: {{}}, fieldPaths: [spec.c{n}], options: {{create: true}}}}]}}\n"
+        )
+    };
+    for field in [
+        format!("patches:\n- target: {{name: a}}\n  patch: |\n{copies}"),
+        format!("replacements:\n{}", (0..60).map(replacement).collect::<String>()),
+    ] {
+        let folder = tree([
+            ("kustomization.yaml", format!("resources: [r.yaml]\n{field}")),
+            ("r.yaml", config_map("a") + "spec: {a: b}"),
+        ]);
+        krender(folder, &["build"]).fails_with(&["limit of 64 MiB", "kustomization.yaml:"]);
+    }
+}
+
+#[test]
+fn stacked_diamonds() {
+    krender(stack(40, true, "resources", ""), &["build", "40"])
+        .fails_with(&["limit of 250000", "kustomization.yaml:1"]);
+    krender(stack(40, true, "components", "kind: Component\n"), &["build", "40"]).fails_with(&["limit of 250000"]);
+}
+
+#[test]
+fn overlay_depth() {
+    let folder = stack(5_000, false, "resources", "");
+    assert_eq!(krender(&folder, &["build", "4999"]).output(), "");
+    krender(&folder, &["build", "5000"]).fails_with(&["limit of 5000 levels"]);
+}
+
+#[test]
+fn file_size() {
+    let folder = tree([("kustomization.yaml", "resources: [r.yaml]")]);
+    std::fs::File::create(folder.path().join("r.yaml")).unwrap().set_len(1 << 32).unwrap();
+    krender(folder, &["build"]).fails_with(&["limit of 64 MiB", "kustomization.yaml:1"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_or_a_device_is_refused_unread() {
+    let folder = tree([
+        ("kustomization.yaml", "resources: [pipe]"),
+        ("zero/kustomization.yaml", "configMapGenerator: [{name: a, files: [/dev/zero]}]"),
+    ]);
+    assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
+    krender(&folder, &["build"]).fails_with(&["not a file"]);
+    krender(&folder, &["build", "zero", "--load-restrictor=LoadRestrictionsNone"]).fails_with(&["not a file"]);
+}
+
+#[test]
+fn a_very_long_env_line_is_read_whole() {
+    let env = format!("LONG={}\nAFTER=1\n", "x".repeat(70_000));
+    let run =
+        krender(tree([("kustomization.yaml", "configMapGenerator: [{name: a, envs: [e]}]"), ("e", &env)]), &["build"]);
+    assert!(run.stderr.contains("kustomize-truncates"));
+    assert!(run.output().contains(&format!("AFTER: \"1\"\n  LONG: {}\n", "x".repeat(70_000))));
+}
