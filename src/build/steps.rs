@@ -6,7 +6,7 @@ use super::eval::{Builder, Route, State};
 use super::plan::{Content, Link, UnitId};
 use super::{builtin, external};
 use crate::context::Context;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fieldspec::{self, Config};
 use crate::generate::{self, data};
 use crate::origin::Stamp;
@@ -33,10 +33,19 @@ impl Steps<'_> {
         for link in &self.content.components {
             state = self.builder.component(link, state, self.route)?;
         }
+        let known = state.findings.len();
         self.transform(&mut state)?;
         for config in self.plugins(&self.content.transformers, &mut state)? {
             let stamp = Stamp::of_plugin(&config, &self.builder.session.loader.sources)?;
             self.step(&mut state, stamp, config.span(), |set, cx| self.run_transformer(&config, set, cx))?;
+        }
+        if self.content.file.is_component() {
+            // A component serves many parents, and is not at fault if one lacks a resource that it would change.
+            let optional = [code::UNMATCHED_PATCH, code::UNMATCHED_IMAGE, code::UNMATCHED_REPLACEMENT].map(Some);
+            state.findings[known..]
+                .iter_mut()
+                .filter(|finding| optional.contains(&finding.code))
+                .for_each(|finding| finding.level = Level::Note);
         }
         self.validate(&mut state)?;
         self.content.file.vars.iter().try_for_each(|var| state.vars.declare(var, &mut state.set))?;

@@ -58,7 +58,7 @@ codes! {
     UNMATCHED_PATCH = strict("unmatched-patch");
     UNMATCHED_IMAGE = strict("unmatched-image");
     UNMATCHED_REPLACEMENT = strict("unmatched-replacement");
-    UNUSED_VAR = strict("unused-var");
+    UNUSED_VAR = note("unused-var");
     DANGLING_REFERENCE = strict("dangling-reference");
     REORDERED_INIT_CONTAINERS = strict("reordered-init-containers");
     REORDERED_ENV = strict("reordered-env");
