@@ -95,7 +95,7 @@ impl Loader {
         if entry.is_empty() {
             return Err(Diagnostic::error("this entry is empty").at(entry.span).hint("remove it, or name a file"));
         }
-        let written = clean(&folder.path.join(&**entry));
+        let written = paths::join_cleanly(&folder.path, Path::new(&**entry));
         self.check_within_checkout(folder, entry, &written)?;
         let found = self.resolver.resolve(&written, &folder.path);
         match &found {

@@ -25,4 +25,6 @@ pub(crate) mod tests;
 pub(crate) use map::{Entry, Key, Map};
 pub(crate) use node::{Node, Style, Tag, Value};
 pub(crate) use parse::{too_deep, too_much_expansion};
-pub(crate) use stream::{PARALLEL_BYTES, Stream, parse_config, parse_fragment, parse_stream, truncated};
+pub(crate) use stream::{
+    PARALLEL_BYTES, Stream, parse_config, parse_fragment, parse_stream, parse_stream_in_order, truncated,
+};

@@ -208,8 +208,8 @@ impl<'a> Builder<'a> {
                 Ok(target @ (Target::File(file) | Target::Inline(file))) => {
                     let place = if matches!(target, Target::Inline(_)) { file_name } else { &link.entry };
                     let stamp = route.origin.as_ref().map(|origin| origin.join(place).stamp());
-                    file.resources(&mut state.findings).and_then(|resources| {
-                        resources.iter().cloned().try_for_each(|mut resource| {
+                    file.take_resources(&mut state.findings).and_then(|resources| {
+                        resources.into_iter().try_for_each(|mut resource| {
                             stamp.iter().for_each(|stamp| stamp.mark_read(&mut resource));
                             state.set.push(resource)
                         })

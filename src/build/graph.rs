@@ -117,8 +117,7 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
         let part = match &link.target {
             Ok(Target::Unit(child)) => &summaries[*child],
             Ok(Target::File(file) | Target::Inline(file)) => {
-                let resources = file.resources(&mut Vec::new()).map_or(0, <[_]>::len);
-                own = Summary { resources, bytes: file.source.text.len(), ..Summary::default() };
+                own = Summary { resources: file.count(), bytes: file.source.text.len(), ..Summary::default() };
                 &own
             }
             Ok(Target::Unread) | Err(_) => continue,

@@ -59,6 +59,14 @@ pub(crate) enum Target {
     Unread,
 }
 
+impl Target {
+    fn prepare(&self) {
+        if let Target::File(file) | Target::Inline(file) = self {
+            file.prepare();
+        }
+    }
+}
+
 impl Link {
     pub(crate) fn unit(&self) -> Option<UnitId> {
         match self.target {
@@ -139,8 +147,10 @@ impl Planner<'_> {
             if self.reads_resources {
                 self.loader.prefetch(folder, entries);
             }
-            let link =
-                |entry: &Text| Link { entry: entry.clone(), target: self.target(folder, entry, may_be_inline, scope) };
+            let link = |entry: &Text| Link {
+                entry: entry.clone(),
+                target: self.target(folder, entry, may_be_inline, scope).inspect(Target::prepare),
+            };
             let mut links = parallel::map(entries, entries.len() >= MANY_ENTRIES, link);
             // kustomize takes inline plugins first, wherever they stand.
             links.sort_by_key(|link| !matches!(link.target, Ok(Target::Inline(_))));
@@ -178,11 +188,7 @@ impl Planner<'_> {
         }
         match self.loader.find(folder, entry)? {
             Found::File(..) if !self.reads_resources => Ok(Target::Unread),
-            Found::File(path, length) => {
-                let file = self.loader.yaml_at(path, length)?;
-                file.resources(&mut Vec::new())?;
-                Ok(Target::File(file))
-            }
+            Found::File(path, length) => Ok(Target::File(self.loader.yaml_at(path, length)?)),
             Found::Folder(path) if !Path::new(&**entry).is_absolute() => Ok(Target::Unit(self.visit(path, scope))),
             _ => Err(Diagnostic::error("a folder has to be given by a relative path")
                 .at(entry.span)

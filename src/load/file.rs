@@ -1,10 +1,11 @@
 //! A YAML file, parsed at most once in each of the two ways that it may be read.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::resource::{Resource, read_resources};
-use crate::source::{self, Source, SourceName, Sources};
+use crate::source::{self, Source, SourceName, Sources, lock};
 use crate::yaml::{self, Node};
 
 type Parsed<T> = Result<(T, Vec<Diagnostic>)>;
@@ -15,11 +16,24 @@ pub(crate) struct YamlFile {
     hides_separators: Option<&'static str>,
     resources: OnceLock<Parsed<Vec<Resource>>>,
     config: OnceLock<Parsed<Node>>,
+    /// The entries that list it as resources.
+    listings: AtomicUsize,
+    /// Its resources from the time that it is first listed until they are taken or shared.
+    unclaimed: Mutex<Option<Parsed<Vec<Resource>>>>,
+    count: AtomicUsize,
 }
 
 impl YamlFile {
     pub(crate) fn new(source: Arc<Source>) -> Self {
-        YamlFile { source, hides_separators: None, resources: OnceLock::new(), config: OnceLock::new() }
+        YamlFile {
+            source,
+            hides_separators: None,
+            resources: OnceLock::new(),
+            config: OnceLock::new(),
+            listings: AtomicUsize::new(0),
+            unclaimed: Mutex::default(),
+            count: AtomicUsize::new(0),
+        }
     }
 
     pub(crate) fn decode(bytes: Vec<u8>, name: SourceName, sources: &Sources) -> Result<Self> {
@@ -36,17 +50,50 @@ impl YamlFile {
         Ok(YamlFile { hides_separators, ..YamlFile::new(source) })
     }
 
+    /// Notes that an entry lists the file as resources, and parses it if that is the first.
+    pub(crate) fn prepare(&self) {
+        if self.listings.fetch_add(1, Ordering::Relaxed) == 0 {
+            let parsed = self.resources.get().cloned().unwrap_or_else(|| self.parse(true));
+            self.count.store(parsed.as_ref().map_or(0, |(resources, _)| resources.len()), Ordering::Relaxed);
+            *lock(&self.unclaimed) = Some(parsed);
+        }
+    }
+
+    /// The number of resources in a prepared file.
+    pub(crate) fn count(&self) -> usize {
+        self.count.load(Ordering::Relaxed)
+    }
+
+    /// The resources, to keep. A file that only one entry lists gives its trees up, so that edits need not copy them.
+    /// In the rare build that asks again, it is parsed again.
+    pub(crate) fn take_resources(&self, findings: &mut Vec<Diagnostic>) -> Result<Vec<Resource>> {
+        let unclaimed = lock(&self.unclaimed).take_if(|_| self.listings.load(Ordering::Relaxed) == 1);
+        let Some((resources, found)) = unclaimed.transpose()? else {
+            return self.resources(findings).map(<[_]>::to_vec);
+        };
+        findings.extend(found);
+        Ok(resources)
+    }
+
     /// The file as resources or strategic patches.
     pub(crate) fn resources(&self, findings: &mut Vec<Diagnostic>) -> Result<&[Resource]> {
         // A large file is parsed with rayon, which must not run under a cell that another job may be waiting on.
-        let early = (self.source.text.len() >= yaml::PARALLEL_BYTES && self.resources.get().is_none())
-            .then(|| self.parse_resources());
-        let parsed = self.resources.get_or_init(|| early.unwrap_or_else(|| self.parse_resources()));
+        let needs_threads = self.source.text.len() >= yaml::PARALLEL_BYTES && lock(&self.unclaimed).is_none();
+        let early = (needs_threads && self.resources.get().is_none()).then(|| self.parse(true));
+        let parsed = self.resources.get_or_init(|| {
+            let unclaimed = lock(&self.unclaimed).take();
+            // Only a race with the file's sole owner leaves a large one to be parsed here, and so in order.
+            unclaimed.or(early).unwrap_or_else(|| self.parse(false))
+        });
         unpack(parsed, findings).map(Vec::as_slice)
     }
 
-    fn parse_resources(&self) -> Parsed<Vec<Resource>> {
-        let stream = yaml::parse_stream(&self.source)?;
+    fn parse(&self, may_use_threads: bool) -> Parsed<Vec<Resource>> {
+        let stream = if may_use_threads {
+            yaml::parse_stream(&self.source)?
+        } else {
+            yaml::parse_stream_in_order(&self.source)?
+        };
         let mut findings = Vec::new();
         if let (Some(how), Some(second)) = (self.hides_separators, stream.documents.get(1)) {
             let finding = yaml::truncated(format_args!("reads only the first document of a file saved {how}"));

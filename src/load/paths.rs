@@ -19,15 +19,21 @@ pub(crate) enum Found {
 
 /// Cancels `.` and `..` without asking the file system.
 pub(crate) fn clean(path: &Path) -> PathBuf {
-    let mut cleaned = PathBuf::with_capacity(path.as_os_str().len());
+    join_cleanly(Path::new(""), path)
+}
+
+/// Follows `path` from a folder whose own path is clean.
+pub(super) fn join_cleanly(folder: &Path, path: &Path) -> PathBuf {
+    let mut joined = PathBuf::with_capacity(folder.as_os_str().len() + path.as_os_str().len() + 1);
+    joined.push(folder);
     for part in path.components() {
-        match (part, cleaned.components().next_back().filter(|_| part == Component::ParentDir)) {
+        match (part, (part == Component::ParentDir).then(|| joined.components().next_back()).flatten()) {
             (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(cleaned.pop()),
-            _ => cleaned.push(part),
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(joined.pop()),
+            _ => joined.push(part),
         }
     }
-    cleaned
+    joined
 }
 
 #[derive(Default)]

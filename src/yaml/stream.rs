@@ -24,11 +24,20 @@ pub(crate) struct Stream {
 
 /// Reads resources. Like kustomize, it cuts the text at `---` lines before it parses.
 pub(crate) fn parse_stream(source: &Source) -> Result<Stream> {
+    parse_pieces(source, source.text.len() >= PARALLEL_BYTES)
+}
+
+/// The same, without other threads.
+pub(crate) fn parse_stream_in_order(source: &Source) -> Result<Stream> {
+    parse_pieces(source, false)
+}
+
+fn parse_pieces(source: &Source, is_large: bool) -> Result<Stream> {
     let mut stream = Stream::default();
     let pieces = split(source, &mut stream.findings)?;
     stream.has_separator = pieces.len() > 1;
     // Aliases are limited per file, so a file that may have any is read in order, and only as far as the limit.
-    let side_by_side = source.text.len() >= PARALLEL_BYTES && stream.has_separator && !may_have_anchors(&source.text);
+    let side_by_side = is_large && stream.has_separator && !may_have_anchors(&source.text);
     let mut parsed =
         side_by_side.then(|| parallel::map(&pieces, true, |piece| parse_piece(source, piece.clone())).into_iter());
     for range in pieces {

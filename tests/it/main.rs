@@ -1,9 +1,9 @@
 //! First tier: tests that need nothing but this repository.
 
 mod apply;
-mod edit;
 mod cases;
 mod command_line;
+mod edit;
 mod limits;
 mod many_roots;
 #[path = "../random_tree/mod.rs"]
