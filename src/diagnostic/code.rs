@@ -55,6 +55,8 @@ codes! {
     LINKED_LABEL = warning("linked-label");
     IGNORED_SETTING = warning("ignored-setting");
     PLUGIN_MESSAGE = warning("plugin-message");
+    ENV_LINE_ENDS = warning("env-line-ends");
+    ENV_VALUE_AS_WRITTEN = strict("env-value-as-written");
     UNMATCHED_PATCH = strict("unmatched-patch");
     UNMATCHED_IMAGE = strict("unmatched-image");
     UNMATCHED_REPLACEMENT = strict("unmatched-replacement");

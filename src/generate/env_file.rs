@@ -2,7 +2,7 @@
 
 use super::data::Pair;
 use crate::context::Context;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, code};
 use crate::source::{self, SourceName};
 use crate::yaml::de::Text;
 use crate::yaml::{self, typed::refused};
@@ -34,8 +34,30 @@ pub(super) fn read(entry: &Text, is_secret: bool, cx: &mut Context) -> Result<Ve
         let line = line.strip_suffix('\r').unwrap_or(line).trim_start();
         let (key, value) = line.split_once('=').unwrap_or((line, ""));
         if !key.is_empty() && !key.starts_with('#') {
+            cx.findings.extend(surprise(value).map(|finding| finding.at(span)));
             pairs.push(Pair { key: Text::new(key, span), value: value.into() });
         }
     }
     Ok(pairs)
+}
+
+/// What a shell or a dotenv library would not take as part of the value.
+fn surprise(value: &str) -> Option<Diagnostic> {
+    if value.contains('\r') {
+        let finding = Diagnostic::finding(
+            code::ENV_LINE_ENDS,
+            "a bare CR does not end a line here, so what follows it joins this value",
+        );
+        return Some(finding.hint("save the file with LF or CRLF line ends"));
+    }
+    let is_quoted =
+        ['"', '\''].into_iter().any(|quote| value.strip_prefix(quote).is_some_and(|rest| rest.ends_with(quote)));
+    let extras = [
+        (is_quoted, "its quotes"),
+        (value.contains(" # "), "the comment"),
+        (value.ends_with([' ', '\t']), "its trailing spaces"),
+    ];
+    let (_, extra) = extras.into_iter().find(|(is_there, _)| *is_there)?;
+    let finding = Diagnostic::finding(code::ENV_VALUE_AS_WRITTEN, format_args!("this value keeps {extra}"));
+    Some(finding.hint("write only the value after `=`"))
 }

@@ -131,6 +131,11 @@ impl<'a> Parser<'a> {
         while self.at_marker("...") {
             self.pos += 3;
             self.skip_to_token(true)?;
+            if !self.starts_line() && self.peek() != END {
+                return Err(self
+                    .error("`...` ends a document, and nothing can follow it on its line")
+                    .hint("indent the line if it is part of a value"));
+            }
             ended = true;
         }
         let after = match self.peek() {
@@ -274,6 +279,16 @@ impl<'a> Parser<'a> {
         self.error_at(tab, "YAML does not allow a tab as indentation").hint("indent with spaces")
     }
 
+    /// The open items from `first` on. A long list keeps the buffer, since a copy would add a fifth to its memory.
+    fn close_list(&mut self, first: usize) -> Vec<Node> {
+        const LONG: usize = 1 << 12;
+        if self.items.len() - first < LONG.max(first) {
+            return self.items.drain(first..).collect();
+        }
+        let outer = self.items.drain(..first).collect();
+        std::mem::replace(&mut self.items, outer)
+    }
+
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > limits::NESTING { Err(too_deep().at(self.span())) } else { Ok(()) }
@@ -291,6 +306,10 @@ impl<'a> Parser<'a> {
         let line = &self.text[line_start..self.line_end(pos)];
         if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
             error.note("this looks like an unresolved merge conflict")
+        } else if line.starts_with("```") {
+            error.note("this looks like a Markdown code fence: remove the line")
+        } else if self.text[..line_start].rsplit('\n').take(2).chain([line]).any(|line| line.contains('\u{a0}')) {
+            error.note("this line or the one above has a no-break space (U+00A0), which YAML does not take for a space")
         } else if line.contains("{{") {
             error.note("this looks like a template, and kustomize does not fill templates in")
         } else {

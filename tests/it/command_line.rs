@@ -100,6 +100,16 @@ fn a_deprecated_field_gets_one_warning_however_often_it_is_used() {
 }
 
 #[test]
+fn what_is_hard_to_see_in_a_file_is_named() {
+    let build = |kustomization, other| krender(tree([("kustomization.yaml", kustomization), ("f", other)]), &["build"]);
+    build("resources: [f]", "kind:\u{a0}A\nmetadata: {}").fails_with(&["no-break space"]);
+    build("resources: [f]", "```yaml\nkind: A\n```").fails_with(&["Markdown"]);
+    let run = build("configMapGenerator: [{name: a, envs: [f]}]", "A=1\rB=2\r");
+    assert!(run.stderr.contains("[env-line-ends]"));
+    assert!(run.output().contains("A: \"1\\rB=2\""));
+}
+
+#[test]
 fn no_message_shows_a_secret() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n";
     let patch = "resources: [r.yaml]\npatches:\n- target: {kind: Secret}\n  patch: |\n";

@@ -3,6 +3,7 @@
 mod apply;
 mod cases;
 mod command_line;
+mod docs;
 mod edit;
 mod limits;
 mod many_roots;

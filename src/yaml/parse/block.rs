@@ -20,7 +20,14 @@ impl<'a> Parser<'a> {
     pub(super) fn root(&mut self) -> Result<Node> {
         let start = self.span();
         self.skip_to_token(true)?;
-        self.node_at_token(-1, Lead::Key, start, Properties::default())
+        let column = self.column();
+        let node = self.node_at_token(-1, Lead::Key, start, Properties::default())?;
+        if node.as_list().is_some() && node.style != Style::Flow && self.column() == column && !self.at_document_end() {
+            return Err(self
+                .error("expected another `- ` item of the list")
+                .hint("indent the line if it belongs to the item above"));
+        }
+        Ok(node)
     }
 
     /// Reads what follows the one-character indicator at the cursor.
@@ -109,7 +116,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.depth -= 1;
-        Ok(Node::list(self.items.drain(first..).collect(), span))
+        Ok(Node::list(self.close_list(first), span))
     }
 
     /// `first_key` has been read already, and the cursor is at its colon.

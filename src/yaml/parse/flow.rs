@@ -32,7 +32,7 @@ impl Parser<'_> {
         self.depth -= 1;
         let node = match is_map {
             true => self.close_map(first_entry, open)?,
-            false => Node::list(self.items.drain(first_item..).collect(), open),
+            false => Node::list(self.close_list(first_item), open),
         };
         Ok(node.with_style(Style::Flow))
     }

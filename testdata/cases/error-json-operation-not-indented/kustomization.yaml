@@ -1,0 +1,7 @@
+configMapGenerator: [{name: a}]
+patches:
+- target: {name: a}
+  patch: |
+    - op: add
+      path: /a
+    value: 1
