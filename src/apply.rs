@@ -24,6 +24,7 @@ use crate::parallel;
 use crate::resource::Resource;
 use crate::source::Sources;
 use crate::yaml::Node;
+pub(crate) use printed::as_printed;
 
 /// Resources below which the checks are not worth handing to other threads. Each costs about as much as printing it.
 const PARALLEL_RESOURCES: usize = 32;

@@ -11,6 +11,7 @@ mod flags;
 mod list;
 mod localize;
 mod many_roots;
+mod review;
 mod terminal;
 mod verify;
 mod write;
@@ -38,6 +39,8 @@ enum Command {
     Build(build::Args),
     /// Print the top-level roots: the kustomizations that no other includes
     List(list::Args),
+    #[command(flatten)]
+    Review(review::Command),
     /// Show or empty the cache of remote bases, files and charts
     #[command(subcommand)]
     Cache(cache::Action),
@@ -49,17 +52,19 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     let command = Cli::command();
     let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
+    let usage_status = review::usage_status(arguments.get(1).map(AsRef::as_ref));
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(Cli { command }) => match command {
             Command::Build(args) => build::run(args),
             Command::List(args) => list::run(args),
+            Command::Review(command) => review::run(command),
             Command::Cache(action) => cache::run(action),
             Command::DropIn(command) => drop_in::run(command),
         },
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.
             let _ = usage.print();
-            ExitCode::from(u8::from(usage.use_stderr()))
+            ExitCode::from(if usage.use_stderr() { usage_status } else { 0 })
         }
     }
 }

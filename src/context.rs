@@ -8,6 +8,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;
 use crate::load::{Folder, Loader, YamlFile};
 use crate::options::Options;
+use crate::resource::Step;
+use crate::set::Set;
 use crate::source::{Sources, Span};
 use crate::yaml::Node;
 use crate::yaml::de::{self, Rules, Text};
@@ -26,6 +28,13 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(crate) fn sources(&self) -> &'a Sources {
         &self.loader.sources
+    }
+
+    /// Ends a step, or one entry of it, if the options ask for a trace.
+    pub(crate) fn trace(&self, set: &mut Set, step: impl FnOnce() -> Step, entry: Span) {
+        if self.options.traces {
+            set.record(&step(), entry);
+        }
     }
 
     pub(crate) fn yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {

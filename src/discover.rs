@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::build::graph;
-use crate::build::plan::{Link, Plan};
+use crate::build::plan::{Link, Plan, Unit, UnitId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::FILE_NAMES;
 use crate::load::Loader;
@@ -44,16 +44,21 @@ fn glob_set(globs: &[String]) -> Result<GlobSet> {
     set.build().map_err(invalid)
 }
 
-/// The folders under `tree` that have a kustomization file, apart from those that git ignores.
-pub(crate) fn kustomization_folders(tree: &Path) -> Result<Vec<PathBuf>> {
+/// A walk that passes over what git ignores.
+pub(crate) fn walk(tree: &Path) -> ignore::WalkBuilder {
     let mut walk = ignore::WalkBuilder::new(tree);
     walk.hidden(false)
         .ignore(false)
         .git_global(false)
         .require_git(false)
         .filter_entry(|entry| entry.file_name() != ".git");
+    walk
+}
+
+/// The folders under `tree` that have a kustomization file, apart from those that git ignores.
+pub(crate) fn kustomization_folders(tree: &Path) -> Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
-    for entry in walk.build() {
+    for entry in walk(tree).build() {
         let entry =
             entry.map_err(|error| Diagnostic::error(format_args!("cannot search for kustomizations: {error}")))?;
         if FILE_NAMES.iter().any(|name| entry.file_name() == *name)
@@ -65,31 +70,50 @@ pub(crate) fn kustomization_folders(tree: &Path) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-/// Sorted, and relative to the working directory. A kustomization that cannot be read counts, so that its error is seen.
-pub(crate) fn top_level_roots(loader: &Loader, trees: &[PathBuf], filter: &Filter) -> Result<Vec<PathBuf>> {
-    let trees: Vec<PathBuf> = trees.iter().map(|tree| loader.root(tree)).collect::<Result<_>>()?;
-    let mut folders = trees.iter().map(|tree| kustomization_folders(tree)).collect::<Result<Vec<_>>>()?.concat();
-    folders.sort();
-    folders.dedup();
-    let mut plan = Plan::outline(loader, &folders);
+/// The top-level roots of an outline. A kustomization that cannot be read counts, so that its error is seen.
+pub(crate) fn tops(outline: &mut Plan) -> Vec<UnitId> {
     // With its closing entry cut, a cycle has a root, which then reports it.
-    graph::children_first(&mut plan);
-    let mut is_top = vec![true; plan.units.len()];
-    plan.units
-        .iter()
-        .flat_map(|unit| unit.links().filter_map(Link::unit))
-        .for_each(|included| is_top[included] = false);
+    graph::children_first(outline);
+    let is_component = |unit: &Unit| unit.content.as_ref().is_ok_and(|content| content.file.is_component());
+    let mut is_top: Vec<bool> = outline.units.iter().map(|unit| !is_component(unit)).collect();
+    let included = outline.units.iter().flat_map(|unit| unit.links().filter_map(Link::unit));
+    included.for_each(|id| is_top[id] = false);
+    outline.roots.iter().flatten().copied().filter(|&id| is_top[id]).collect()
+}
 
-    let here = loader.root(Path::new("."))?;
-    let tops = plan.roots.iter().flatten().filter(|&&id| is_top[id]).map(|&id| &plan.units[id]);
-    let tops = tops.filter(|unit| !unit.content.as_ref().is_ok_and(|content| content.file.is_component()));
-    let is_kept = |root: &&PathBuf| {
-        let bases: Vec<&Path> =
-            trees.iter().filter(|tree| root.starts_with(tree)).chain([&here]).map(PathBuf::as_path).collect();
-        filter.keeps(root, &bases)
-    };
-    let mut roots: Vec<PathBuf> =
-        tops.map(|unit| &unit.folder.path).filter(is_kept).map(|root| relative_path(root, &here)).collect();
-    roots.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    Ok(roots)
+/// The kustomizations of some trees, with all that they include.
+pub(crate) struct Survey {
+    pub(crate) outline: Plan,
+    tops: Vec<UnitId>,
+    trees: Vec<PathBuf>,
+    here: PathBuf,
+}
+
+impl Survey {
+    pub(crate) fn new(loader: &Loader, trees: &[PathBuf]) -> Result<Self> {
+        let trees: Vec<PathBuf> = trees.iter().map(|tree| loader.root(tree)).collect::<Result<_>>()?;
+        let mut folders = trees.iter().map(|tree| kustomization_folders(tree)).collect::<Result<Vec<_>>>()?.concat();
+        folders.sort();
+        folders.dedup();
+        let mut outline = Plan::outline(loader, &folders);
+        Ok(Survey { tops: tops(&mut outline), outline, trees, here: loader.root(Path::new("."))? })
+    }
+
+    pub(crate) fn has_roots(&self) -> bool {
+        !self.tops.is_empty()
+    }
+
+    pub(crate) fn keeps(&self, filter: &Filter, folder: &Path) -> bool {
+        let bases = self.trees.iter().filter(|tree| folder.starts_with(tree)).chain([&self.here]);
+        filter.keeps(folder, &Vec::from_iter(bases.map(PathBuf::as_path)))
+    }
+
+    /// The wanted top-level roots, sorted, and relative to the working directory.
+    pub(crate) fn roots(&self, filter: &Filter, is_wanted: impl Fn(UnitId) -> bool) -> Vec<PathBuf> {
+        let wanted = self.tops.iter().filter(|&&id| is_wanted(id)).map(|&id| &self.outline.units[id].folder.path);
+        let mut roots: Vec<PathBuf> =
+            wanted.filter(|root| self.keeps(filter, root)).map(|root| relative_path(root, &self.here)).collect();
+        roots.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        roots
+    }
 }

@@ -12,8 +12,9 @@ use crate::options::Reorder;
 use crate::origin;
 use crate::parallel;
 use crate::resource::metadata::{self, ANNOTATIONS};
-use crate::resource::{Resource, check_identity};
+use crate::resource::{Resource, Step, check_identity};
 use crate::set::Set;
+use crate::source::Span;
 use crate::transform::{hash, labels};
 use crate::yaml::Node;
 use crate::yaml::de::{Pairs, Text};
@@ -32,8 +33,11 @@ pub(crate) fn finish(
     cx: &mut Context,
 ) -> Result<Vec<Resource>> {
     hash::apply(&mut set, cx.findings)?;
+    cx.trace(&mut set, || Step::Hash, Span::NONE);
     references::follow(&mut set, &config.name_reference, cx)?;
+    cx.trace(&mut set, || Step::Reference, Span::NONE);
     vars.expand(&mut set, &config.var_reference, cx)?;
+    cx.trace(&mut set, || Step::Var, Span::NONE);
     drop_local_config(&mut set)?;
     set.check_unique()?;
     if cx.options.managed_by_label || root.wants_metadata("managedByLabel") {

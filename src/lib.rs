@@ -31,6 +31,7 @@ mod plugin;
 mod process;
 mod remote;
 mod resource;
+mod review;
 mod schema;
 mod set;
 mod source;

@@ -19,7 +19,7 @@ use crate::remote::{Fetcher, is_http};
 use crate::source::{SourceName, Sources, Span, display_path, lock};
 use crate::yaml::de::Text;
 pub(crate) use file::YamlFile;
-pub(crate) use paths::{Found, clean};
+pub(crate) use paths::{Found, clean, under};
 pub(crate) use remote::Fetched;
 
 /// The folder of one kustomization.
@@ -27,20 +27,7 @@ pub(crate) use remote::Fetched;
 pub(crate) struct Folder {
     /// Absolute, and free of links.
     pub(crate) path: PathBuf,
-    inputs: Mutex<Vec<PathBuf>>,
     checkout: Option<Arc<remote::Checkout>>,
-}
-
-impl Folder {
-    pub(crate) fn new(path: PathBuf) -> Self {
-        Folder { path, inputs: Mutex::default(), checkout: None }
-    }
-
-    /// The paths read on this kustomization's behalf, if the options ask to track them. Some may not exist.
-    #[allow(dead_code)]
-    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
-        lock(&self.inputs).clone()
-    }
 }
 
 type CachedFile = Arc<OnceLock<Result<Arc<YamlFile>>>>;
@@ -51,7 +38,7 @@ pub(crate) struct Loader {
     /// By the top of the work tree.
     checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
     restricted: bool,
-    tracks_inputs: bool,
+    mirror: Option<PathBuf>,
     resolver: paths::Resolver,
     files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
 }
@@ -63,17 +50,16 @@ impl Loader {
             fetcher: Arc::new(Fetcher::new(&options.fetch)),
             checkouts: Mutex::default(),
             restricted: options.load_restrictor == LoadRestrictor::RootOnly,
-            tracks_inputs: options.track_inputs,
+            mirror: options.mirror.clone(),
             resolver: paths::Resolver::default(),
             files: Mutex::default(),
         }
     }
 
-    /// Records that a kustomization depends on a file, or on everything in a folder.
-    pub(crate) fn note_input(&self, folder: &Folder, path: &Path) {
-        if self.tracks_inputs && folder.checkout.is_none() {
-            lock(&folder.inputs).push(path.to_owned());
-        }
+    /// In a build of an earlier revision, the file that an absolute path meant then.
+    pub(crate) fn mirrored(&self, path: PathBuf) -> PathBuf {
+        let outside = self.mirror.as_ref().filter(|top| !path.starts_with(top));
+        outside.map(|top| under(top, &path)).filter(|place| place.exists()).unwrap_or(path)
     }
 
     /// The folder that the user named.
@@ -95,16 +81,9 @@ impl Loader {
         if entry.is_empty() {
             return Err(Diagnostic::error("this entry is empty").at(entry.span).hint("remove it, or name a file"));
         }
-        let written = paths::join_cleanly(&folder.path, Path::new(&**entry));
+        let written = self.mirrored(paths::join_cleanly(&folder.path, Path::new(&**entry)));
         self.check_within_checkout(folder, entry, &written)?;
         let found = self.resolver.resolve(&written, &folder.path);
-        match &found {
-            Ok(Found::Folder(path)) if *path == written => {}
-            Ok(Found::File(path, _)) if *path != written => {
-                [path, &written].into_iter().for_each(|path| self.note_input(folder, path))
-            }
-            _ => self.note_input(folder, &written),
-        }
         match found.map_err(|error| missing::unreadable_entry(&written, entry, &error).at(entry.span))? {
             Found::File(path, _) if self.restricts(folder) && !path.starts_with(&folder.path) => {
                 Err(outside_folder(entry, &path, &written))
@@ -159,10 +138,8 @@ impl Loader {
         let mut present = Vec::new();
         for name in FILE_NAMES {
             let path = folder.path.join(name);
-            self.note_input(folder, &path);
             match self.resolver.resolve(&path, &folder.path) {
                 Ok(Found::File(real, length)) if !self.restricts(folder) || real.starts_with(&folder.path) => {
-                    self.note_input(folder, &real);
                     present.push((name, real, length));
                 }
                 _ => {}

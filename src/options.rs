@@ -40,8 +40,10 @@ pub struct Options {
     pub helm: HelmOptions,
     /// Which plugins may run.
     pub plugins: PluginOptions,
-    /// Records every path that each kustomization reads, or tries to.
-    pub(crate) track_inputs: bool,
+    /// Keeps each resource's trail.
+    pub(crate) traces: bool,
+    /// In a build of an earlier revision, the folder that stands for the top of the file system.
+    pub(crate) mirror: Option<PathBuf>,
 }
 
 impl Options {

@@ -39,6 +39,16 @@ pub(crate) fn split(path: &str) -> Vec<String> {
     parts
 }
 
+/// Adds a key to a path, so that [`split`] gives it back.
+pub(crate) fn join_key(path: &str, key: &str) -> String {
+    let key = match key.contains('.') {
+        true if key.contains(['=', '[', ']']) => key.replace('.', r"\."),
+        true => format!("[{key}]"),
+        false => key.to_owned(),
+    };
+    if path.is_empty() { key } else { format!("{path}.{key}") }
+}
+
 /// One part of a path.
 #[derive(Clone, Copy)]
 pub(crate) enum Step<'a> {

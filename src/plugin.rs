@@ -7,7 +7,7 @@ mod legacy;
 mod resource_list;
 pub(crate) mod words;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use function::Function;
@@ -15,11 +15,10 @@ use legacy::Legacy;
 
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::load::clean;
 use crate::process::{self, Semaphore, private_temp_dir, with_message};
 use crate::resource::{Resource, read_resources};
 use crate::set::Set;
-use crate::source::{SourceName, Span, decode};
+use crate::source::{SourceName, Sources, Span, decode};
 use crate::yaml::typed::refused;
 use crate::yaml::{Node, Stream, parse_stream};
 
@@ -141,18 +140,28 @@ impl<'a> Plugin<'a> {
     }
 }
 
+/// The paths that a configuration names for its program, and the folder of a program in the plugin home.
+pub(crate) fn files(config: &Node, root: &Path, sources: &Sources) -> (Vec<PathBuf>, Option<PathBuf>) {
+    if let Ok(Some((function, _))) = Function::of(config, sources) {
+        return (function.exec.files(root).chain(function.container.files(root)).collect(), None);
+    }
+    let program = legacy::place(config.text_at(&["apiVersion"]), config.text_at(&["kind"])).ok();
+    let arguments = words::split(config.text_at(&["argsOneLiner"])).unwrap_or_default();
+    let names = arguments.iter().map(String::as_str).chain([config.text_at(&["argsFromFile"])]);
+    let named = names.filter(|name| !name.is_empty()).map(|name| root.join(name));
+    (named.chain(program.clone()).collect(), program.and_then(|program| program.parent().map(Path::to_owned)))
+}
+
 impl Program {
     fn choose(config: &Node, cx: &mut Context) -> Result<Self> {
         let Some((Function { container, exec, .. }, span)) = Function::of(config, cx.sources())? else {
-            let legacy = Legacy::find(config, |file| Ok(decode(cx.loader.bytes(cx.folder, file)?.1).0))?;
-            cx.loader.note_input(cx.folder, &legacy.program);
+            let mut legacy = Legacy::find(config, |file| Ok(decode(cx.loader.bytes(cx.folder, file)?.1).0))?;
+            legacy.program = cx.loader.mirrored(legacy.program);
             return Ok(Self::Legacy(legacy));
         };
         let ignored = |message: &str| Diagnostic::finding(code::IGNORED_SETTING, message).at(span);
         let (options, folder) = (&cx.options.plugins, cx.folder);
-        for mount in container.check(&folder.path, folder.checkout(), options).map_err(|error| error.at(span))? {
-            cx.loader.note_input(cx.folder, &mount);
-        }
+        container.check(&folder.path, folder.checkout(), options).map_err(|error| error.at(span))?;
         if !container.image.is_empty() {
             if container.network && options.network_name.is_some() {
                 cx.findings.push(ignored(
@@ -174,10 +183,6 @@ impl Program {
         for name in exec.dropped_envs(&options.env) {
             cx.findings
                 .push(ignored(&format!("`{name}` is not passed on, as in kustomize, since its value holds `=`")));
-        }
-        // Arguments often name the script or its data.
-        for file in exec.files(&folder.path).filter(|file| file.is_file()) {
-            cx.loader.note_input(cx.folder, &clean(&file));
         }
         Ok(Self::Exec(exec))
     }

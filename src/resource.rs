@@ -5,6 +5,7 @@ mod history;
 mod id;
 pub(crate) mod metadata;
 mod read;
+mod trail;
 
 use smol_str::SmolStr;
 
@@ -12,6 +13,7 @@ pub(crate) use bookkeeping::{INTERNAL_PREFIX, is_internal_annotation};
 pub(crate) use history::{Affixes, History};
 pub(crate) use id::{CLUSTER, Gvk, Id, Identity, effective_namespace, kind_order, split_api_version};
 pub(crate) use read::{check_identity, read_resources};
+pub(crate) use trail::{Step, Trail, Version};
 
 use crate::diagnostic::Result;
 use crate::schema::Schema;
@@ -65,14 +67,21 @@ pub(crate) struct Resource {
     pub(crate) books: Bookkeeping,
     /// The vars that take their value from this resource.
     pub(crate) vars: Vec<SmolStr>,
+    pub(crate) trail: Trail,
     links: u16,
 }
 
 impl Resource {
     /// Takes over any internal annotations that the node has.
     pub(crate) fn new(node: Node) -> Self {
-        let mut resource =
-            Resource { id: Id::of(&node), node, books: Bookkeeping::default(), vars: Vec::new(), links: 0 };
+        let mut resource = Resource {
+            id: Id::of(&node),
+            node,
+            books: Bookkeeping::default(),
+            vars: Vec::new(),
+            trail: Trail::default(),
+            links: 0,
+        };
         resource.absorb_bookkeeping();
         resource
     }

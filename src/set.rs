@@ -14,7 +14,7 @@ pub(crate) use select::Selection;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::effects::Effects;
 use crate::parallel;
-use crate::resource::{Id, Resource};
+use crate::resource::{Id, Resource, Step};
 use crate::schema::Schema;
 use crate::source::Span;
 use crate::yaml::Node;
@@ -213,6 +213,11 @@ impl Set {
             }
             Ok(resources)
         })
+    }
+
+    /// Adds to the trail of each resource that a step has changed.
+    pub(crate) fn record(&mut self, step: &Step, entry: Span) {
+        self.slots.iter_mut().flatten().for_each(|resource| resource.record(step, entry));
     }
 
     fn forget_indexes(&mut self) {

@@ -8,7 +8,7 @@ use crate::yaml::typed::Typed;
 use crate::yaml::{Node, Style, Tag, Value, scalar};
 
 /// The same resource, which prints the same, with spans kept and every tag one of JSON's types.
-pub(super) fn as_printed(node: &Node) -> Result<Node> {
+pub(crate) fn as_printed(node: &Node) -> Result<Node> {
     convert(node, false)
 }
 

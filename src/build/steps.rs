@@ -10,8 +10,8 @@ use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fieldspec::{self, Config};
 use crate::generate::{self, data};
 use crate::origin::Stamp;
-use crate::resource::Resource;
 use crate::resource::metadata::{self, LABELS};
+use crate::resource::{Resource, Step};
 use crate::set::Set;
 use crate::source::Span;
 use crate::transform::namespace::Namespace;
@@ -28,6 +28,7 @@ pub(super) struct Steps<'a> {
 impl Steps<'_> {
     /// Everything after `resources`.
     pub(super) fn run(&self, mut state: State) -> Result<State> {
+        self.context(&mut state.findings).trace(&mut state.set, || Step::Read, Span::NONE);
         self.configure(&mut state)?;
         self.generate(&mut state)?;
         for link in &self.content.components {
@@ -37,7 +38,9 @@ impl Steps<'_> {
         self.transform(&mut state)?;
         for config in self.plugins(&self.content.transformers, &mut state)? {
             let stamp = Stamp::of_plugin(&config, &self.builder.session.loader.sources)?;
-            self.step(&mut state, stamp, config.span(), |set, cx| self.run_transformer(&config, set, cx))?;
+            self.step(&mut state, &config.id().kind, stamp, config.span(), |set, cx| {
+                self.run_transformer(&config, set, cx)
+            })?;
         }
         if self.content.file.is_component() {
             // A component serves many parents, and is not at fault if one lacks a resource that it would change.
@@ -112,6 +115,7 @@ impl Steps<'_> {
             stamp.iter().try_for_each(|stamp| stamp.mark_generated(&mut resource))?;
             generate::absorb(&mut state.set, resource, cx.sources())?;
         }
+        cx.trace(&mut state.set, || Step::Generator, entry);
         Ok(())
     }
 
@@ -119,15 +123,18 @@ impl Steps<'_> {
     fn step(
         &self,
         state: &mut State,
+        kind: &str,
         stamp: Option<Stamp>,
         entry: Span,
         transformer: impl FnOnce(&mut Set, &mut Context) -> Result<()>,
     ) -> Result<()> {
         transformer(&mut state.set, &mut self.context(&mut state.findings))
             .map_err(|error| self.blame(error, entry))?;
-        stamp.map_or(Ok(()), |stamp| {
-            state.set.edit_all(&mut state.findings, |resource, _| stamp.mark_transformed(resource))
-        })
+        if let Some(stamp) = stamp {
+            state.set.edit_all(&mut state.findings, |resource, _| stamp.mark_transformed(resource))?;
+        }
+        self.context(&mut state.findings).trace(&mut state.set, || Step::Transformer(kind.into()), entry);
+        Ok(())
     }
 
     /// An error that lies in another file also names the entry that ran into it.
@@ -141,7 +148,7 @@ impl Steps<'_> {
         let file = &self.content.file;
         let config = state.config.clone().unwrap_or_else(|| Config::builtin().clone());
         let mut step = |kind: &str, entry: Span, transformer: &dyn Fn(&mut Set, &mut Context) -> Result<()>| {
-            self.step(state, self.stamp(kind), entry, transformer)
+            self.step(state, kind, self.stamp(kind), entry, transformer)
         };
         if let Some(first) = file.patches_strategic_merge.first() {
             step("PatchStrategicMergeTransformer", first.span, &|set, cx| {
@@ -192,7 +199,8 @@ impl Steps<'_> {
             })?;
         }
         // All entries go in one pass, unless each has to leave its own mark.
-        for batch in file.images.chunks(if self.route.origin.is_some() { 1 } else { usize::MAX }) {
+        let leaves_marks = self.route.origin.is_some() || self.builder.session.options.traces;
+        for batch in file.images.chunks(if leaves_marks { 1 } else { usize::MAX }) {
             step("ImageTagTransformer", batch[0].span, &|set, cx| images::apply(set, batch, &config.images, cx))?;
         }
         if let Some(first) = file.replacements.first() {
@@ -205,11 +213,13 @@ impl Steps<'_> {
     fn validate(&self, state: &mut State) -> Result<()> {
         for config in self.plugins(&self.content.validators, state)? {
             if !external::is_builtin(&config) {
-                self.step(state, None, config.span(), |set, cx| self.plugin(&config, cx)?.validate(set, cx))?;
+                self.step(state, &config.id().kind, None, config.span(), |set, cx| {
+                    self.plugin(&config, cx)?.validate(set, cx)
+                })?;
                 continue;
             }
             let mut before = state.set.clone();
-            self.step(state, None, config.span(), |set, cx| builtin::transform(&config, set, cx))?;
+            self.step(state, &config.id().kind, None, config.span(), |set, cx| builtin::transform(&config, set, cx))?;
             let mut is_unchanged = |after: &Resource| -> Result<bool> {
                 let mut node = after.exposed();
                 let mut labels = metadata::as_strings(&node, LABELS)?;

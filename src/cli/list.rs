@@ -1,6 +1,6 @@
 //! `krender list`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
@@ -9,13 +9,21 @@ use super::flags::BuildFlags;
 use super::{terminal, write};
 use crate::build::Session;
 use crate::diagnostic::Result;
-use crate::discover::{self, Filter};
+use crate::discover::{Filter, Survey};
+use crate::review::git::Repository;
+use crate::review::{inputs, reach};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The folders to search
-    #[arg(value_name = "PATH", default_value = ".")]
+    /// The folders to search [default: `.`, or the whole repository when asking about a change]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Print only the roots that read one of these files
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    affected_by: Vec<PathBuf>,
+    /// Print only the roots that read a file changed since this git revision, committed or not
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// One root a line, or a JSON array for a CI matrix
     #[arg(long, default_value = "text")]
     format: Format,
@@ -31,7 +39,7 @@ enum Format {
     Json,
 }
 
-/// The flags of every command that searches for roots.
+// The flags of every command that searches for roots.
 #[derive(clap::Args)]
 pub(super) struct SearchFlags {
     /// Keep only the roots that match this glob, or lie in a folder that does
@@ -47,14 +55,48 @@ impl SearchFlags {
         !self.include.is_empty() || !self.exclude.is_empty()
     }
 
-    pub(super) fn top_level_roots(&self, session: &Session, trees: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        discover::top_level_roots(&session.loader, trees, &Filter::new(&self.include, &self.exclude)?)
+    pub(super) fn filter(&self) -> Result<Filter> {
+        Filter::new(&self.include, &self.exclude)
     }
+
+    pub(super) fn top_level_roots(&self, session: &Session, trees: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        Ok(Survey::new(&session.loader, trees)?.roots(&self.filter()?, |_| true))
+    }
+}
+
+/// The top-level roots that read one of `files`, or a file changed `since`.
+fn affected_roots(
+    session: &Session,
+    trees: &[PathBuf],
+    files: &[PathBuf],
+    since: Option<&str>,
+    filter: &Filter,
+) -> Result<Vec<PathBuf>> {
+    let start = session.loader.root(trees.first().map_or(Path::new("."), PathBuf::as_path))?;
+    let mut changed = files.iter().map(|file| reach::meanings(session, file)).collect::<Result<Vec<_>>>()?.concat();
+    let mut around: Vec<PathBuf> =
+        changed.iter().chain([&start]).filter_map(|path| Some(Repository::around(path)?.top)).collect();
+    around.sort();
+    around.dedup();
+    if let Some(revision) = since {
+        let repository = Repository::for_flag(&start, "--since")?;
+        changed.extend(repository.changes_since(&repository.commit(revision)?)?.into_iter().map(|change| change.path));
+    }
+    let start = [start];
+    let trees = [trees, &around].into_iter().find(|trees| !trees.is_empty()).unwrap_or(&start);
+    let survey = Survey::new(&session.loader, trees)?;
+    let inputs = inputs::of_units(&session.loader, &survey.outline);
+    let reached = reach::reached(session, &survey.outline, &inputs, &changed.into_iter().collect());
+    Ok(survey.roots(filter, |id| reached[id]))
 }
 
 pub(super) fn run(args: Args) -> ExitCode {
     terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| {
-        let roots = args.search.top_level_roots(session, &args.paths)?;
+        let roots = match (&args.paths[..], &args.affected_by[..], args.since.as_deref()) {
+            ([], [], None) => args.search.top_level_roots(session, &[".".into()])?,
+            (trees, [], None) => args.search.top_level_roots(session, trees)?,
+            (trees, files, since) => affected_roots(session, trees, files, since, &args.search.filter()?)?,
+        };
         let roots = roots.iter().map(|root| root.to_string_lossy());
         let text: String = match args.format {
             Format::Text => roots.map(|root| format!("{root}\n")).collect(),

@@ -66,6 +66,7 @@ codes! {
     REORDERED_ENV = strict("reordered-env");
     CLUSTER_SCOPED_NAMESPACE = strict("cluster-scoped-namespace");
     UNKNOWN_BEHAVIOR = strict("unknown-behavior");
+    STRAY_MANIFEST = strict("stray-manifest");
     REPLACED_LIST = warning("replaced-list");
     DEPRECATED_API = warning("deprecated-api");
     DISABLED_API = warning("disabled-api");

@@ -77,6 +77,34 @@ impl Report {
         &self.0.diagnostic.hints
     }
 
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.0.diagnostic.notes
+    }
+
+    pub(crate) fn into_error(mut self) -> Self {
+        self.0.diagnostic.level = Level::Error;
+        self
+    }
+
+    /// The form that `--format json` prints.
+    pub(crate) fn json(&self) -> serde_json::Value {
+        let level = match self.level() {
+            Level::Error => "error",
+            Level::Warning => "warning",
+            Level::Note => "note",
+        };
+        serde_json::json!({
+            "level": level,
+            "code": self.code(),
+            "message": self.message(),
+            "file": self.file(),
+            "line": self.line(),
+            "column": self.column(),
+            "notes": self.notes(),
+            "hints": self.hints(),
+        })
+    }
+
     pub(crate) fn with_note(mut self, note: String) -> Self {
         self.0.diagnostic.notes.push(note);
         self

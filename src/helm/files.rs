@@ -27,13 +27,8 @@ pub(super) struct ChartFiles<'a> {
 }
 
 impl ChartFiles<'_> {
-    /// Where kustomize looks for a chart, and pulls it to.
-    fn place_of(&self, Release { chart, globals, .. }: &Release) -> PathBuf {
-        let mut dir = self.folder.path.join(if globals.chart_home.is_empty() { "charts" } else { &globals.chart_home });
-        if !chart.version.is_empty() && !chart.repo.is_empty() {
-            dir.push(format!("{}-{}", chart.name, chart.version));
-        }
-        clean(&dir.join(chart.name.trim_start_matches('/')))
+    fn place_of(&self, release: &Release) -> PathBuf {
+        clean(&release.place(&self.folder.path))
     }
 
     /// The release whose pull would have put something at `path`, and the rest of the path within that chart.
@@ -54,8 +49,6 @@ impl ChartFiles<'_> {
     pub(super) fn chart_dir(&mut self) -> Result<PathBuf> {
         let chart = &self.release.chart;
         let place = self.place_of(self.release);
-        // Even for a pulled chart: one that is put here later changes the build.
-        self.loader.note_input(self.folder, &place);
         let puller = self.puller_of(&place).map(|(puller, _)| puller);
         if let Some(other) = puller.filter(|other| !chart.repo.is_empty() && *other.chart.repo != *chart.repo) {
             let finding = Diagnostic::finding(
@@ -79,15 +72,13 @@ impl ChartFiles<'_> {
                 .suggest(&chart.name, siblings.iter().map(String::as_str)));
         }
         // helm follows links, and a template can print any file of its chart. What cannot be read is helm's to report.
+        let Some(clone) = self.folder.checkout() else { return Ok(place) };
         for entry in WalkDir::new(&place).follow_links(true).sort_by_file_name().into_iter().flatten() {
             let Ok(real) = dunce::canonicalize(entry.path()) else { continue };
-            if self.folder.checkout().is_some_and(|clone| !real.starts_with(clone)) {
+            if !real.starts_with(clone) {
                 let message =
                     format!("`{}` leads outside the repository of this remote base", display_path(entry.path()));
                 return Err(Diagnostic::error(message));
-            }
-            if !real.starts_with(&place) {
-                self.loader.note_input(self.folder, &real);
             }
         }
         Ok(place)

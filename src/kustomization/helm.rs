@@ -1,5 +1,7 @@
 //! The three ways to ask for a chart, read into one form.
 
+use std::path::{Path, PathBuf};
+
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -100,6 +102,16 @@ impl Release {
     pub(crate) fn from_generator(config: &Node, findings: &mut Vec<Diagnostic>) -> Result<Self> {
         let chart = de::from_node(config, Rules::Lenient, findings)?;
         Ok(Self { chart, globals: de::from_node(config, Rules::Lenient, findings)?, span: config.span })
+    }
+
+    /// Where kustomize looks for the chart of a kustomization in `folder`, and pulls it to.
+    pub(crate) fn place(&self, folder: &Path) -> PathBuf {
+        let Release { chart, globals, .. } = self;
+        let mut dir = folder.join(if globals.chart_home.is_empty() { "charts" } else { &globals.chart_home });
+        if !chart.version.is_empty() && !chart.repo.is_empty() {
+            dir.push(format!("{}-{}", chart.name, chart.version));
+        }
+        dir.join(chart.name.trim_start_matches('/'))
     }
 
     pub(crate) fn check(&self) -> Result<()> {

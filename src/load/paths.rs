@@ -36,6 +36,11 @@ pub(super) fn join_cleanly(folder: &Path, path: &Path) -> PathBuf {
     joined
 }
 
+/// Where an absolute path lies if `top` stands for the top of the file system.
+pub(crate) fn under(top: &Path, path: &Path) -> PathBuf {
+    top.components().chain(path.components().filter(|part| matches!(part, Component::Normal(_)))).collect()
+}
+
 #[derive(Default)]
 pub(super) struct Resolver {
     /// Folders known to have no link in their path.

@@ -32,7 +32,7 @@ impl Folder {
 
 impl Loader {
     pub(crate) fn folder(&self, path: PathBuf) -> Folder {
-        Folder { checkout: self.checkout_holding(&path), ..Folder::new(path) }
+        Folder { checkout: self.checkout_holding(&path), path }
     }
 
     fn checkout_holding(&self, path: &Path) -> Option<Arc<Checkout>> {

@@ -55,8 +55,8 @@ impl Mount {
 }
 
 impl Container {
-    /// Checks that the container gets no more than it may, and returns the paths that the kustomization mounts.
-    pub(super) fn check(&self, root: &Path, clone: Option<&Path>, options: &PluginOptions) -> Result<Vec<PathBuf>> {
+    /// Checks that the container gets no more than it may.
+    pub(super) fn check(&self, root: &Path, clone: Option<&Path>, options: &PluginOptions) -> Result<()> {
         if self.image.starts_with('-') {
             return Err(Diagnostic::error(format!("the image `{}` starts with `-`", self.image)));
         }
@@ -76,9 +76,14 @@ impl Container {
                 return Err(Diagnostic::error(format!("the mount `{}` is not below the kustomization", mount.src))
                     .hint("use a relative path below it, or pass `--mount`"));
             }
-            Ok((mount.kind == "bind").then_some(path))
+            Ok(())
         };
-        self.mounts.iter().map(check).filter_map(Result::transpose).collect()
+        self.mounts.iter().try_for_each(check)
+    }
+
+    /// The paths that the kustomization mounts.
+    pub(super) fn files(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
+        self.mounts.iter().filter(|mount| mount.kind == "bind").map(move |mount| root.join(&mount.src))
     }
 
     pub(super) fn command(&self, root: &Path, options: &PluginOptions) -> Result<Command> {

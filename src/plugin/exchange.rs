@@ -69,6 +69,7 @@ pub(super) fn take_back(set: &mut Set, printed: Vec<Resource>) -> Result<()> {
     set.rearrange(|old| {
         let places: HashMap<_, usize> =
             old.iter().enumerate().map(|(place, resource)| (resource.id().key(), place)).collect();
+        let is_same_length = printed.len() == old.len();
         let mut placed = Vec::with_capacity(printed.len());
         for mut resource in printed {
             remove_annotations(&mut resource.node, |key| key == ID)?;
@@ -77,6 +78,11 @@ pub(super) fn take_back(set: &mut Set, printed: Vec<Resource>) -> Result<()> {
             if let Some(before) = place.map(|place| &old[place]) {
                 resource.vars.clone_from(&before.vars);
                 restore_spans(&mut resource.node, &before.node);
+            }
+            // A resource with a new id is taken for the one of its kind that went in at its position.
+            let renamed = old.get(placed.len()).filter(|old| is_same_length && old.id().kind == resource.id().kind);
+            if let Some(before) = place.map(|place| &old[place]).or(renamed) {
+                resource.trail.clone_from(&before.trail);
             }
             placed.push((place.unwrap_or(usize::MAX), resource));
         }

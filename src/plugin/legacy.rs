@@ -65,18 +65,24 @@ fn plugin_home() -> Option<PathBuf> {
     std::path::absolute(variable("KUSTOMIZE_PLUGIN_HOME").into_iter().chain(defaults).find(|dir| dir.exists())?).ok()
 }
 
-fn program(api_version: &str, kind: &str) -> Result<PathBuf> {
+const NOT_A_FUNCTION: &str = "to run a KRM function instead, add the annotation `config.kubernetes.io/function`";
+
+/// Where the program would be.
+pub(super) fn place(api_version: &str, kind: &str) -> Result<PathBuf> {
     let relative = Path::new(api_version).join(kind.to_lowercase()).join(kind);
     if !relative.components().all(|part| matches!(part, Component::Normal(_))) {
         return Err(Diagnostic::error(format!("`{api_version}` and `{kind}` name a program outside the plugin home")));
     }
-    let not_a_function = "to run a KRM function instead, add the annotation `config.kubernetes.io/function`";
     let Some(home) = plugin_home() else {
         return Err(Diagnostic::error(format!("cannot find the plugin `{kind}`: there is no plugin home"))
             .hint(format!("set `KUSTOMIZE_PLUGIN_HOME` to the directory that holds `{}`", relative.display()))
-            .hint(not_a_function));
+            .hint(NOT_A_FUNCTION));
     };
-    let program = home.join(relative);
+    Ok(home.join(relative))
+}
+
+fn program(api_version: &str, kind: &str) -> Result<PathBuf> {
+    let program = place(api_version, kind)?;
     let shown = display_path(&program);
     match fs::metadata(&program) {
         #[cfg(unix)]
@@ -88,6 +94,6 @@ fn program(api_version: &str, kind: &str) -> Result<PathBuf> {
             "`{shown}.so` is a Go plugin, which only the kustomize it was built with can load"
         ))
         .hint("build it as a program, and run it as a KRM function or an exec plugin")),
-        Err(error) => Err(Diagnostic::error(format!("cannot find the plugin `{shown}`: {error}")).hint(not_a_function)),
+        Err(error) => Err(Diagnostic::error(format!("cannot find the plugin `{shown}`: {error}")).hint(NOT_A_FUNCTION)),
     }
 }

@@ -8,7 +8,7 @@ use crate::context::{Context, is_inline};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomization::{Patch, PatchOptions, Selector};
 use crate::load::YamlFile;
-use crate::resource::Resource;
+use crate::resource::{Resource, Step};
 use crate::set::{Selection, Set, Slot, Wanted};
 use crate::source::Span;
 use crate::yaml::de::{Spanned, Text};
@@ -64,6 +64,7 @@ pub(crate) fn apply_strategic(set: &mut Set, entries: &[Text], span: Span, cx: &
             let slot = find_target(set, patch, cx)?;
             MergePatch::new(patch, PatchOptions::default(), true, entry.span, cx)?.apply(set, &[slot], cx)?;
             set.check_unique()?;
+            cx.trace(set, || Step::Transformer("PatchStrategicMergeTransformer".into()), entry.span);
             is_empty = false;
         }
     }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::effects::unlinked;
 use crate::kustomization::{Replacement, ReplacementSource, ReplacementTarget};
 use crate::path;
-use crate::resource::{Gvk, INTERNAL_PREFIX, Resource, effective_namespace};
+use crate::resource::{Gvk, INTERNAL_PREFIX, Resource, Step, effective_namespace};
 use crate::set::{Clues, Selection, Set, Slot, Wanted};
 use crate::yaml::Node;
 use crate::yaml::de::{Spanned, Text};
@@ -16,9 +16,11 @@ use crate::yaml::de::{Spanned, Text};
 const DEFAULT_FIELD_PATH: &str = "metadata.name";
 
 pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Replacement>], cx: &mut Context) -> Result<()> {
+    let step = || Step::Transformer("ReplacementTransformer".into());
     for entry in entries {
         if entry.path.is_empty() {
             replace(set, entry, cx)?;
+            cx.trace(set, step, entry.span);
             continue;
         }
         if entry.source.is_some() || entry.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
@@ -32,6 +34,7 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Replacement>], cx: &mut Co
         for node in file.as_list().unwrap_or(std::slice::from_ref(&file)) {
             let replacement = cx.lenient(node)?;
             replace(set, &replacement, cx)?;
+            cx.trace(set, step, entry.span);
         }
     }
     Ok(())

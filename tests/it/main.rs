@@ -9,4 +9,5 @@ mod limits;
 mod many_roots;
 #[path = "../random_tree/mod.rs"]
 mod random_tree;
+mod review;
 mod support;

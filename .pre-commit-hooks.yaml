@@ -1,0 +1,17 @@
+# pre-commit passes no deleted file, so the hooks always run and `--staged` asks git.
+- id: krender-check
+  name: krender check
+  description: Build the kustomizations that a commit reaches, and report what is wrong with them
+  entry: krender check --staged
+  args: [--strict]
+  language: rust
+  always_run: true
+  require_serial: true
+- id: krender-check-system
+  name: krender check
+  description: The same, with the krender that is on PATH
+  entry: krender check --staged
+  args: [--strict]
+  language: system
+  always_run: true
+  require_serial: true

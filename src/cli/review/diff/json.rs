@@ -1,0 +1,47 @@
+//! A diff for programs.
+
+use serde_json::{Value, json};
+
+use super::{Root, Status};
+use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::review::compare::{Change, Edit};
+
+pub(super) fn document(roots: &[Root]) -> Result<String> {
+    let roots: Vec<Value> = roots.iter().map(root).collect::<Result<_>>()?;
+    Ok(format!("{:#}\n", json!({ "roots": roots })))
+}
+
+fn root(root: &Root) -> Result<Value> {
+    let status = match root.status {
+        Status::Compared if root.changes.is_empty() => "unchanged",
+        Status::Compared => "changed",
+        Status::Added => "added",
+        Status::Removed => "removed",
+        Status::Broken(_) => "broken",
+        Status::StillBroken(_) => "still-broken",
+        Status::WasBroken(_) => "was-broken",
+    };
+    Ok(json!({
+        "root": root.name,
+        "status": status,
+        "error": root.error().map(Report::json),
+        "hazards": Value::from_iter(root.hazards().map(|(code, message)| json!({ "code": code, "message": message }))),
+        "resources": root.changes.iter().map(resource).collect::<Result<Vec<_>>>()?,
+    }))
+}
+
+fn resource(change: &Change) -> Result<Value> {
+    let operation = |edit: &Edit| {
+        serde_json::from_str(&edit.operation()?)
+            .map_err(|error| Diagnostic::error(format_args!("cannot print {} as JSON: {error}", change.id)))
+    };
+    Ok(json!({
+        "action": change.action.word(),
+        "apiVersion": change.id.api_version.as_str(),
+        "kind": change.id.kind.as_str(),
+        "namespace": Some(change.id.namespace.as_str()).filter(|namespace| !namespace.is_empty()),
+        "name": change.id.name.as_str(),
+        "previousName": change.old_name,
+        "patch": change.edits.iter().map(operation).collect::<Result<Vec<Value>>>()?,
+    }))
+}

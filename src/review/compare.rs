@@ -1,0 +1,138 @@
+//! Comparing two builds, resource by resource.
+
+mod fields;
+mod hazards;
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+pub(crate) use fields::Edit;
+
+use super::secrets::masked;
+use crate::apply::as_printed;
+use crate::build::Output;
+use crate::diagnostic::Result;
+use crate::resource::{Id, Resource};
+use crate::yaml::Node;
+use fields::Side;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Action {
+    Added,
+    Changed,
+    Removed,
+}
+
+/// What happens to one resource.
+pub(crate) struct Change {
+    pub(crate) action: Action,
+    /// The new one, unless the resource is removed.
+    pub(crate) id: Id,
+    /// The name that it had, if that is another.
+    pub(crate) old_name: Option<String>,
+    /// Without a generator's hash.
+    pub(crate) stem: String,
+    /// Before any overlay renamed it.
+    pub(crate) original_name: String,
+    /// In the order of a JSON patch. An added or removed resource has one, of the whole.
+    pub(crate) edits: Vec<Edit>,
+    pub(crate) hazards: Vec<Hazard>,
+}
+
+/// A change that hurts.
+pub(crate) struct Hazard {
+    pub(crate) code: &'static str,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub(crate) shows_secrets: bool,
+    /// The builds are two overlays, which rename what they share, and neither replaces the other in a cluster.
+    pub(crate) between_overlays: bool,
+}
+
+impl Action {
+    pub(crate) const ALL: [Action; 3] = [Action::Added, Action::Changed, Action::Removed];
+
+    pub(crate) fn word(self) -> &'static str {
+        ["added", "changed", "removed"][self as usize]
+    }
+}
+
+/// In the order of the new build, and then what is removed. A root that does not exist is `None`.
+pub(crate) fn compare(old: Option<&Output>, new: Option<&Output>, rules: Rules) -> Result<Vec<Change>> {
+    let [olds, news] = [old, new].map(|output| output.map_or(&[][..], |output| &output.resources));
+    let (partners, removed) = pair(olds, news, rules);
+    let mut changes = Vec::new();
+    for (index, partner) in partners.into_iter().enumerate() {
+        let is_same = partner
+            .zip(old.zip(new))
+            .is_some_and(|(partner, (old, new))| old.documents[partner] == new.documents[index]);
+        if !is_same {
+            let action = if partner.is_some() { Action::Changed } else { Action::Added };
+            changes.push(change(action, &news[index], partner.map(|partner| &olds[partner]), rules)?);
+        }
+    }
+    for index in removed {
+        changes.push(change(Action::Removed, &olds[index], None, rules)?);
+    }
+    Ok(changes)
+}
+
+/// A resource's name without the hash that a generator gave it.
+pub(crate) fn stem(resource: &Resource) -> &str {
+    let name = resource.id().name.as_str();
+    name.rsplit_once('-').filter(|_| resource.books.needs_hash).map_or(name, |(stem, _)| stem)
+}
+
+/// Each new resource's old self, and the old ones that are left.
+fn pair(olds: &[Resource], news: &[Resource], rules: Rules) -> (Vec<Option<usize>>, Vec<usize>) {
+    let keys: [fn(&Resource) -> [&str; 4]; 5] = [
+        |it| [&it.id().api_version, &it.id().kind, it.id().effective_namespace(), &it.id().name],
+        |it| [it.gvk().group, &it.id().kind, it.id().effective_namespace(), stem(it)],
+        |it| [it.gvk().group, &it.id().kind, it.original().namespace, it.original().name],
+        |it| [it.gvk().group, &it.id().kind, "", stem(it)],
+        |it| [it.gvk().group, &it.id().kind, "", it.original().name],
+    ];
+    let (mut partners, mut is_left) = (vec![None; news.len()], vec![true; olds.len()]);
+    // To a cluster, another name or namespace is another object.
+    for key in &keys[..if rules.between_overlays { keys.len() } else { 2 }] {
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::default();
+        for index in (0..olds.len()).filter(|&index| is_left[index]) {
+            waiting.entry(key(&olds[index])).or_default().push_back(index);
+        }
+        for (new, partner) in news.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
+            *partner = waiting.get_mut(&key(new)).and_then(VecDeque::pop_front);
+            partner.iter().for_each(|&index| is_left[index] = false);
+        }
+    }
+    (partners, (0..olds.len()).filter(|&index| is_left[index]).collect())
+}
+
+fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Rules) -> Result<Change> {
+    let shown = |node: &Node, mask| if rules.shows_secrets { node.clone() } else { masked(node, mask) };
+    let (id, node) = (resource.id(), as_printed(&resource.node)?);
+    let old_name = old.map(|old| &old.id().name).filter(|&name| *name != id.name).map(ToString::to_string);
+    let (edits, hazards) = match old {
+        None if action == Action::Added => (vec![Edit::whole(None, Some(shown(&node, "***")))], Vec::new()),
+        None => (vec![Edit::whole(Some(shown(&node, "***")), None)], Vec::from_iter(hazards::of_removal(id))),
+        Some(old) => {
+            let old = as_printed(&old.node)?;
+            let (before, after) = (shown(&old, "*** (before)"), shown(&node, "*** (after)"));
+            let edits = fields::edits(Side { real: &old, shown: &before }, Side { real: &node, shown: &after });
+            // Under another name it is created afresh.
+            (edits, if old_name.is_none() { hazards::of_update(id, &old, &node) } else { Vec::new() })
+        }
+    };
+    Ok(Change {
+        action,
+        id: id.clone(),
+        old_name,
+        stem: stem(resource).to_owned(),
+        original_name: resource.original().name.to_owned(),
+        edits,
+        hazards: if rules.between_overlays { Vec::new() } else { hazards },
+    })
+}

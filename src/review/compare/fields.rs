@@ -1,0 +1,142 @@
+//! The fields in which two trees differ.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
+
+use crate::diagnostic::Result;
+use crate::path;
+use crate::yaml::{Node, Value, emit, json};
+
+/// Unchanged lines around a change in a text of several lines.
+const CONTEXT_LINES: usize = 2;
+/// After this, a longer account of two huge lists or texts will do.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// A value that is added, removed or replaced.
+pub(crate) struct Edit {
+    /// As `krender explain` takes it. Empty for the whole resource.
+    pub(crate) field: String,
+    /// RFC 6901, for a tree to which the earlier edits have been applied.
+    pointer: String,
+    old: Option<Node>,
+    new: Option<Node>,
+}
+
+impl Edit {
+    pub(super) fn whole(old: Option<Node>, new: Option<Node>) -> Self {
+        Edit { field: String::new(), pointer: String::new(), old, new }
+    }
+
+    /// The texts, if this replaces one scalar with another.
+    pub(crate) fn texts(&self) -> Option<(&str, &str)> {
+        Some((self.old.as_ref()?.as_scalar()?, self.new.as_ref()?.as_scalar()?))
+    }
+
+    /// An operation of RFC 6902.
+    pub(crate) fn operation(&self) -> Result<String> {
+        let path = serde_json::Value::from(self.pointer.as_str());
+        let Some(new) = &self.new else { return Ok(format!(r#"{{"op":"remove","path":{path}}}"#)) };
+        let op = if self.old.is_some() { "replace" } else { "add" };
+        Ok(format!(r#"{{"op":"{op}","path":{path},"value":{}}}"#, json::compact(new)?))
+    }
+
+    /// The values as YAML, with `-`, `+` or a space before each line.
+    pub(crate) fn lines(&self) -> Result<Vec<String>> {
+        let print = |node: &Option<Node>| match node {
+            Some(node) => emit::document(node, &mut Vec::new()),
+            None => Ok(String::new()),
+        };
+        let (old, new) = (print(&self.old)?, print(&self.new)?);
+        let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&old, &new);
+        let mut lines = Vec::new();
+        for group in diff.grouped_ops(CONTEXT_LINES) {
+            lines.extend((!lines.is_empty()).then(|| "  ...".to_owned()));
+            for line in group.iter().flat_map(|op| diff.iter_changes(op)) {
+                let sign = match line.tag() {
+                    ChangeTag::Delete => '-',
+                    ChangeTag::Insert => '+',
+                    ChangeTag::Equal => ' ',
+                };
+                lines.push(format!("{sign} {}", line.value().trim_end_matches('\n')));
+            }
+        }
+        Ok(lines)
+    }
+}
+
+/// A tree to compare, and one of the same shape to show.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) real: &'a Node,
+    pub(super) shown: &'a Node,
+}
+
+impl Side<'_> {
+    fn field(self, key: &str) -> Option<Self> {
+        Some(Side { real: self.real.get(key)?, shown: self.shown.get(key)? })
+    }
+
+    fn item(self, index: usize) -> Self {
+        Side { real: &self.real.items()[index], shown: &self.shown.items()[index] }
+    }
+}
+
+pub(super) fn edits(old: Side, new: Side) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    walk(Some(old), Some(new), "", "", &mut edits);
+    edits
+}
+
+fn walk(old: Option<Side>, new: Option<Side>, field: &str, pointer: &str, edits: &mut Vec<Edit>) {
+    if let (Some(old), Some(new)) = (old, new) {
+        match (&old.real.value, &new.real.value) {
+            _ if old.real.same_content(new.real) => return,
+            (Value::List(_), Value::List(_)) => return walk_lists(old, new, field, pointer, edits),
+            (Value::Map(a), Value::Map(b)) => {
+                for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
+                    let pointer = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+                    walk(old.field(key), new.field(key), &path::join_key(field, key), &pointer, edits);
+                }
+                return;
+            }
+            _ => {}
+        }
+    }
+    let [old, new] = [old, new].map(|side| side.map(|side| side.shown.clone()));
+    edits.push(Edit { field: field.to_owned(), pointer: pointer.to_owned(), old, new });
+}
+
+/// Lines items up by name if all have their own, and otherwise by content, so that an insertion is one edit.
+fn walk_lists(old: Side, new: Side, field: &str, pointer: &str, edits: &mut Vec<Edit>) {
+    let by_name = [old, new].iter().all(|side| {
+        let mut seen = HashSet::default();
+        let names = side.real.items().iter().zip(side.shown.items()).map(|(real, shown)| (name(real), name(shown)));
+        names.into_iter().all(|(real, shown)| !real.is_empty() && real == shown && seen.insert(real))
+    });
+    let key = |item: &Node| if by_name { name(item).to_owned() } else { json::compact(item).unwrap_or_default() };
+    let [old_keys, new_keys] = [old, new].map(|side| Vec::from_iter(side.real.items().iter().map(key)));
+    let deadline = Some(Instant::now() + PATIENCE);
+    // The length of the part of the list that the edits so far have finished.
+    let mut position = 0;
+    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, deadline) {
+        let (tag, olds, news) = op.as_tag_tuple();
+        let paired = if by_name && tag != DiffTag::Equal { 0 } else { olds.len().min(news.len()) };
+        let both = olds.clone().zip(news.clone()).take(paired).map(|(a, b)| (Some(a), Some(b)));
+        let removed = olds.skip(paired).map(|a| (Some(a), None));
+        for (a, b) in both.chain(removed).chain(news.skip(paired).map(|b| (None, Some(b)))) {
+            let item = match (by_name, b.map(|b| &new_keys[b]).or(a.map(|a| &old_keys[a]))) {
+                (true, Some(name)) => format!("{field}.[name={name}]"),
+                _ => format!("{field}.{}", b.or(a).unwrap_or_default()),
+            };
+            walk(a.map(|a| old.item(a)), b.map(|b| new.item(b)), &item, &format!("{pointer}/{position}"), edits);
+            position += usize::from(b.is_some());
+        }
+    }
+}
+
+fn name(item: &Node) -> &str {
+    item.text_at(&["name"])
+}

@@ -1,0 +1,75 @@
+//! The hooks, installed by pre-commit from a local git URL and run by `git commit`.
+
+use std::path::Path;
+use std::{env, fs};
+
+use crate::repository::{Repository, Run, config_map};
+
+/// The working tree's files as a repository, so that what is not committed yet is tested too.
+fn published() -> Repository {
+    let (source, copy) = (Path::new(env!("CARGO_MANIFEST_DIR")), Repository::empty());
+    for file in ignore::WalkBuilder::new(source)
+        .hidden(false)
+        .require_git(false)
+        .filter_entry(|it| it.file_name() != ".git")
+        .build()
+    {
+        let file = file.unwrap().into_path();
+        let place = copy.top.join(file.strip_prefix(source).unwrap());
+        if file.is_dir() { fs::create_dir_all(place) } else { fs::copy(file, place).map(drop) }.unwrap();
+    }
+    copy.commit();
+    copy
+}
+
+fn guards_commits(id: &str, path: &std::ffi::OsStr) {
+    let (hooks, shop) = (published(), Repository::shop());
+    let (url, revision) = (hooks.top.display(), hooks.git("rev-parse HEAD").stdout);
+    let config = format!("repos:\n- repo: file://{url}\n  rev: '{}'\n  hooks: [{{id: {id}}}]\n", revision.trim());
+    shop.write(".pre-commit-config.yaml", &config);
+    shop.write("broken/kustomization.yaml", "resources: [gone.yaml]\n");
+    shop.commit();
+    let run = |program, words: &str| {
+        let mut command = shop.command(program);
+        // An optimised build would take minutes, and prove no more.
+        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("hook"));
+        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
+        Run::of(command.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "256").env("PATH", path).args(words.split(' ')))
+    };
+    run("pre-commit", "install --install-hooks").exits(0);
+    let refuses = |words: &str| {
+        let output = run("git", "commit -a -m change").exits(1).text();
+        assert!(output.contains(words) && !output.contains("gone.yaml"), "{output}");
+        shop.git("reset -q --hard");
+    };
+
+    shop.edit("base/settings.env", "EUR", "USD");
+    run("git", "commit -a -m change").exits(0);
+    fs::remove_file(shop.top.join("base/service.yaml")).unwrap();
+    refuses("`service.yaml` does not exist");
+    shop.git("mv overlays/production/resources.yaml overlays/production/size.yaml");
+    refuses("`resources.yaml` does not exist");
+    // The base still builds, and the overlays silently lose their tags.
+    shop.edit("base/deployment.yaml", "shop:1.0.0", "store:1.0.0");
+    refuses("unmatched-image");
+    shop.write("base/forgotten.yaml", &config_map("a", "a"));
+    shop.git("add -A");
+    refuses("stray-manifest");
+
+    assert!(run("pre-commit", "run --all-files").exits(1).stdout.contains("gone.yaml"));
+    shop.git("rm -q base/service.yaml");
+    shop.commit();
+    assert!(run("pre-commit", "run --from-ref HEAD~ --to-ref HEAD").exits(1).stdout.contains("`service.yaml`"));
+}
+
+#[test]
+fn the_hook_that_uses_the_installed_binary() {
+    let ours = Path::new(env!("CARGO_BIN_EXE_krender")).parent().unwrap().to_owned();
+    let path = env::join_paths([ours].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())));
+    guards_commits("krender-check-system", &path.unwrap());
+}
+
+#[test]
+fn the_hook_that_builds_its_own() {
+    guards_commits("krender-check", &env::var_os("PATH").unwrap());
+}
