@@ -30,7 +30,6 @@ pub(crate) enum SourceName {
     /// A file of secret values, whose lines are never shown.
     SecretFile(PathBuf),
     /// Text with no file of its own, such as a program's output.
-    #[allow(dead_code)]
     Label(String),
     /// The content of the scalar at this position, such as an inline patch.
     Embedded(Span),

@@ -27,7 +27,6 @@ impl Code {
     }
 
     /// A remark that a strict build reports without failing.
-    #[allow(dead_code)]
     pub(crate) const fn note(name: &'static str) -> Self {
         Self { name, level: Level::Note, strict_only: true }
     }
