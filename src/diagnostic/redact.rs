@@ -74,7 +74,7 @@ fn secret_start(location: &Location) -> Option<usize> {
     // A misspelt or misindented section is no safer, so in a Secret's own document only plain structure is shown.
     let in_secret = !document.contains("enerator") && !document.contains("patches");
     let in_metadata = self::parents(location).any(|parent| parent.trim_start().starts_with("metadata:"));
-    let is_pair = text[lead().saturating_sub(1)..].contains('=') && !text.contains("elector");
+    let is_pair = text.as_bytes()[lead().saturating_sub(1)..].contains(&b'=') && !text.contains("elector");
     (!HARMLESS.is_match(text) && ((in_secret && !in_metadata) || is_pair)).then(lead)
 }
 

@@ -120,6 +120,7 @@ fn no_message_shows_a_secret() {
         ("resources: [r.yaml]", format!("{secret}data:\n  a: *hunter2\n")),
         ("resources: [r.yaml]", format!("{secret}data:\n  a: b\n  hunter2\n")),
         ("resources: [r.yaml]", format!("{secret}stringData:\n  a: !!int hunter2\n")),
+        ("resources: [r.yaml]", format!("{secret}extra:\n  a: b\n  \u{a0}hunter2\n")),
         (
             "resources: [r.yaml, r.yaml]",
             r#"{"kind": "Secret", "metadata": {"name": "s"}, "data": {"a": "hunter2"}}"#.to_owned(),
