@@ -48,7 +48,7 @@ impl Helm {
         let sources = cx.sources();
         let read = |findings| {
             let mut set = Set::default();
-            for mut resource in read_resources(output::parse(&release.chart.name, output, sources)?, findings)? {
+            for mut resource in read_resources(output::parse(&release.chart.name, entry, output, sources)?, findings)? {
                 resource.books.from_helm = true;
                 resource.keep_annotations_map()?;
                 set.push(resource)?;

@@ -31,6 +31,11 @@ pub(crate) enum SourceName {
     SecretFile(PathBuf),
     /// Text with no file of its own, such as a program's output.
     Label(String),
+    /// What helm made of a template, for the chart that is named at `entry`.
+    Rendered {
+        template: String,
+        entry: Span,
+    },
     /// The content of the scalar at this position, such as an inline patch.
     Embedded(Span),
 }
@@ -138,6 +143,7 @@ impl Sources {
         let file = match &source.name {
             SourceName::File(path) | SourceName::SecretFile(path) => display_path(path),
             SourceName::Label(label) => label.clone(),
+            SourceName::Rendered { template, .. } => format!("{template} (rendered)"),
             SourceName::Embedded(scalar) => {
                 return Some(trace_into_scalar(self.locate(*scalar)?, source.line(line), line, byte));
             }

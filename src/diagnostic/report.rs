@@ -5,7 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
 use super::{Diagnostic, Level, redact};
-use crate::source::{Location, Sources};
+use crate::source::{Location, SourceName, Sources};
 
 /// Including entries shown at each end of a long chain.
 const CHAIN_ENDS: usize = 4;
@@ -32,10 +32,17 @@ impl Report {
         for text in std::iter::once(&mut details.message).chain(&mut details.notes).chain(&mut details.hints) {
             *text = super::credentials::mask(text).into_owned();
         }
+        let place = sources.locate(diagnostic.span);
+        // No file holds a rendered line, so the chart's entry is the place that the user can go to.
+        if let Some(&SourceName::Rendered { entry, .. }) = place.as_ref().map(|place| &place.source.name)
+            && diagnostic.related.iter().all(|(span, _)| *span != entry)
+        {
+            diagnostic.related.push((entry, "in this chart".to_owned()));
+        }
         let related =
             diagnostic.related.iter().filter_map(|(span, label)| Some((sources.locate(*span)?, label.clone())));
         Self(Box::new(Resolved {
-            place: sources.locate(diagnostic.span),
+            place,
             related: related.collect(),
             chain: diagnostic.chain.iter().filter_map(|&span| sources.locate(span)).collect(),
             diagnostic,

@@ -1,12 +1,12 @@
 //! Reading what `helm template` prints, so that each value has a place in the template that made it.
 
 use crate::diagnostic::Result;
-use crate::source::{SourceName, Sources, decode};
+use crate::source::{SourceName, Sources, Span, decode};
 use crate::yaml::{Stream, parse_stream};
 
 const HEADER: &str = "---\n# Source: ";
 
-pub(super) fn parse(chart: &str, output: Vec<u8>, sources: &Sources) -> Result<Stream> {
+pub(super) fn parse(chart: &str, entry: Span, output: Vec<u8>, sources: &Sources) -> Result<Stream> {
     let text = decode(output).0;
     let at_line_start = |&start: &usize| start == 0 || text[..start].ends_with('\n');
     let mut starts: Vec<usize> = text.match_indices(HEADER).map(|(start, _)| start).filter(at_line_start).collect();
@@ -19,7 +19,7 @@ pub(super) fn parse(chart: &str, output: Vec<u8>, sources: &Sources) -> Result<S
         let piece = &text[start..starts.get(index + 1).copied().unwrap_or(text.len())];
         let (template, body) =
             piece.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n')).unwrap_or((chart, piece));
-        let source = sources.add(SourceName::Label(format!("{template} (rendered)")), body.to_owned())?;
+        let source = sources.add(SourceName::Rendered { template: template.to_owned(), entry }, body.to_owned())?;
         let stream = parse_stream(&source)?;
         all.has_separator |= stream.has_separator;
         all.documents.extend(stream.documents);
@@ -37,7 +37,7 @@ mod tests {
         let output =
             "---\n# Source: c/templates/a.yaml\nkind: A\n---\n# Source: c/crds/b.yaml\n\nkind: B\n---\nkind: C\n";
         let sources = Sources::default();
-        let documents = parse("c", output.into(), &sources).unwrap().documents;
+        let documents = parse("c", Span::NONE, output.into(), &sources).unwrap().documents;
         let places: Vec<String> = documents.iter().map(|node| sources.locate(node.span).unwrap().to_string()).collect();
         assert_eq!(
             places,

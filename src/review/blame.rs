@@ -81,7 +81,11 @@ impl<'a> Blame<'a> {
     /// A place in a chart's or a program's output is none that the user could edit.
     fn in_file(&self, span: Span) -> Option<Location> {
         let is_remote = |label: &str| label.contains("//");
-        self.sources.locate(span).filter(|it| !matches!(&it.source.name, SourceName::Label(label) if !is_remote(label)))
+        self.sources.locate(span).filter(|place| match &place.source.name {
+            SourceName::Label(label) => is_remote(label),
+            SourceName::Rendered { .. } => false,
+            _ => true,
+        })
     }
 
     /// The place that gave a renamed resource its last name.

@@ -207,6 +207,10 @@ fn faults_name_the_entry() {
     // What helm accepts and a kustomization does not is traced to its template.
     sandbox.write("app/charts/demo/templates/bad.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {}\n");
     assert_has(&sandbox.both_fail(HELM), &["demo/templates/bad.yaml", "kustomization.yaml:2"]);
+    // So is a finding that is made long after the chart was read.
+    sandbox.write("app/charts/demo/templates/bad.yaml", config_map("bad") + "date: {}\n");
+    let strict = sandbox.error(&["--enable-helm", "--strict"]);
+    assert_has(&strict, &["unknown-field", "demo/templates/bad.yaml (rendered):", "kustomization.yaml:2"]);
 }
 
 #[test]
