@@ -50,9 +50,17 @@ fn hashed_content(node: &Node) -> Result<Node> {
     let content = Node::map(fields.map(|(field, value)| (Key::new(field, node.span), value)).collect(), node.span);
     // Numbers are hashed as floats.
     let has_numbers = |field: &Entry| field.value.entries().iter().any(|entry| entry.value.tag != Tag::Str);
-    if content.entries().iter().any(has_numbers) {
-        retype::through_json_patch(&content, &mut Vec::new())
-    } else {
-        Ok(content)
+    if !content.entries().iter().any(has_numbers) {
+        return Ok(content);
     }
+    let mut hashed = retype::through_json_patch(&content, &mut Vec::new())?;
+    // That trip respells a whole float as an integer, which loses the sign of `-0.0`.
+    for field in content.entries() {
+        for float in field.value.entries().iter().filter(|entry| entry.value.tag == Tag::Float) {
+            if let Some(value) = hashed.get_mut(&field.key.text).and_then(|map| map.get_mut(&float.key.text)) {
+                *value = float.value.clone();
+            }
+        }
+    }
+    Ok(hashed)
 }
