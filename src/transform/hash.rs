@@ -5,7 +5,7 @@ use smol_str::format_smolstr;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::set::Set;
-use crate::yaml::{Entry, Key, Node, Style, Tag, json, retype};
+use crate::yaml::{Key, Node, Style, Tag, json};
 
 pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()> {
     let slots: Vec<_> = set.slots().filter(|(_, resource)| resource.books.needs_hash).map(|(slot, _)| slot).collect();
@@ -24,7 +24,7 @@ pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()>
 
 /// Ten hex digits of the content's SHA-256, with letters swapped in so that it cannot spell a word or a number.
 fn hash(node: &Node) -> Result<String> {
-    let digest = Sha256::digest(json::compact(&hashed_content(node)?)?);
+    let digest = Sha256::digest(hashed_text(node)?);
     Ok(digest[..5]
         .iter()
         .flat_map(|byte| [byte >> 4, byte & 15])
@@ -32,11 +32,11 @@ fn hash(node: &Node) -> Result<String> {
         .collect())
 }
 
-fn hashed_content(node: &Node) -> Result<Node> {
+fn hashed_text(node: &Node) -> Result<String> {
     let (always, if_map): (&[&str], _) = match node.text_at(&["kind"]) {
         "ConfigMap" => (&["kind", "data"], "binaryData"),
         "Secret" => (&["kind", "data", "type"], "stringData"),
-        _ => return Ok(node.clone()),
+        _ => return json::compact(node),
     };
     let text = |text: &str| Node::scalar(text, Tag::Str, Style::Double, node.span);
     let value = |field: &str| match node.get(field) {
@@ -47,20 +47,5 @@ fn hashed_content(node: &Node) -> Result<Node> {
     let fields = always.iter().copied().chain(node.get(if_map).and_then(Node::as_map).map(|_| if_map));
     // The name was meant to count, but kustomize looks it up by a path that finds nothing.
     let fields = fields.map(|field| (field, value(field))).chain([("name", text(""))]);
-    let content = Node::map(fields.map(|(field, value)| (Key::new(field, node.span), value)).collect(), node.span);
-    // Numbers are hashed as floats.
-    let has_numbers = |field: &Entry| field.value.entries().iter().any(|entry| entry.value.tag != Tag::Str);
-    if !content.entries().iter().any(has_numbers) {
-        return Ok(content);
-    }
-    let mut hashed = retype::through_json_patch(&content, &mut Vec::new())?;
-    // That trip respells a whole float as an integer, which loses the sign of `-0.0`.
-    for field in content.entries() {
-        for float in field.value.entries().iter().filter(|entry| entry.value.tag == Tag::Float) {
-            if let Some(value) = hashed.get_mut(&field.key.text).and_then(|map| map.get_mut(&float.key.text)) {
-                *value = float.value.clone();
-            }
-        }
-    }
-    Ok(hashed)
+    json::reread(&Node::map(fields.map(|(field, value)| (Key::new(field, node.span), value)).collect(), node.span))
 }

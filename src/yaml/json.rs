@@ -8,19 +8,32 @@ use crate::diagnostic::Result;
 use crate::limits;
 
 pub(crate) fn compact(node: &Node) -> Result<String> {
-    let mut out = String::new();
-    write(&mut out, node, None, false)?;
-    Ok(out)
+    print(node, None, Integers::Exact)
 }
 
 /// Indented by two spaces, with no final line end.
 pub(crate) fn pretty(node: &Node) -> Result<String> {
+    print(node, Some(0), Integers::Exact)
+}
+
+/// Compact, as Go writes JSON that it has read without a type: every number has been a float.
+pub(crate) fn reread(node: &Node) -> Result<String> {
+    print(node, None, Integers::AsFloats)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Integers {
+    Exact,
+    AsFloats,
+}
+
+fn print(node: &Node, depth: Option<usize>, integers: Integers) -> Result<String> {
     let mut out = String::new();
-    write(&mut out, node, Some(0), false)?;
+    write(&mut out, node, depth, false, integers)?;
     Ok(out)
 }
 
-fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool) -> Result<()> {
+fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool, integers: Integers) -> Result<()> {
     if out.len() > limits::OUTPUT_BYTES {
         return Err(super::emit::too_much_output().at(node.span));
     }
@@ -36,6 +49,9 @@ fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool) -> 
             match node.typed(in_flow)? {
                 Typed::Null => out.push_str("null"),
                 Typed::Bool(boolean) => drop(write!(out, "{boolean}")),
+                Typed::Int(integer) if integers == Integers::AsFloats => {
+                    out.push_str(&scalar::json_float(integer as f64))
+                }
                 Typed::Int(integer) => drop(write!(out, "{integer}")),
                 Typed::Float(float) => out.push_str(&scalar::json_float(float)),
                 Typed::Str(text) => string(out, &text),
@@ -45,7 +61,7 @@ fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool) -> 
         Value::List(items) => {
             for (index, item) in items.iter().enumerate() {
                 separate(out, index);
-                write(out, item, inner_depth, inner_flow)?;
+                write(out, item, inner_depth, inner_flow, integers)?;
             }
         }
         Value::Map(map) => {
@@ -55,7 +71,7 @@ fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool) -> 
                 separate(out, index);
                 string(out, &entry.key.text);
                 out.push_str(if depth.is_some() { ": " } else { ":" });
-                write(out, &entry.value, inner_depth, inner_flow)?;
+                write(out, &entry.value, inner_depth, inner_flow, integers)?;
             }
         }
     }
