@@ -3,6 +3,7 @@
 mod argv;
 mod build;
 mod cache;
+mod causes;
 mod create;
 mod drop_in;
 mod edit;

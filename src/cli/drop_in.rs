@@ -7,9 +7,8 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use super::{create, edit, localize, terminal, verify, write};
 use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::finish::KUSTOMIZE_VERSION;
 use crate::source::Sources;
-
-const KUSTOMIZE_VERSION: &str = "v5.8.1";
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -11,10 +11,11 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::causes;
 use super::terminal::{self, count};
 use super::write::{Staged, cannot_write};
 use crate::build::{Builder, Output, Session};
-use crate::diagnostic::{Diagnostic, Level, Report, Result, fold, suggest};
+use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
 use crate::load::clean;
 use crate::parallel;
 use crate::source::lock;
@@ -50,7 +51,9 @@ pub(super) fn build(session: &Session, roots: &[PathBuf], out: &Path) -> Result<
     let (findings, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
     let failed = errors.iter().flatten().count();
     let failures = roots.iter().zip(errors).filter_map(|(root, error)| Some((root.as_path(), error?)));
-    terminal::print_reports(&[fold::fold(fold::distinct(findings.into_iter().flatten())), by_cause(failures)].concat());
+    terminal::print_reports(
+        &[fold::fold(fold::distinct(findings.into_iter().flatten())), causes::of_failures(failures)].concat(),
+    );
     if io::stderr().is_terminal() {
         let failures = if failed > 0 { format!(", {failed} failed") } else { String::new() };
         let seconds = started.elapsed().as_secs_f64();
@@ -61,18 +64,6 @@ pub(super) fn build(session: &Session, roots: &[PathBuf], out: &Path) -> Result<
         ));
     }
     Ok(ExitCode::from(u8::from(failed > 0)))
-}
-
-/// Each cause once, in the order of the roots, naming the roots that it stopped.
-pub(super) fn by_cause<'a>(failures: impl Iterator<Item = (&'a Path, Report)>) -> Vec<Report> {
-    let mut causes = IndexMap::new();
-    for (root, error) in failures {
-        causes.entry(error.cause()).or_insert_with(|| (error, Vec::new())).1.push(root.display());
-    }
-    let name_roots = |(error, roots): (Report, Vec<_>)| {
-        error.with_note(format!("this fails {}: {}", count(roots.len(), "root"), suggest::list(&roots, 10)))
-    };
-    causes.into_values().map(name_roots).collect()
 }
 
 fn progress_bar(roots: usize) -> ProgressBar {

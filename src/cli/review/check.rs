@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use crate::build::{Builder, Output, Session};
+use crate::cli::causes::{self, Cause};
 use crate::cli::flags::BuildFlags;
 use crate::cli::list::SearchFlags;
 use crate::cli::terminal::{self, count};
 use crate::cli::write;
-use crate::diagnostic::{Level, Report, code, suggest};
+use crate::diagnostic::{Level, Report, code};
 use crate::options::Options;
 use crate::parallel;
 use crate::review::git::Repository;
@@ -48,12 +48,6 @@ enum Format {
     Github,
 }
 
-/// A report, and the roots that ran into it.
-struct Finding<'a> {
-    report: Report,
-    roots: Vec<&'a Path>,
-}
-
 pub(super) fn run(args: Args) -> ExitCode {
     let options = args.flags.options();
     let failing = if options.strict { Level::Warning } else { Level::Error };
@@ -63,14 +57,14 @@ pub(super) fn run(args: Args) -> ExitCode {
         let at = |level| findings.iter().filter(|finding| finding.report.level() == level).count();
         let (errors, warnings) = (at(Level::Error), at(Level::Warning));
         match args.format {
-            Format::Text => terminal::print_reports(&Vec::from_iter(findings.iter().map(Finding::naming_roots))),
-            Format::Github => write::to_stdout([String::from_iter(findings.iter().map(Finding::annotation)).as_str()])?,
+            Format::Text => terminal::print_reports(&Vec::from_iter(findings.iter().map(Cause::naming_roots))),
+            Format::Github => write::to_stdout([String::from_iter(findings.iter().map(Cause::annotation)).as_str()])?,
             Format::Json => {
                 let document = json!({
                     "roots": names(&scope.roots),
                     "errors": errors,
                     "warnings": warnings,
-                    "findings": Value::from_iter(findings.iter().map(Finding::json)),
+                    "findings": Value::from_iter(findings.iter().map(Cause::json)),
                 });
                 write::to_stdout([format!("{document:#}\n").as_str()])?;
             }
@@ -85,7 +79,7 @@ pub(super) fn run(args: Args) -> ExitCode {
 }
 
 /// Each cause once. Errors come last, where a terminal leaves them in sight.
-fn findings<'a>(session: &Session, scope: &'a Scope) -> Vec<Finding<'a>> {
+fn findings<'a>(session: &Session, scope: &'a Scope) -> Vec<Cause<'a>> {
     let builder = Builder::new(session, &scope.roots);
     let by_root = parallel::map(&Vec::from_iter(0..scope.roots.len()), true, |&index| {
         let output = builder.build(index).and_then(|built| Output::new(built, session));
@@ -94,36 +88,25 @@ fn findings<'a>(session: &Session, scope: &'a Scope) -> Vec<Finding<'a>> {
     // See `in_session`.
     std::mem::forget(builder);
     let built = scope.roots.iter().zip(by_root).map(|(root, reports)| (Some(root.as_path()), reports));
-    let mut causes = IndexMap::new();
-    for (root, reports) in built.chain([(None, session.reports(scope.strays.clone()))]) {
-        for report in reports {
-            // The cluster's own renderer is kustomize.
-            let stops_kustomize =
-                [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].iter().any(|it| report.code() == Some(it.name));
-            let report = if stops_kustomize { report.into_error() } else { report };
-            causes.entry(report.cause()).or_insert(Finding { report, roots: Vec::new() }).roots.extend(root);
-        }
-    }
-    let mut findings: Vec<Finding> = causes.into_values().collect();
+    let all = built.chain([(None, session.reports(scope.strays.clone()))]);
+    let mut findings =
+        causes::group(all.flat_map(|(root, reports)| reports.into_iter().map(move |report| (root, judged(report)))));
     findings.sort_by_key(|finding| finding.report.level());
     findings
+}
+
+/// The cluster's own renderer is kustomize, so what stops kustomize is an error here.
+fn judged(report: Report) -> Report {
+    let stops_kustomize =
+        [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].iter().any(|it| report.code() == Some(it.name));
+    if stops_kustomize { report.into_error() } else { report }
 }
 
 fn names(roots: &[impl AsRef<Path>]) -> Vec<String> {
     roots.iter().map(|root| root.as_ref().display().to_string()).collect()
 }
 
-impl Finding<'_> {
-    fn naming_roots(&self) -> Report {
-        let lead = if self.report.level() == Level::Error { "this fails" } else { "in" };
-        let roots = suggest::list(names(&self.roots), 3);
-        match self.roots.len() {
-            0 => self.report.clone(),
-            1 => self.report.clone().with_note(format!("{lead} {roots}")),
-            many => self.report.clone().with_note(format!("{lead} {many} roots: {roots}")),
-        }
-    }
-
+impl Cause<'_> {
     fn json(&self) -> Value {
         let mut finding = self.report.json();
         finding["roots"] = names(&self.roots).into();

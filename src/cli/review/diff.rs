@@ -14,7 +14,7 @@ use clap::ValueEnum;
 use crate::build::{Output, Session};
 use crate::cli::flags::BuildFlags;
 use crate::cli::list::SearchFlags;
-use crate::cli::{many_roots, terminal, write};
+use crate::cli::{causes, terminal, write};
 use crate::diagnostic::{Diagnostic, Report, Result, fold};
 use crate::review::compare::{Action, Change, Rules, compare};
 
@@ -129,7 +129,7 @@ pub(super) fn run(args: Args) -> ExitCode {
             Format::Json => write::to_stdout([json::document(&roots)?.as_str()])?,
         }
         let failures = roots.iter().filter_map(|root| Some((root.name.as_ref(), root.error()?.clone())));
-        let errors = many_roots::by_cause(failures);
+        let errors = causes::of_failures(failures);
         if !errors.is_empty() {
             terminal::print_line("");
             terminal::print_reports(&errors);
