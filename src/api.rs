@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use crate::build::{Output, Session, on_threads};
+use crate::build::{Output, Session};
 use crate::diagnostic::Report;
 use crate::options::Options;
+use crate::parallel;
 use crate::source::Sources;
 
 /// Renders the kustomization in a folder, as `kustomize build` does.
@@ -31,7 +32,7 @@ pub fn build(folder: impl AsRef<Path>, options: &Options) -> Result<Rendered, Re
             .cloned()
             .map_or_else(|| Ok(Rendered::from_output(output)), Err)
     };
-    on_threads(options, job).map_err(unplaced)?
+    parallel::run(options.jobs, job).map_err(unplaced)?
 }
 
 /// The result of a build.

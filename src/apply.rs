@@ -50,7 +50,11 @@ struct Outcome {
 impl Preparer {
     pub(crate) fn new(options: &Options) -> Result<Self> {
         Ok(Preparer {
-            release: options.kube_version.as_deref().map(Release::resolve).transpose()?,
+            release: options
+                .kube_version
+                .as_deref()
+                .map(|version| Release::resolve(version, options.most_jobs()))
+                .transpose()?,
             crd_paths: options.crds.clone(),
             crds: OnceLock::new(),
             normalize: options.normalize,

@@ -19,13 +19,9 @@ pub(crate) use output::Output;
 use crate::apply::Preparer;
 use crate::diagnostic::{Code, Diagnostic, Report, Result, code, fold};
 use crate::helm::Helm;
-use crate::limits;
 use crate::load::Loader;
 use crate::options::Options;
 use crate::process::Semaphore;
-
-/// More threads than this cost a small build more to start than they save a large one.
-const MOST_THREADS_BY_DEFAULT: usize = 16;
 
 /// Every finding code that there is.
 pub(crate) fn codes() -> impl Iterator<Item = &'static Code> {
@@ -37,7 +33,7 @@ pub(crate) struct Session {
     pub(crate) options: Options,
     pub(crate) loader: Loader,
     helm: Helm,
-    /// Bounds helm and plugins. Fetches, which mostly wait, have a bound of their own.
+    /// Bounds helm, plugins and fetches together.
     processes: Arc<Semaphore>,
     pub(crate) preparer: Preparer,
 }
@@ -48,8 +44,8 @@ impl Session {
             let error = Diagnostic::error(format_args!("there is no finding code `{unknown}`"));
             return Err(error.suggest(unknown, codes().map(|code| code.name)));
         }
-        let loader = Loader::new(&options);
-        let processes = Arc::new(Semaphore::new(options.jobs.map_or(MOST_THREADS_BY_DEFAULT, usize::from)));
+        let processes = Arc::new(Semaphore::new(options.most_jobs()));
+        let loader = Loader::new(&options, processes.clone());
         let preparer = Preparer::new(&options)?;
         let mut helm = options.helm.clone();
         if let Some(release) = &preparer.release {
@@ -60,7 +56,7 @@ impl Session {
         Ok(Session { loader, helm, processes, preparer, options })
     }
 
-    /// Builds and prints one root. Call it within [`on_threads`].
+    /// Builds and prints one root. Call it within [`crate::parallel::run`].
     pub(crate) fn render(&self, root: &Path) -> Result<Output> {
         let builder = Builder::new(self, &[root]);
         Output::new(builder.build(0)?, self)
@@ -80,16 +76,4 @@ impl Session {
                 .map(|finding| self.report(finding)),
         )
     }
-}
-
-/// Runs a job on threads of its own, whose stacks have room for the deepest input that the limits allow.
-pub(crate) fn on_threads<T: Send>(options: &Options, job: impl FnOnce() -> T + Send) -> Result<T> {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS_BY_DEFAULT);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.jobs.map_or_else(cores, usize::from))
-        .stack_size(limits::STACK_BYTES);
-    let pool = pool.build().map_err(|error| {
-        Diagnostic::error(format_args!("cannot start threads: {error}")).hint("try a lower `--jobs`")
-    })?;
-    Ok(pool.install(job))
 }

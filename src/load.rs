@@ -15,6 +15,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::FILE_NAMES;
 use crate::limits;
 use crate::options::{LoadRestrictor, Options};
+use crate::parallel;
+use crate::process::Semaphore;
 use crate::remote::{Fetcher, is_http};
 use crate::source::{SourceName, Sources, Span, display_path, lock};
 use crate::yaml::de::Text;
@@ -44,10 +46,10 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
-    pub(crate) fn new(options: &Options) -> Self {
+    pub(crate) fn new(options: &Options, jobs: Arc<Semaphore>) -> Self {
         Loader {
             sources: Sources::default(),
-            fetcher: Arc::new(Fetcher::new(&options.fetch)),
+            fetcher: Arc::new(Fetcher::new(&options.fetch, jobs)),
             checkouts: Mutex::default(),
             restricted: options.load_restrictor == LoadRestrictor::RootOnly,
             mirror: options.mirror.clone(),
@@ -85,7 +87,7 @@ impl Loader {
         self.check_within_checkout(folder, entry, &written)?;
         let found = self.resolver.resolve(&written, &folder.path);
         match found.map_err(|error| missing::unreadable_entry(&written, entry, &error).at(entry.span))? {
-            Found::File(path, _) if self.restricts(folder) && !path.starts_with(&folder.path) => {
+            Found::File(path, _) if self.restricts(folder) && !paths::lies_in(&path, &folder.path) => {
                 Err(outside_folder(entry, &path, &written))
             }
             Found::Folder(path) => self.check_within_checkout(folder, entry, &path).map(|()| Found::Folder(path)),
@@ -139,7 +141,7 @@ impl Loader {
         for name in FILE_NAMES {
             let path = folder.path.join(name);
             match self.resolver.resolve(&path, &folder.path) {
-                Ok(Found::File(real, length)) if !self.restricts(folder) || real.starts_with(&folder.path) => {
+                Ok(Found::File(real, length)) if !self.restricts(folder) || paths::lies_in(&real, &folder.path) => {
                     present.push((name, real, length));
                 }
                 _ => {}
@@ -169,6 +171,7 @@ fn read(path: &Path, length: u64) -> Result<Vec<u8>> {
     if length > limits::FILE_BYTES {
         return Err(too_large());
     }
+    parallel::expect_input(length as usize);
     let whole = || {
         let mut file = std::fs::File::open(path)?;
         let mut bytes = vec![0; length as usize + 1];

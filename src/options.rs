@@ -32,7 +32,8 @@ pub struct Options {
     pub merge_crd_lists: bool,
     /// Files and folders with CRDs that are not in the build.
     pub crds: Vec<PathBuf>,
-    /// The most threads and subprocesses to run at once. The default follows the machine's cores.
+    /// The most threads, and the most subprocesses and fetches, to run at once. The default is a thread a core, and
+    /// 16 fetches.
     pub jobs: Option<NonZeroUsize>,
     /// How remote bases, files and charts are fetched.
     pub fetch: FetchOptions,
@@ -47,6 +48,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The most subprocesses and fetches at once. They mostly wait, so by default more run than there are cores.
+    pub(crate) fn most_jobs(&self) -> usize {
+        self.jobs.map_or(16, usize::from)
+    }
+
     /// Whether a plugin may be a program.
     pub(crate) fn runs_plugins(&self) -> bool {
         self.plugins.enabled

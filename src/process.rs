@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::source::lock;
 
 const MAX_OUTPUT_MIB: u64 = 512;
@@ -15,13 +16,14 @@ const MAX_MESSAGE_LINES: usize = 200;
 
 /// Bounds how many threads do something at once.
 pub(crate) struct Semaphore {
+    pub(crate) permits: usize,
     free: Mutex<usize>,
     released: Condvar,
 }
 
 impl Semaphore {
     pub(crate) fn new(permits: usize) -> Self {
-        Self { free: Mutex::new(permits.max(1)), released: Condvar::new() }
+        Self { permits, free: Mutex::new(permits), released: Condvar::new() }
     }
 
     /// Runs `work` once a permit is free. It must not call rayon, which could steal a job that waits for a permit.
@@ -33,6 +35,7 @@ impl Semaphore {
                 self.0.released.notify_one();
             }
         }
+        parallel::start_all();
         let free = lock(&self.free);
         *self.released.wait_while(free, |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
         let _permit = Permit(self);
@@ -73,6 +76,7 @@ pub(crate) fn with_message(diagnostic: Diagnostic, message: &str) -> Diagnostic 
 ///
 /// It is killed after `timeout`, with [`io::ErrorKind::TimedOut`], or once it has printed too much.
 pub(crate) fn run(command: &mut Command, input: Vec<u8>, timeout: Option<Duration>) -> io::Result<Output> {
+    parallel::start_all();
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     // The threads are not joined: children of a killed program may keep its pipes open.

@@ -21,8 +21,6 @@ use crate::diagnostic::{Diagnostic, Result, credentials};
 use crate::options::FetchOptions;
 use crate::process::Semaphore;
 
-/// How many fetches may wait on the network at once.
-pub(crate) const MAX_CONNECTIONS: usize = 16;
 /// The pause before each further try.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(800)];
 
@@ -35,19 +33,20 @@ pub(crate) struct Fetcher {
     pub(crate) cache: Cache,
     pub(crate) offline: bool,
     shows_progress: bool,
-    connections: Semaphore,
+    /// A fetch takes a permit, as a program does.
+    pub(crate) jobs: Arc<Semaphore>,
     clients: http::Clients,
     files: OnceMap<Key, Result<Arc<[u8]>, HttpError>>,
     checkouts: OnceMap<Key, Result<PathBuf>>,
 }
 
 impl Fetcher {
-    pub(crate) fn new(options: &FetchOptions) -> Self {
+    pub(crate) fn new(options: &FetchOptions, jobs: Arc<Semaphore>) -> Self {
         Self {
             cache: Cache::new(options.cache_dir.clone()),
             offline: options.offline,
             shows_progress: options.progress,
-            connections: Semaphore::new(MAX_CONNECTIONS),
+            jobs,
             clients: http::Clients::default(),
             files: OnceMap::default(),
             checkouts: OnceMap::default(),
@@ -60,9 +59,9 @@ impl Fetcher {
             || self.last_checkout(url).is_some_and(|tree| tree.join(&url.directory).is_dir())
     }
 
-    /// Runs `fetch` once a connection is free.
+    /// Runs `fetch` once a job is free.
     pub(crate) fn over_network<T>(&self, what: &str, fetch: impl FnOnce() -> T) -> T {
-        self.connections.with_permit(|| {
+        self.jobs.with_permit(|| {
             if self.shows_progress {
                 // A plain line, since a spinner would paint over git's and ssh's password prompts.
                 let _ = writeln!(std::io::stderr(), "Fetching {}", credentials::mask(what));

@@ -71,7 +71,6 @@ pub(super) fn generate(config: &Resource, cx: &mut Context) -> Result<Vec<Resour
         "ConfigMapGenerator" => data::Kind::ConfigMap,
         "SecretGenerator" => data::Kind::Secret,
         "IAMPolicyGenerator" => return Ok(vec![iam::generate(&cx.lenient(&node)?, span)?]),
-
         _ => return Err(unknown(config, "generator", &GENERATORS)),
     };
     let mut entry: DataGenerator = cx.lenient(&node)?;

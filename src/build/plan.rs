@@ -18,6 +18,8 @@ use crate::yaml::de::Text;
 
 /// Entries in one list from which they are read side by side.
 const MANY_ENTRIES: usize = 4;
+/// Kustomizations from which a build is worth more threads, however small its files.
+const MANY_FOLDERS: usize = 6;
 
 /// An index into [`Plan::units`]. It depends on the threads' timing, so never order anything by it.
 pub(crate) type UnitId = usize;
@@ -129,6 +131,9 @@ impl Planner<'_> {
         let id = *ids.entry(path.as_os_str().to_owned()).or_insert(next);
         drop(ids);
         if id == next {
+            if id == MANY_FOLDERS {
+                parallel::start_all();
+            }
             scope.spawn(move |scope| {
                 let folder = self.loader.folder(path);
                 let content = self.read(&folder, scope);

@@ -39,7 +39,7 @@ pub(super) struct BuildFlags {
     /// Read more CRDs from this file or folder
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
-    /// The most threads and subprocesses to run at once [default: the number of cores]
+    /// The most threads, and the most subprocesses and fetches, to run at once [default: a thread a core, 16 fetches]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// kustomize's flag for its own stack traces. It does nothing

@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::build::{Session, on_threads};
+use crate::build::Session;
 use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
 use crate::options::Options;
+use crate::parallel;
 use crate::source::Sources;
 
 /// Runs a command on the build's threads. An error is printed, and gives the status `on_error`.
@@ -15,7 +16,8 @@ pub(super) fn in_session(
     command: impl FnOnce(&Session) -> Result<ExitCode> + Send,
 ) -> ExitCode {
     let outcome = Session::new(options).and_then(|session| {
-        let outcome = on_threads(&session.options, || command(&session).map_err(|error| session.report(error)));
+        let outcome =
+            parallel::run_from_main(session.options.jobs, || command(&session).map_err(|error| session.report(error)));
         // The process is about to end, and freeing every tree would add a tenth to a large build.
         session.loader.fetcher.cache.remove_unstored();
         std::mem::forget(session);

@@ -12,8 +12,6 @@ use crate::process;
 
 /// Long enough to sign in, when a credential plugin opens a browser.
 const TIMEOUT: Duration = Duration::from_secs(120);
-/// Each request is a process that mostly waits for the network.
-const AT_ONCE: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,12 +32,12 @@ struct Resource {
 /// The server's version, and its `group/version` and `group/version/Kind` entries.
 ///
 /// `kubectl api-resources` would be one call, but it lists only each group's preferred version.
-pub(super) fn discover() -> Result<(String, BTreeSet<String>)> {
+pub(super) fn discover(at_once: usize) -> Result<(String, BTreeSet<String>)> {
     let version: Version = get("/version")?;
     let listing = String::from_utf8_lossy(&kubectl(&["api-versions"])?).into_owned();
     let api_versions: Vec<&str> = listing.split_whitespace().collect();
     let mut served = BTreeSet::new();
-    for batch in api_versions.chunks(AT_ONCE) {
+    for batch in api_versions.chunks(at_once) {
         let answers: Vec<_> = thread::scope(|scope| {
             let requests: Vec<_> = batch.iter().map(|api_version| scope.spawn(|| kinds(api_version))).collect();
             requests.into_iter().map(|request| request.join().expect("a request does not panic")).collect()

@@ -19,10 +19,10 @@ pub(crate) struct Release {
 
 impl Release {
     /// Takes a version, or `cluster` to ask kubectl's current context.
-    pub(crate) fn resolve(text: &str) -> Result<Self> {
+    pub(crate) fn resolve(text: &str, most_jobs: usize) -> Result<Self> {
         let text = text.trim();
         if text.eq_ignore_ascii_case("cluster") {
-            let (version, served) = cluster::discover()?;
+            let (version, served) = cluster::discover(most_jobs)?;
             let unreadable = || Diagnostic::error(format_args!("the cluster gives its version as `{version}`"));
             let (version, minor) = parse_version(&version).ok_or_else(unreadable)?;
             return Ok(Self { version, minor, served, is_cluster: true });
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn a_release_serves_kinds_and_their_group_versions() {
-        let serves = |version, entry| Release::resolve(version).unwrap().served.contains(entry);
+        let serves = |version, entry| Release::resolve(version, 1).unwrap().served.contains(entry);
         assert!(serves("1.24", "batch/v1beta1/CronJob") && serves("1.24", "batch/v1beta1"));
         assert!(!serves("1.25", "batch/v1beta1/CronJob") && !serves("1.25", "batch/v1beta1"));
         assert!(serves("1.20", "batch/v1") && !serves("1.20", "batch/v1/CronJob"));

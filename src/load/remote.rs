@@ -7,7 +7,8 @@ use std::thread;
 
 use super::{Folder, Found, Loader, YamlFile, outside_folder};
 use crate::diagnostic::{Diagnostic, Result, credentials};
-use crate::remote::{GitUrl, MAX_CONNECTIONS, is_http};
+use crate::parallel;
+use crate::remote::{GitUrl, is_http};
 use crate::source::{SourceName, lock};
 use crate::yaml::de::Text;
 
@@ -36,7 +37,8 @@ impl Loader {
     }
 
     fn checkout_holding(&self, path: &Path) -> Option<Arc<Checkout>> {
-        path.ancestors().find_map(|top| lock(&self.checkouts).get(top).cloned())
+        let checkouts = lock(&self.checkouts);
+        if checkouts.is_empty() { None } else { path.ancestors().find_map(|top| checkouts.get(top).cloned()) }
     }
 
     /// What messages call a file. One in a remote base goes by its URL, since the cache is no place to edit it.
@@ -137,9 +139,11 @@ impl Loader {
     pub(crate) fn prefetch(&self, folder: &Folder, entries: &[Text]) {
         let remote = entries.iter().map(|entry| (entry, self.git_url(folder, entry)));
         let remote: Vec<_> = remote.filter(|(entry, url)| url.is_some() || is_http(entry)).collect();
-        if remote.len() < 2 {
+        let threads = remote.len().min(self.fetcher.jobs.permits);
+        if threads < 2 {
             return;
         }
+        parallel::start_all();
         let next = AtomicUsize::new(0);
         // The fetcher remembers each outcome, faults included, for when the entry's turn comes.
         let work = || {
@@ -151,7 +155,7 @@ impl Loader {
             }
         };
         thread::scope(|scope| {
-            for _ in 0..remote.len().min(MAX_CONNECTIONS) {
+            for _ in 0..threads {
                 let _ = thread::Builder::new().spawn_scoped(scope, work);
             }
         });

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::process::{self, Output, private_temp_dir, with_message};
 
 const SUBMODULE_MODE: &str = "160000";
@@ -81,8 +82,11 @@ impl Repository {
 
     /// Every path of the work tree that differs from a commit, in submodules too. A rename is two paths.
     pub(crate) fn changes_since(&self, commit: &str) -> Result<Vec<Change>> {
-        let (listed, untracked) =
-            rayon::join(|| self.raw_diff(commit), || self.ask(&["ls-files", "-z", "--others", "--exclude-standard"]));
+        let (listed, untracked) = parallel::join(
+            true,
+            || self.raw_diff(commit),
+            || self.ask(&["ls-files", "-z", "--others", "--exclude-standard"]),
+        );
         let (listed, mut changes) = (listed?, Vec::new());
         let mut fields = listed.split(|&byte| byte == 0);
         while let (Some(status), Some(name)) = (fields.next(), fields.next()) {

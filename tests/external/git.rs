@@ -201,3 +201,18 @@ fn a_passing_fault_is_retried_and_a_silent_server_times_out() {
     sandbox.kustomization(&format!("resources: ['{}/o/r//base?timeout=2']\n", silent.url));
     assert_has(&sandbox.both_fail(&[]), &["timed out after 2s"]);
 }
+
+#[test]
+fn jobs_bounds_the_gits_that_run_at_once() {
+    let sandbox = Sandbox::new();
+    let entries = ["a", "b", "c"].map(|name| {
+        sandbox.commit_base(name, name);
+        format!("- file://{}//base\n", sandbox.absolute(name))
+    });
+    sandbox.kustomization(&format!("resources:\n{}", entries.concat()));
+    let real = text(&succeed(sandbox.command("sh").args(["-c", "command -v git"])).stdout);
+    let (real, running, used) = (real.trim(), sandbox.absolute("running"), sandbox.absolute("used"));
+    sandbox.script("bin/git", &format!("mkdir {running} || exit 1\n{real} \"$@\"\necho >>{used}\nrmdir {running}"));
+    assert_eq!(sandbox.build(&["--jobs=1"]).matches("kind: ConfigMap").count(), 3);
+    assert!(sandbox.path("used").exists());
+}

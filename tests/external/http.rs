@@ -71,8 +71,7 @@ fn an_entity_tag_does_not_follow_a_redirect_to_another_file() {
 
 #[test]
 fn different_files_are_fetched_side_by_side() {
-    let mut sandbox = Sandbox::new();
-    sandbox.set_env("RAYON_NUM_THREADS", "2");
+    let sandbox = Sandbox::new();
     let all_arrived = Barrier::new(6);
     let server = Server::new(move |request| {
         all_arrived.wait();
