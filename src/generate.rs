@@ -67,8 +67,9 @@ fn combine(old: &Node, new: &Node, behavior: Behavior) -> Result<Node> {
         metadata::replace(&mut node, field, strings);
     }
     for field in ["data", "binaryData"].into_iter().filter(|_| behavior == Behavior::Merge) {
-        let mut data = Map::default();
-        for entry in [old, new].into_iter().filter_map(|side| side.get(field)).flat_map(Node::entries) {
+        let sides = [old, new].map(|side| side.get(field).map_or(&[][..], Node::entries));
+        let mut data = Map::with_capacity(sides[0].len() + sides[1].len());
+        for entry in sides.into_iter().flatten() {
             data.insert(
                 Key::new(entry.key.text.clone(), entry.key.span),
                 Node::string(entry.value.text_unless_null(), entry.value.span),

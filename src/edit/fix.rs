@@ -73,7 +73,7 @@ fn convert_charts(root: &mut Node) {
             tree::with_entries(chart, |fields| {
                 fields.retain_mut(|(key, _)| {
                     let known = CHART_FIELDS.iter().find(|(old, _)| old.eq_ignore_ascii_case(&key.text));
-                    known.map(|&(_, new)| key.text = new.into()).is_some()
+                    known.map(|&(_, new)| key.rename(new)).is_some()
                 })
             });
         }

@@ -90,7 +90,7 @@ pub(crate) fn rename(map: &mut Node, old: &str, new: &str) {
     }
     remove(map, new);
     let at = position(map, old);
-    with_entries(map, |entries| at.into_iter().for_each(|at| entries[at].0.text = new.into()));
+    with_entries(map, |entries| at.into_iter().for_each(|at| entries[at].0.rename(new)));
     remove(map, old);
 }
 

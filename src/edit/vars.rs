@@ -9,6 +9,7 @@ use super::tree::{self, field, items, text};
 use super::{Draft, Rewritten, saved};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::load::{Found, YamlFile};
+use crate::resource::split_api_version;
 use crate::source::Span;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
@@ -80,7 +81,7 @@ fn collect(draft: &Draft, seen: &mut IndexSet<PathBuf>, manifests: &mut IndexMap
 }
 
 fn selector(api_version: &str, kind: &str, name: &str, namespace: &str) -> Node {
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = split_api_version(api_version);
     tree::texts([("group", group), ("version", version), ("kind", kind), ("name", name), ("namespace", namespace)])
 }
 

@@ -100,12 +100,13 @@ pub(crate) fn effective_namespace(namespace: &str) -> &str {
 }
 
 /// `apiVersion`, `kind`, name and namespace.
-fn parts(node: &Node) -> [&SmolStr; 4] {
+fn parts<'a>(node: &'a Node) -> [&'a SmolStr; 4] {
     static EMPTY: SmolStr = SmolStr::new_inline("");
     let metadata = node.get("metadata");
-    let in_metadata = |key| metadata.and_then(|metadata| metadata.get(key)).filter(|value| !value.is_null());
-    [node.get("apiVersion"), node.get("kind"), in_metadata("name"), in_metadata("namespace")]
-        .map(|value| value.and_then(Node::as_scalar).unwrap_or(&EMPTY))
+    let [name, namespace] = metadata.map_or([None; 2], |metadata| [metadata.get("name"), metadata.get("namespace")]);
+    let text = |value: Option<&'a Node>| value.and_then(Node::as_scalar).unwrap_or(&EMPTY);
+    let unless_null = |value: Option<&'a Node>| text(value.filter(|value| !value.is_null()));
+    [text(node.get("apiVersion")), text(node.get("kind")), unless_null(name), unless_null(namespace)]
 }
 
 impl Id {

@@ -50,10 +50,7 @@ pub(crate) fn stringify(node: &mut Node, field: &str) -> Result<()> {
         map.entries().iter().enumerate().all(|(position, entry)| {
             let value = &entry.value;
             let is_plain_string = value.tag == Tag::Str && value.style == Style::Plain && value.link == 0;
-            is_plain_string
-                && !value.is_ambiguous()
-                && !entry.key.quoted
-                && map.position(&entry.key.text) == Some(position)
+            is_plain_string && !value.is_ambiguous() && !entry.key.quoted && map.first_like(position) == position
         })
     };
     if !written.as_map().is_some_and(|map| !map.is_empty() && is_settled(map)) {

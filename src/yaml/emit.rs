@@ -1,7 +1,5 @@
 //! Printing a resource as kustomize does: sorted keys, block style, and quotes chosen afresh.
 
-use std::fmt::Write;
-
 use super::quote::{Traits, UNLIMITED, Writer};
 use super::typed::{Typed, refused};
 use super::{Entry, Map, Node, Style, Value, order, scalar};
@@ -73,12 +71,11 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn entry(&mut self, Entry { key, value }: &'a Entry, indent: usize, in_flow: bool) -> Result<()> {
-        if indent > 0
-            && let Some(refusal) = key.refusal()
-        {
-            self.findings.push(refusal);
-        }
         let traits = Traits::of(&key.text);
+        let is_bare_word = traits.is_bare_word();
+        if indent > 0 && !is_bare_word {
+            self.findings.extend(key.refusal());
+        }
         if key.text.len() > LONGEST_SIMPLE_KEY || traits.is_multiline() {
             self.writer.out.push_str("? ");
             self.string(&key.text, key.span, indent + 2)?;
@@ -86,7 +83,11 @@ impl<'a> Emitter<'a, '_> {
             self.writer.out.push_str(": ");
             return self.inline(value, indent + 2, in_flow);
         }
-        self.writer.scalar(traits, traits.style(), indent, UNLIMITED);
+        if is_bare_word {
+            self.writer.out.push_str(&key.text);
+        } else {
+            self.writer.scalar(traits, traits.style(), indent, UNLIMITED);
+        }
         self.writer.out.push(':');
         let inner = match &value.value {
             Value::Map(map) if !map.is_empty() => indent + 2,
@@ -105,7 +106,7 @@ impl<'a> Emitter<'a, '_> {
         match node.typed(in_flow)? {
             Typed::Null => out.push_str("null"),
             Typed::Bool(boolean) => out.push_str(if boolean { "true" } else { "false" }),
-            Typed::Int(integer) => drop(write!(out, "{integer}")),
+            Typed::Int(integer) => out.push_str(itoa::Buffer::new().format(integer)),
             Typed::Float(float) => out.push_str(&scalar::printed_float(float)),
             Typed::Str(text) => {
                 if text.starts_with('\t') && !in_flow {

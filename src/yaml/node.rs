@@ -73,6 +73,11 @@ impl Node {
         Node { value: Value::Scalar(text.into()), span, style, tag, link: 0 }
     }
 
+    /// The null of a key that has no value.
+    pub(crate) fn absent(span: Span) -> Self {
+        Node::scalar(SmolStr::default(), Tag::Null, Style::Plain, span)
+    }
+
     /// A scalar as if `text` were written without quotes.
     pub(crate) fn plain(text: impl Into<SmolStr>, span: Span) -> Self {
         let text = text.into();
@@ -189,7 +194,7 @@ impl Node {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.as_map()?.get(key)
     }

@@ -141,12 +141,14 @@ impl<'a> Traits<'a> {
     /// The style in which kustomize prints this string.
     #[inline]
     pub(super) fn style(self) -> Style {
-        // Most strings are one word, which only a boolean or null could keep from being plain.
-        let is_safe_word = match self.text.as_bytes() {
-            [b'n' | b'N' | b'y' | b'Y' | b'o' | b'O' | b't' | b'T' | b'f' | b'F', rest @ ..] => rest.len() > 4,
-            bytes => bytes.first().is_some_and(u8::is_ascii_alphabetic),
-        };
-        if self.classes == 0 && is_safe_word { Style::Plain } else { self.careful_style() }
+        if self.is_bare_word() { Style::Plain } else { self.careful_style() }
+    }
+
+    /// Most strings are one word that needs neither quotes nor folding.
+    #[inline]
+    pub(super) fn is_bare_word(self) -> bool {
+        let is_text = || self.text.len() > "false".len() || matches!(scalar::resolve_v11(self.text), Resolved::Str);
+        self.classes == 0 && self.text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && is_text()
     }
 
     fn careful_style(self) -> Style {

@@ -37,7 +37,8 @@ fn retype(node: &Node, in_flow: bool, is_root: bool, findings: &mut Vec<Diagnost
         Value::Map(map) => {
             let known_findings = findings.len();
             for (index, entry) in map.entries().iter().enumerate() {
-                if let Some(first) = map.position(&entry.key.text).filter(|&first| first != index) {
+                let first = map.first_like(index);
+                if first != index {
                     return Err(duplicate_key(&map.entries()[first].key, &entry.key));
                 }
                 findings.extend(entry.key.refusal().filter(|_| !is_root));

@@ -4,7 +4,7 @@ use super::properties::Properties;
 use super::{END, Parser};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Span;
-use crate::yaml::{Entry, Key, Node, Style, Tag};
+use crate::yaml::{Entry, Key, Node, Style};
 
 /// What stands before a node.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,10 +46,14 @@ impl<'a> Parser<'a> {
             // A list may stand at its key's column, and go-yaml allows a block scalar's header there too.
             let may_align = (lead != Lead::Dash && self.at_indicator(b'-')) || matches!(self.peek(), b'|' | b'>');
             if column < parent || (column == parent && !may_align) || self.at_document_end() {
-                return Ok(self.apply(outer, empty(absent)));
+                return Ok(self.apply(outer, Node::absent(absent)));
             }
         }
         let may_open = starts_line || lead != Lead::Key;
+        if may_open && let Some(key) = self.word_key() {
+            let map = self.block_map(column, Some(key))?;
+            return Ok(self.apply(outer, map));
+        }
         let node = match self.peek() {
             b'-' | b'?' | b':' if self.is_blank(self.pos + 1) => {
                 if !may_open {
@@ -95,7 +99,7 @@ impl<'a> Parser<'a> {
             b'"' | b'\'' => self.quoted()?,
             b'[' | b'{' => self.flow_collection()?,
             b'*' if !own.is_some() => self.alias()?,
-            b':' if own.is_some() && self.is_blank(self.pos + 1) => empty(self.span()),
+            b':' if own.is_some() && self.is_blank(self.pos + 1) => Node::absent(self.span()),
             _ => {
                 let node = self.block_plain(parent)?;
                 return Ok(self.apply(own, node));
@@ -134,7 +138,10 @@ impl<'a> Parser<'a> {
                 self.pos += 1;
                 self.skip_to_token(true)?;
                 key.commented = std::mem::take(&mut self.saw_json_comment);
-                let value = self.node_at_token(column, Lead::Key, key.span, Properties::default())?;
+                let value = match self.peek().is_ascii_alphanumeric() && !self.starts_line() {
+                    true => self.plain_value(column)?,
+                    false => self.node_at_token(column, Lead::Key, key.span, Properties::default())?,
+                };
                 Entry { key, value }
             };
             self.entries.push(entry);
@@ -146,11 +153,23 @@ impl<'a> Parser<'a> {
         self.close_map(first, span)
     }
 
+    /// The usual value: unquoted text on the line of its key.
+    #[inline(always)]
+    fn plain_value(&mut self, parent: isize) -> Result<Node> {
+        let line = self.line_start;
+        let node = self.block_plain(Some(parent))?;
+        if self.at_indicator(b':') && !self.starts_line() {
+            return Err(self.misplaced_colon(&node, line));
+        }
+        self.skip_to_token(true)?;
+        Ok(node)
+    }
+
     fn explicit_entry(&mut self, column: isize) -> Result<Entry> {
         let key = self.node_after_indicator(column, Lead::Explicit)?;
         let key = self.key_from(key)?;
         let has_value = self.column() == column && self.at_indicator(b':');
-        let value = if has_value { self.node_after_indicator(column, Lead::Explicit)? } else { empty(key.span) };
+        let value = if has_value { self.node_after_indicator(column, Lead::Explicit)? } else { Node::absent(key.span) };
         Ok(Entry { key, value })
     }
 
@@ -179,7 +198,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the next token belongs to the collection at `column`.
-    #[inline]
+    #[inline(always)]
     fn continues(&self, column: isize, collection: Span) -> Result<bool> {
         if self.peek() == END || (self.starts_line() && (self.column() < column || self.at_document_end())) {
             return Ok(false);
@@ -187,14 +206,19 @@ impl<'a> Parser<'a> {
         if self.starts_line() && self.column() == column {
             return Ok(true);
         }
-        Err(if self.starts_line() {
+        Err(self.out_of_line(column, collection))
+    }
+
+    #[cold]
+    fn out_of_line(&self, column: isize, collection: Span) -> Diagnostic {
+        if self.starts_line() {
             self.error("this line's indentation matches nothing above it")
                 .label(format_args!("indented by {}", self.column()))
                 .related(collection, format_args!("the enclosing block is indented by {column}"))
                 .hint("line it up with its siblings")
         } else {
             self.error("unexpected text after a value").hint("put the whole value in quotes")
-        })
+        }
     }
 
     #[cold]
@@ -208,8 +232,4 @@ impl<'a> Parser<'a> {
             _ => "check for a missing closing quote or bracket",
         })
     }
-}
-
-pub(super) fn empty(span: Span) -> Node {
-    Node::scalar("", Tag::Null, Style::Plain, span)
 }

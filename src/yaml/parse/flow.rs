@@ -1,7 +1,6 @@
 //! Maps and lists in brackets, where indentation means nothing.
 
 use super::Parser;
-use super::block::empty;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Span;
 use crate::yaml::{Entry, Node, Style};
@@ -56,7 +55,7 @@ impl Parser<'_> {
             self.skip_flow_space();
             self.flow_node()?
         } else {
-            empty(key.span)
+            Node::absent(key.span)
         };
         let span = key.span;
         self.entries.push(Entry { key, value });
@@ -75,7 +74,7 @@ impl Parser<'_> {
             b'"' | b'\'' => self.quoted()?,
             b'[' | b'{' => self.flow_collection()?,
             b'*' if !own.is_some() => self.alias()?,
-            b',' | b':' | b']' | b'}' | super::END => empty(self.span()),
+            b',' | b':' | b']' | b'}' | super::END => Node::absent(self.span()),
             _ => self.flow_plain()?,
         };
         self.skip_flow_space();

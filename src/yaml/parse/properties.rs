@@ -38,8 +38,13 @@ impl Anchors<'_> {
 
 impl<'a> Parser<'a> {
     /// Reads an anchor and a tag in either order, and the blanks after them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn properties(&mut self) -> Result<Properties<'a>> {
+        if matches!(self.peek(), b'&' | b'!') { self.written_properties() } else { Ok(Properties::default()) }
+    }
+
+    #[cold]
+    fn written_properties(&mut self) -> Result<Properties<'a>> {
         let mut properties = Properties::default();
         while matches!(self.peek(), b'&' | b'!') {
             let next = self.property()?;
@@ -106,8 +111,13 @@ impl<'a> Parser<'a> {
         Ok(&self.text[start + 1..self.pos])
     }
 
-    #[inline]
-    pub(super) fn apply(&mut self, properties: Properties<'a>, mut node: Node) -> Node {
+    #[inline(always)]
+    pub(super) fn apply(&mut self, properties: Properties<'a>, node: Node) -> Node {
+        if properties.is_some() { self.apply_written(properties, node) } else { node }
+    }
+
+    #[cold]
+    fn apply_written(&mut self, properties: Properties<'a>, mut node: Node) -> Node {
         if let Some(tag) = properties.tag.filter(|&tag| tag != Tag::Untyped && node.as_scalar().is_some()) {
             node.tag = tag;
             if !(matches!(tag, Tag::Str | Tag::Custom) && node.style.is_quoted()) {
@@ -164,8 +174,9 @@ impl<'a> Parser<'a> {
     /// Makes a map of the open entries from `first` on.
     #[inline]
     pub(super) fn close_map(&mut self, first: usize, span: Span) -> Result<Node> {
-        let entries: Vec<Entry> = self.entries.drain(first..).collect();
-        let has_merge = entries.iter().any(|entry| entry.key.text == MERGE_KEY);
+        let mut entries = Vec::with_capacity(self.entries.len() - first);
+        entries.extend(self.entries.drain(first..));
+        let has_merge = entries.iter().any(|entry| entry.key.is(MERGE_KEY));
         Ok(Node::map(if has_merge { merge_keys(entries, self.dialect)? } else { entries.into() }, span))
     }
 }
