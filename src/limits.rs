@@ -12,5 +12,7 @@ pub(crate) const OUTPUT_BYTES: usize = 256 << 20;
 pub(crate) const OVERLAY_DEPTH: usize = 5_000;
 /// Resources in one root, counting a base as often as it is included. It bounds inclusions too.
 pub(crate) const RESOURCES: usize = 250_000;
+/// Pairs of items in a merged list that their first merge key does not tell apart.
+pub(crate) const ITEM_PAIRS: usize = 1_000_000;
 /// Room for `NESTING` and `OVERLAY_DEPTH` levels of recursion. Pages are committed only when used.
 pub(crate) const STACK_BYTES: usize = 64 << 20;

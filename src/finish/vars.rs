@@ -191,9 +191,12 @@ fn expand_field(field: &mut Node, values: &Values, effects: &mut Effects) -> Res
 fn expand_text(node: &Node, values: &Values) -> Result<Node> {
     let (mut expanded, mut span) = (String::new(), node.span);
     let mut rest = node.text();
+    // Past the last bracket, searching for another at each `$(` would be quadratic.
+    let unclosed = rest.len() - rest.rfind(')').unwrap_or(0);
     while let Some((before, after)) = rest.split_once('$') {
         expanded.push_str(before);
-        let Some((name, following)) = after.strip_prefix('(').and_then(|inside| inside.split_once(')')) else {
+        let inside = after.strip_prefix('(').filter(|inside| inside.len() >= unclosed);
+        let Some((name, following)) = inside.and_then(|inside| inside.split_once(')')) else {
             expanded.push('$');
             rest = after.strip_prefix('$').unwrap_or(after);
             continue;

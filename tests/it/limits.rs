@@ -105,3 +105,30 @@ fn a_very_long_env_line_is_read_whole() {
     assert!(run.stderr.contains("kustomize-truncates"));
     assert!(run.output().contains(&format!("AFTER: \"1\"\n  LONG: {}\n", "x".repeat(70_000))));
 }
+
+#[test]
+fn brackets_that_never_close_are_text_among_vars() {
+    let open = "$(".repeat(500_000);
+    let vars = "resources: [r.yaml]\nvars: [{name: N, objref: {apiVersion: v1, kind: ConfigMap, name: a}}]";
+    let resource = format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  labels:\n    l: x$(N){open}\n");
+    let run = krender(tree([("kustomization.yaml", vars), ("r.yaml", &resource)]), &["build"]);
+    assert!(run.output().contains(&format!("l: xa{open}\n")));
+}
+
+#[test]
+fn list_items_that_their_first_key_does_not_tell_apart() {
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports:\n";
+    let merge = |count: usize, patched: &str| {
+        let ports: String = (1..count).map(|port| format!("  - {{port: {port}, protocol: TCP}}\n")).collect();
+        let folder = tree([
+            ("kustomization.yaml", "resources: [r.yaml]\npatches: [{path: p.yaml}]".to_owned()),
+            ("r.yaml", format!("{service}{ports}")),
+            ("p.yaml", format!("{service}  - {patched}\n")),
+        ]);
+        krender(folder, &["build"])
+    };
+    assert_eq!(merge(1_001, "{port: 9000, protocol: UDP}").output().matches("- port").count(), 1_001);
+    assert!(merge(1_000, "{protocol: UDP}").output().contains("kind: Service"));
+    merge(1_001, "{protocol: UDP}").fails_with(&["limit of 1000000 pairs", "r.yaml:6"]);
+    merge(900, &["{port: ''}"; 900].join("\n  - ")).fails_with(&["limit of 1000000 pairs"]);
+}

@@ -1,12 +1,16 @@
 //! Noticing when a merge has lost, ignored or reordered something that the user wrote.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::DIRECTIVE;
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
 use crate::yaml::{Key, Node, Value};
+
+/// Items by the value of their first key.
+type Groups<'a> = HashMap<&'a str, SmallVec<[&'a Node; 2]>>;
 
 /// One keyed list before and after a merge.
 pub(super) struct Lists<'a> {
@@ -21,13 +25,11 @@ impl<'a> Lists<'a> {
     pub(super) fn audit(&self, strict: bool, findings: &mut Vec<Diagnostic>) {
         let merged = self.by_key(self.merged);
         let (old, changes) = (self.by_key(self.old), self.by_key(self.changes));
-        let with_key =
-            |items: &HashMap<&str, Vec<&'a Node>>, item: &Node| items.get(self.key(item)).cloned().unwrap_or_default();
         let deletes = |change: &Node| change.text_at(&[DIRECTIVE]) == "delete";
         let keyless = self.changes.iter().chain(self.old).find(|item| self.key(item).is_empty());
 
         for change in self.changes.iter().filter(|change| !change.is_null_or_empty()) {
-            let results = with_key(&merged, change);
+            let results = self.with_key(&merged, change);
             let took_effect = match change.text_at(&[DIRECTIVE]) {
                 "delete" => !results.iter().any(|result| self.same_item(change, result)),
                 "replace" => results
@@ -36,11 +38,11 @@ impl<'a> Lists<'a> {
                 _ => results.iter().any(|result| is_within(change, result)),
             };
             if !took_effect {
-                findings.push(self.ignored(change, with_key(&old, change).first().copied(), keyless));
+                findings.push(self.ignored(change, self.with_key(&old, change).first().copied(), keyless));
             }
         }
         for item in self.old.iter().filter(|item| !item.is_null_or_empty()) {
-            let (results, changes) = (with_key(&merged, item), with_key(&changes, item));
+            let (results, changes) = (self.with_key(&merged, item), self.with_key(&changes, item));
             let survives = match changes.is_empty() {
                 true => results.iter().any(|result| is_within(item, result)),
                 false => results.iter().any(|result| self.same_item(item, result)),
@@ -58,10 +60,14 @@ impl<'a> Lists<'a> {
         item.text_at(&[&self.keys[0]])
     }
 
-    fn by_key(&self, items: &'a [Node]) -> HashMap<&'a str, Vec<&'a Node>> {
-        let mut groups: HashMap<_, Vec<_>> = HashMap::default();
+    fn by_key(&self, items: &'a [Node]) -> Groups<'a> {
+        let mut groups = Groups::with_capacity(items.len());
         items.iter().for_each(|item| groups.entry(self.key(item)).or_default().push(item));
         groups
+    }
+
+    fn with_key<'g>(&self, groups: &'g Groups<'a>, item: &Node) -> &'g [&'a Node] {
+        groups.get(self.key(item)).map_or(&[], SmallVec::as_slice)
     }
 
     /// Whether Kubernetes would take two items for the same one.

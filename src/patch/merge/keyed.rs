@@ -3,15 +3,20 @@
 //! The patch's items come first, then the resource's others. Items that lack a key, or share one, match more or
 //! less than they seem to, and kustomize's results for those are reproduced here and reported by `audit`.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::{DIRECTIVE, Directive, Merger, Place, audit};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
+use crate::source::Span;
 use crate::yaml::{Node, Tag};
 
 /// The values of an item's merge keys, empty where it has none.
-type Tuple = Vec<SmolStr>;
+type Tuple = SmallVec<[SmolStr; 2]>;
+/// The positions of the items that have one value for their first key. Mostly there is one.
+type Positions = SmallVec<[usize; 2]>;
 
 /// Up to here, comparing every pair of items is cheaper than hashing them.
 const FEW: usize = 16;
@@ -93,7 +98,12 @@ impl Merger<'_> {
             );
             return Err(Diagnostic::error(message).at(other.span));
         }
-        let tuples = distinct_tuples(changes.iter().chain(old.unwrap_or_default()), keys);
+        let items = || changes.iter().chain(old.unwrap_or_default());
+        // An item with no key is compared with every other.
+        let keyless = items().filter(|item| item.text_at(&[&keys[0]]).is_empty()).count();
+        let tuples =
+            (keyless * items().count() <= limits::ITEM_PAIRS).then(|| distinct_tuples(items(), keys)).flatten();
+        let tuples = tuples.ok_or_else(|| too_many_pairs(place.field, &keys[0], existing))?;
         let is_used = |&index: &usize| tuples.iter().any(|tuple| !tuple[index].is_empty());
         let used: Vec<usize> = Some((0..keys.len()).filter(is_used).collect::<Vec<_>>())
             .filter(|used| !used.is_empty())
@@ -101,7 +111,7 @@ impl Merger<'_> {
         let keys: Vec<SmolStr> = used.iter().map(|&index| keys[index].clone()).collect();
 
         let (mut existing, mut changes) = (Items::new(existing, &keys), Items::new(changes, &keys));
-        let mut merged = Items::new(&[], &keys);
+        let mut merged = Items::with_capacity(tuples.len(), &keys);
         for tuple in &tuples {
             let values: Tuple = used.iter().map(|&index| tuple[index].clone()).collect();
             let position = existing.position(&values);
@@ -165,19 +175,23 @@ fn scalar_set(old: &[Node], changes: &[Node]) -> Result<Vec<Node>> {
 }
 
 /// Each identity once, in order. With several keys, one that leaves a key out adopts it from one that has it.
-fn distinct_tuples<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) -> Vec<Tuple> {
+/// `None` if too many would have to be compared with each other.
+fn distinct_tuples<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) -> Option<Vec<Tuple>> {
     let all = items.map(|item| keys.iter().map(|key| item.text_at(&[key]).into()).collect());
     let mut tuples = Vec::from_iter(all.collect::<indexmap::IndexSet<Tuple, foldhash::fast::RandomState>>());
     if keys.len() == 1 {
-        return tuples;
+        return Some(tuples);
     }
     // Tuples that differ in their first key never combine, unless some tuple lacks it.
     let all_have_first = tuples.iter().all(|tuple| !tuple[0].is_empty());
-    let mut groups: HashMap<SmolStr, Vec<usize>> = HashMap::default();
+    let mut groups: HashMap<SmolStr, Positions> = HashMap::with_capacity(tuples.len());
     for (index, tuple) in tuples.iter().enumerate() {
         groups.entry(if all_have_first { tuple[0].clone() } else { SmolStr::default() }).or_default().push(index);
     }
     for group in groups.values().filter(|group| group.len() > 1) {
+        if group.len().pow(2) > limits::ITEM_PAIRS {
+            return None;
+        }
         for &a in group {
             let original = tuples[a].clone();
             for &b in group {
@@ -188,7 +202,14 @@ fn distinct_tuples<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) 
             }
         }
     }
-    tuples
+    Some(tuples)
+}
+
+fn too_many_pairs(field: &str, key: &str, items: &[Node]) -> Diagnostic {
+    let limit = limits::ITEM_PAIRS;
+    Diagnostic::error(format_args!("merging `{field}` would compare more than the limit of {limit} pairs of items"))
+        .at(items.first().map_or(Span::NONE, |item| item.span))
+        .hint(format_args!("give every item its own `{key}`, in the resource and in the patch"))
 }
 
 fn combine(a: &Tuple, b: &Tuple) -> Option<Tuple> {
@@ -201,13 +222,17 @@ fn combine(a: &Tuple, b: &Tuple) -> Option<Tuple> {
 struct Items<'a> {
     keys: &'a [SmolStr],
     slots: Vec<Option<Node>>,
-    by_first_key: HashMap<SmolStr, Vec<usize>>,
+    by_first_key: HashMap<SmolStr, Positions>,
     has_blanks: bool,
 }
 
 impl<'a> Items<'a> {
+    fn with_capacity(room: usize, keys: &'a [SmolStr]) -> Self {
+        Items { keys, slots: Vec::with_capacity(room), by_first_key: HashMap::with_capacity(room), has_blanks: false }
+    }
+
     fn new(items: &[Node], keys: &'a [SmolStr]) -> Self {
-        let mut list = Items { keys, slots: Vec::new(), by_first_key: HashMap::default(), has_blanks: false };
+        let mut list = Items::with_capacity(items.len(), keys);
         items.iter().for_each(|item| list.push(item.clone()));
         list
     }
@@ -233,7 +258,7 @@ impl<'a> Items<'a> {
         item.and_then(Node::as_map_mut).and_then(|fields| fields.remove(DIRECTIVE));
     }
 
-    fn candidates(&self, values: &[SmolStr]) -> Vec<usize> {
+    fn candidates(&self, values: &[SmolStr]) -> Positions {
         match values.first().filter(|first| !first.is_empty()) {
             Some(first) => self.by_first_key.get(first).cloned().unwrap_or_default(),
             None => (0..self.slots.len()).collect(),
