@@ -5,6 +5,7 @@ mod crds;
 mod defaults;
 mod walk;
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -19,15 +20,20 @@ use crate::kustomization::FieldSpecEntry;
 use crate::resource::{Gvk, kind_order};
 use crate::source::Span;
 
-/// A [`Gvk`] filter that owns its text.
+/// A [`Gvk`] filter that owns its text, or borrows it from the defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct KindFilter {
-    group: SmolStr,
-    version: SmolStr,
-    kind: SmolStr,
+    group: Cow<'static, str>,
+    version: Cow<'static, str>,
+    kind: Cow<'static, str>,
 }
 
 impl KindFilter {
+    fn new(group: &str, version: &str, kind: &str) -> Self {
+        let [group, version, kind] = [group, version, kind].map(|part| part.to_owned().into());
+        KindFilter { group, version, kind }
+    }
+
     #[inline]
     pub(crate) fn gvk(&self) -> Gvk<'_> {
         Gvk { group: &self.group, version: &self.version, kind: &self.kind }
@@ -60,14 +66,14 @@ impl FieldSpec {
 
     #[inline]
     pub(crate) fn applies_to(&self, gvk: Gvk) -> bool {
-        (self.kinds.kind.is_empty() || self.kinds.kind == gvk.kind) && self.kinds.gvk().admits(gvk)
+        self.kinds.gvk().admits(gvk)
     }
 }
 
 impl From<&FieldSpecEntry> for FieldSpec {
     fn from(entry: &FieldSpecEntry) -> Self {
-        let [group, version, kind] = [&entry.group, &entry.version, &entry.kind].map(|part| part.value.clone());
-        FieldSpec::new(KindFilter { group, version, kind }, entry.path.value.clone(), entry.create, entry.path.span)
+        let kinds = KindFilter::new(&entry.group, &entry.version, &entry.kind);
+        FieldSpec::new(kinds, entry.path.value.clone(), entry.create, entry.path.span)
     }
 }
 

@@ -44,6 +44,9 @@ pub(crate) fn is_dotted_literal(pattern: &str) -> bool {
 
 /// What is left of `text` after a start that matches a dotted literal.
 pub(crate) fn strip_dotted_prefix<'a>(text: &'a str, pattern: &str) -> Option<&'a str> {
+    if let Some(rest) = text.strip_prefix(pattern) {
+        return Some(rest);
+    }
     let mut rest = text.chars();
     let fits = |wanted| rest.next().is_some_and(|c| c == wanted || (wanted == '.' && c != '\n'));
     pattern.chars().all(fits).then_some(rest.as_str())

@@ -78,12 +78,9 @@ impl Config {
     /// Reads a file named under `configurations`.
     pub(crate) fn read(node: &Node, findings: &mut Vec<Diagnostic>) -> Result<Config> {
         let file: ConfigFile = de::from_node(node, Rules::Strict, findings)?;
-        let reference = |entry: &NameReferenceEntry| {
-            let [group, version, kind] = [&entry.group, &entry.version, &entry.kind].map(|part| part.value.clone());
-            NameReference {
-                target: KindFilter { group, version, kind },
-                referrers: Specs::from_entries(&entry.field_specs),
-            }
+        let reference = |entry: &NameReferenceEntry| NameReference {
+            target: KindFilter::new(&entry.group, &entry.version, &entry.kind),
+            referrers: Specs::from_entries(&entry.field_specs),
         };
         let references = file.name_reference.iter().map(reference).collect();
         Ok(each_list!(|entries = file| Specs::from_entries(entries).sorted(), references))

@@ -79,7 +79,7 @@ impl<'a> Finder<'a> {
         self.open.push(name);
         for property in properties.entries() {
             let path = format!("{parent}{}", property.key.text);
-            let kinds = KindFilter { kind: self.kind.clone(), ..KindFilter::default() };
+            let kinds = KindFilter::new("", "", &self.kind);
             let spec = |path: &str| FieldSpec::new(kinds.clone(), path.into(), false, property.key.span);
             let extension = |name: &str| property.value.get(&format!("x-kubernetes-{name}")).and_then(Node::as_scalar);
             self.found.annotations.extend(extension("annotation").map(|_| spec(&path)));
@@ -87,7 +87,7 @@ impl<'a> Finder<'a> {
             self.found.prefixes.extend(extension("identity").map(|_| spec(&path)));
             if let (Some(version), Some(kind)) = (extension("object-ref-api-version"), extension("object-ref-kind")) {
                 let name_key = extension("object-ref-name-key").map_or("name", SmolStr::as_str);
-                let target = KindFilter { group: SmolStr::default(), version: version.clone(), kind: kind.clone() };
+                let target = KindFilter::new("", version, kind);
                 let referrers = [spec(&format!("{path}/{name_key}"))].into_iter().collect();
                 self.found.references.push(NameReference { target, referrers });
             }

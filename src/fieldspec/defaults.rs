@@ -3,7 +3,7 @@
 //! A kind is written `Kind`, `Kind.group`, `Kind/version` or `Kind.group/version`, and `*` is any kind.
 //! The targets of references are listed in the order in which kustomize follows them.
 
-use smol_str::SmolStr;
+use std::borrow::Cow;
 
 use super::{Config, FieldSpec, KindFilter, NameReference, Specs};
 use crate::source::Span;
@@ -156,7 +156,7 @@ const NAME_REFERENCES: &[(&str, Row, &[Row])] = &[
 fn kind_filter(text: &'static str) -> KindFilter {
     let (rest, version) = text.rsplit_once('/').unwrap_or((text, ""));
     let (kind, group) = rest.split_once('.').unwrap_or((rest, ""));
-    let [group, version, kind] = [group, version, kind.trim_start_matches('*')].map(SmolStr::new_static);
+    let [group, version, kind] = [group, version, kind.trim_start_matches('*')].map(Cow::Borrowed);
     KindFilter { group, version, kind }
 }
 

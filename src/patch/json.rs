@@ -69,7 +69,8 @@ impl Pointer {
             let error = Diagnostic::error(format_args!("this operation needs a `{field}`, such as `/spec/replicas`"));
             error.at(operation.span).hint("check that its lines are indented alike")
         })?;
-        let unescape = |key: &str| key.replace("~1", "/").replace("~0", "~");
+        let unescape =
+            |key: &str| if key.contains('~') { key.replace("~1", "/").replace("~0", "~") } else { key.to_owned() };
         let keys = node.text().split_once('/').map(|(_, keys)| keys.split('/').map(unescape).collect());
         Ok(Pointer { keys, text: node.text().to_owned(), span: node.span })
     }

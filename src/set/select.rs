@@ -69,10 +69,10 @@ impl Selection {
 
     /// A patch's rule: the current kind, and the original or the current name and namespace.
     fn fits_as_patch_target(&self, resource: &Resource) -> bool {
-        let (id, original) = (resource.id(), resource.original());
+        let (id, original) = (resource.id(), || resource.original());
         self.kind.matches(&id.kind)
-            && (self.name.matches(&id.name) || self.name.matches(original.name))
-            && (self.namespace.matches(id.effective_namespace()) || self.namespace.matches(original.namespace))
+            && (self.name.matches(&id.name) || self.name.matches(original().name))
+            && (self.namespace.matches(id.effective_namespace()) || self.namespace.matches(original().namespace))
             && self.fits_api_version(resource)
     }
 

@@ -12,7 +12,11 @@ use crate::yaml::typed::refused;
 use crate::yaml::{Entry, Node, retype};
 
 /// `text` is the patch as kustomize sees it, which takes it for strict JSON if it starts with a bracket.
-pub(super) fn read(file: &YamlFile, text: &str, findings: &mut Vec<Diagnostic>) -> Result<JsonPatch> {
+pub(super) fn read<'a>(file: &'a YamlFile, text: &str, findings: &mut Vec<Diagnostic>) -> Result<&'a JsonPatch> {
+    file.json_patch(findings, |findings| parse(file, text, findings))
+}
+
+fn parse(file: &YamlFile, text: &str, findings: &mut Vec<Diagnostic>) -> Result<JsonPatch> {
     let must_be_json = text.starts_with('[');
     let is_json = must_be_json && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
     let mut about_yaml = Vec::new();

@@ -1,11 +1,13 @@
 //! `labels`, `commonLabels` and `commonAnnotations`.
 
+use smallvec::SmallVec;
+
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fieldspec::{Blank, Config, FieldSpec, Specs};
 use crate::kustomization::Label;
 use crate::set::Set;
-use crate::yaml::de::Pairs;
+use crate::yaml::de::{Pairs, Text};
 use crate::yaml::{Key, Node, Style, Tag};
 
 /// The fields that an entry of `labels` is for.
@@ -21,9 +23,13 @@ pub(crate) fn specs_for(label: &Label, config: &Config) -> Result<Specs> {
 /// Sets the pairs in every map that the specs name.
 pub(crate) fn apply(set: &mut Set, pairs: &Pairs, specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
     let Some(cause) = pairs.0.first().map(|(key, _)| key.span) else { return Ok(()) };
+    let text = |value: &Text| Node::scalar(value.value.clone(), Tag::Str, Style::Plain, value.span);
+    let added: Vec<(Key, Node)> = (pairs.0.iter())
+        .map(|(key, value)| (Key::new(key.value.clone(), key.span), text(value).quoted_if_ambiguous()))
+        .collect();
     set.edit_all(cx.findings, |resource, effects| {
         let gvk = resource.gvk();
-        let specs: Vec<&FieldSpec> = specs.iter().filter(|spec| spec.applies_to(gvk)).collect();
+        let specs: SmallVec<[&FieldSpec; 8]> = specs.iter().filter(|spec| spec.applies_to(gvk)).collect();
         // A value that lands in only one place needs no link.
         let may_repeat = specs.len() > 1 || specs.iter().any(|spec| !spec.path.starts_with("metadata/"));
         let first_link = may_repeat.then(|| resource.reserve_links(pairs.0.len())).flatten();
@@ -37,16 +43,12 @@ pub(crate) fn apply(set: &mut Set, pairs: &Pairs, specs: &[FieldSpec], cx: &mut 
                         .related(cause, "to add this")
                         .hint("write `key: value` lines, without `-`"));
                 };
-                for (index, (key, value)) in pairs.0.iter().enumerate() {
-                    let value = Node::scalar(value.value.clone(), Tag::Str, Style::Plain, value.span);
-                    match map.get_mut(key) {
-                        Some(old) => effects.overwrite(old, value),
+                for (index, (key, value)) in added.iter().enumerate() {
+                    match map.get_mut(&key.text) {
+                        Some(old) => effects.overwrite(old, value.clone()),
                         None => {
                             let link = first_link.map_or(0, |first| first + index as u16);
-                            map.push(
-                                Key::new(key.value.clone(), key.span),
-                                Node { link, ..value.quoted_if_ambiguous() },
-                            );
+                            map.push(key.clone(), Node { link, ..value.clone() });
                         }
                     }
                 }

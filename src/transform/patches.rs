@@ -30,7 +30,7 @@ pub(crate) fn apply(set: &mut Set, entry: &Patch, span: Span, cx: &mut Context) 
             return Ok(());
         }
         let slots = select(set, entry.target.as_ref().ok_or_else(|| no_target(span))?, cx)?;
-        return json_patch::apply(set, &slots, &patch, span, true, cx);
+        return json_patch::apply(set, &slots, patch, span, true, cx);
     }
     match (
         file.resources(cx.findings).map_err(|error| error.during(entry.path.span, "read as a patch"))?,
@@ -84,7 +84,7 @@ pub(crate) fn apply_json(set: &mut Set, entry: &Patch, span: Span, cx: &mut Cont
         return Err(empty_patch(span));
     }
     let slots = select(set, target, cx)?;
-    json_patch::apply(set, &slots, &patch, span, false, cx)
+    json_patch::apply(set, &slots, patch, span, false, cx)
 }
 
 fn load(path: &Text, inline: &Text, span: Span, cx: &Context) -> Result<Arc<YamlFile>> {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use hashbrown::HashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -26,7 +26,7 @@ pub(super) struct Query<'a> {
     pub(super) sets_namespace: bool,
 }
 
-/// Tenants often share a name, so each name is also filed by namespace.
+/// A name that many tenants share is also filed by namespace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Scope<'a> {
     Anywhere,
@@ -60,7 +60,7 @@ fn affixes(resource: &Resource) -> [&Affixes; 2] {
 impl<'a> Directory<'a> {
     pub(super) fn new(resources: &'a [Resource], references: &[NameReference]) -> Self {
         let targets: HashSet<&str> = references.iter().map(|reference| reference.target.gvk().kind).collect();
-        let mut holders: HashMap<_, Holders> = HashMap::with_capacity(resources.len() * 2);
+        let mut holders: HashMap<_, Holders> = HashMap::with_capacity(resources.len());
         let mut kinds_changed = false;
         let mut kinds: Vec<&str> = Vec::new();
         for (index, resource) in resources.iter().enumerate().filter(|(_, resource)| !resource.books.history.is_empty())
@@ -71,19 +71,24 @@ impl<'a> Directory<'a> {
             kinds.dedup();
             kinds_changed |= kinds.len() > 1;
             for kind in kinds.iter().copied().chain([""]).filter(|kind| targets.contains(kind)) {
-                let scopes = [
-                    Scope::Anywhere,
-                    Scope::Current(resource.id().effective_namespace()),
-                    Scope::Original(resource.original().namespace),
-                ];
                 let mut newer_name = None;
                 for name in
                     history.identities().map(|past| past.name).filter(|&name| newer_name.replace(name) != Some(name))
                 {
-                    for scope in scopes {
-                        let indexes = &mut holders.entry((kind, name, scope)).or_default().indexes;
-                        indexes.extend((indexes.last() != Some(&index)).then_some(index));
-                    }
+                    let indexes = &mut holders.entry((kind, name, Scope::Anywhere)).or_default().indexes;
+                    indexes.extend((indexes.last() != Some(&index)).then_some(index));
+                }
+            }
+        }
+        let crowded = holders.iter().filter(|(_, holders)| holders.indexes.len() > FEW);
+        let crowded: Vec<_> =
+            crowded.map(|(&(kind, name, _), holders)| (kind, name, holders.indexes.clone())).collect();
+        for (kind, name, indexes) in crowded {
+            for index in indexes {
+                let (now, at_first) =
+                    (resources[index].id().effective_namespace(), resources[index].original().namespace);
+                for scope in [Scope::Current(now), Scope::Original(at_first)] {
+                    holders.entry((kind, name, scope)).or_default().indexes.push(index);
                 }
             }
         }
@@ -109,18 +114,7 @@ impl<'a> Directory<'a> {
         let scope = query.namespace.map_or(Scope::Anywhere, |given| {
             if self.began_in(given, query) { Scope::Original(given) } else { Scope::Current(given) }
         });
-        let lists: Vec<&Holders> = match query.referrer.id().cluster_scoped {
-            true => self.holders(query.target.kind, query.name, scope).into_iter().collect(),
-            false => {
-                let mut namespaces: Vec<&str> = reachable_namespaces(query).map(effective_namespace).collect();
-                namespaces.sort_unstable();
-                namespaces.dedup();
-                namespaces
-                    .into_iter()
-                    .filter_map(|namespace| self.holders(query.target.kind, query.name, Scope::Current(namespace)))
-                    .collect()
-            }
-        };
+        let lists = self.candidates(query, scope);
         let fits = |index: &usize| fits(&self.resources[*index], query, scope);
         let fitting =
             || lists.iter().flat_map(|list| &list.indexes).copied().filter(fits).map(|index| &self.resources[index]);
@@ -148,6 +142,22 @@ impl<'a> Directory<'a> {
             Some(second) => Err(Diagnostic::error(format_args!("this could mean {first} or {second}"))
                 .note(format_args!("both were once called `{}`", query.name))
                 .hint("refer to one by the name that it has now, or give them different names from the start")),
+        }
+    }
+
+    /// Lists that hold, between them, every resource that fits the query.
+    fn candidates<'q>(&'q self, query: &'q Query, scope: Scope<'q>) -> SmallVec<[&'q Holders<'a>; 2]> {
+        let within = |scope| self.holders(query.target.kind, query.name, scope);
+        match within(Scope::Anywhere) {
+            None => SmallVec::new(),
+            Some(all) if all.indexes.len() <= FEW => smallvec![all],
+            Some(_) if query.referrer.id().cluster_scoped => within(scope).into_iter().collect(),
+            Some(_) => {
+                let mut namespaces: Vec<&str> = reachable_namespaces(query).map(effective_namespace).collect();
+                namespaces.sort_unstable();
+                namespaces.dedup();
+                namespaces.into_iter().filter_map(|namespace| within(Scope::Current(namespace))).collect()
+            }
         }
     }
 
