@@ -8,6 +8,8 @@ mod report;
 pub(crate) mod suggest;
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 
 pub(crate) use code::Code;
 pub use report::Report;
@@ -61,6 +63,10 @@ impl Diagnostic {
             hints: Vec::new(),
             chain: Vec::new(),
         }))
+    }
+
+    pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Self {
+        Self::error(format_args!("cannot write `{}`: {error}", path.display()))
     }
 
     pub(crate) fn finding(code: &'static Code, message: impl Display) -> Self {

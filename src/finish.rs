@@ -11,7 +11,7 @@ use crate::kustomization::Kustomization;
 use crate::options::Reorder;
 use crate::origin;
 use crate::parallel;
-use crate::resource::metadata::{self, ANNOTATIONS};
+use crate::resource::metadata::{self, ANNOTATIONS, LOCAL_CONFIG};
 use crate::resource::{Resource, Step, check_identity};
 use crate::set::Set;
 use crate::source::Span;
@@ -22,8 +22,6 @@ use crate::yaml::typed::refused;
 
 /// The release whose output we reproduce.
 pub(crate) const KUSTOMIZE_VERSION: &str = "v5.8.1";
-
-const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 pub(crate) fn finish(
     mut set: Set,

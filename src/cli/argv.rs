@@ -4,6 +4,8 @@ use std::ffi::OsString;
 
 use clap::{Arg, Command};
 
+use crate::yaml::scalar::go_bool;
+
 pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Vec<OsString> {
     let end =
         |arguments: &[OsString]| arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
@@ -30,10 +32,9 @@ pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Ve
     };
     let spell_switch = |argument: OsString| {
         let switch = argument.to_str().and_then(|word| word.split_once('=')).filter(|(flag, _)| is_switch(flag));
-        match switch {
-            Some((flag, "true" | "True" | "TRUE" | "t" | "T" | "1")) => Some(flag.into()),
-            Some((_, "false" | "False" | "FALSE" | "f" | "F" | "0")) => None,
-            _ => Some(argument),
+        match switch.and_then(|(flag, value)| Some((flag, go_bool(value)?))) {
+            Some((flag, is_on)) => is_on.then(|| flag.into()),
+            None => Some(argument),
         }
     };
     arguments.into_iter().filter_map(spell_switch).chain(operands).collect()

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::terminal;
-use super::write::cannot_write;
 use crate::build::Session;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::localize::{self, Files};
@@ -46,7 +45,7 @@ pub(super) fn run(args: Args) -> ExitCode {
         let files = localize::localize(loader, &target.path, &scope)?;
 
         // The copy gets its name only once it is whole and checked.
-        let unwritable = |error| cannot_write(&destination, &error);
+        let unwritable = |error| Diagnostic::cannot_write(&destination, &error);
         let parent = destination.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let staging = tempfile::Builder::new().prefix(".krender-").tempdir_in(parent).map_err(unwritable)?;
         let copy = staging.path().join("copy");

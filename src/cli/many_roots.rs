@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::causes;
 use super::terminal::{self, count};
-use super::write::{Staged, cannot_write};
+use super::write::Staged;
 use crate::build::{Builder, Output, Session};
 use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
 use crate::load::clean;
@@ -25,7 +25,7 @@ const FILE_NAME: &str = "rendered.yaml";
 pub(super) fn build(session: &Session, roots: &[PathBuf], out: &Path) -> Result<ExitCode> {
     let started = Instant::now();
     let (places, roots): (Vec<PathBuf>, Vec<&PathBuf>) = places(session, roots)?.into_iter().unzip();
-    std::fs::create_dir_all(out).map_err(|error| cannot_write(out, &error))?;
+    std::fs::create_dir_all(out).map_err(|error| Diagnostic::cannot_write(out, &error))?;
     let folders = Folders { out, made: Mutex::default() };
     let progress = progress_bar(roots.len());
 
@@ -106,7 +106,9 @@ impl Folders<'_> {
         };
         self.make(parent)?;
         match std::fs::create_dir(&path) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(cannot_write(&path, &error)),
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                return Err(Diagnostic::cannot_write(&path, &error));
+            }
             Err(_) if !std::fs::symlink_metadata(&path).is_ok_and(|metadata| metadata.is_dir()) => {
                 return Err(Diagnostic::error(format_args!(
                     "`{}` is a link or a file, where a folder is needed",

@@ -24,10 +24,6 @@ pub(super) fn to_stdout<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Result
     }
 }
 
-pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format_args!("cannot write `{}`: {error}", path.display()))
-}
-
 /// New content, written beside the file that it is for. Dropping it leaves that file as it was.
 pub(super) struct Staged {
     temporary: tempfile::TempPath,
@@ -55,11 +51,13 @@ impl Staged {
             fill(temporary.as_file())?;
             Ok(temporary.into_temp_path())
         };
-        Ok(Staged { temporary: stage().map_err(|error| cannot_write(&destination, &error))?, destination })
+        Ok(Staged { temporary: stage().map_err(|error| Diagnostic::cannot_write(&destination, &error))?, destination })
     }
 
     pub(super) fn commit(self) -> Result<()> {
-        self.temporary.persist(&self.destination).map_err(|failure| cannot_write(&self.destination, &failure.error))
+        self.temporary
+            .persist(&self.destination)
+            .map_err(|failure| Diagnostic::cannot_write(&self.destination, &failure.error))
     }
 }
 
@@ -68,7 +66,7 @@ pub(super) fn to_file<'a>(path: &Path, pieces: impl IntoIterator<Item = &'a str>
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::File::create(path)
             .and_then(|file| write_all(file, pieces))
-            .map_err(|error| cannot_write(path, &error));
+            .map_err(|error| Diagnostic::cannot_write(path, &error));
     }
     Staged::new(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), pieces)?.commit()
 }

@@ -100,8 +100,7 @@ impl ChartFiles<'_> {
         };
         let write = |name: String, bytes: Vec<u8>| {
             let path = scratch.join(name);
-            let unwritable = |error| Diagnostic::error(format!("cannot write `{}`: {error}", path.display()));
-            fs::write(&path, bytes).map_err(unwritable).map(|()| path.clone())
+            fs::write(&path, bytes).map_err(|error| Diagnostic::cannot_write(&path, &error)).map(|()| path)
         };
         let mut paths: Vec<PathBuf> =
             first.map(|bytes| write("values.yaml".into(), bytes)).into_iter().collect::<Result<_>>()?;

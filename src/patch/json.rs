@@ -76,6 +76,11 @@ impl Pointer {
     }
 }
 
+/// What a key adds to a pointer.
+pub(crate) fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
 /// A negative index counts from the end.
 fn position(key: &str, length: usize) -> Option<usize> {
     let index: isize = key.parse().ok()?;
@@ -231,9 +236,7 @@ impl Operation {
         while let Some(next) = keys.get(depth).and_then(|key| child(node, key)) {
             (node, depth) = (next, depth + 1);
         }
-        let spell = |keys: &[String]| {
-            keys.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect::<String>()
-        };
+        let spell = |keys: &[String]| keys.iter().map(|key| pointer_step(key)).collect::<String>();
         let missing = spell(&keys[..keys.len().min(depth + 1)]);
         let why = if missing == pointer.text {
             "it does not exist".to_owned()

@@ -7,6 +7,7 @@ use crate::resource::metadata::{self, ANNOTATIONS, LABELS};
 use crate::resource::{Behavior, Resource, is_internal_annotation};
 use crate::set::{Set, Slot};
 use crate::source::Span;
+use crate::yaml::scalar::go_bool;
 use crate::yaml::{Key, Map, Node, Value, emit};
 
 const ID: &str = "kustomize.config.k8s.io/id";
@@ -52,13 +53,9 @@ fn remove_annotations(node: &mut Node, is_unwanted: impl Fn(&str) -> bool) -> Re
 /// Takes the generator options out of a generated resource's annotations.
 pub(super) fn take_options(resource: &mut Resource) -> Result<()> {
     let annotation = |key| metadata::get(&resource.node, ANNOTATIONS, key);
-    resource.books.needs_hash |= match annotation(NEEDS_HASH) {
-        Some("1" | "t" | "T" | "true" | "True" | "TRUE") => true,
-        None | Some("0" | "f" | "F" | "false" | "False" | "FALSE") => false,
-        Some(other) => {
-            return Err(Diagnostic::error(format_args!("`{NEEDS_HASH}` has to be `true` or `false`, not `{other}`")));
-        }
-    };
+    let word = annotation(NEEDS_HASH).unwrap_or("false");
+    resource.books.needs_hash |= go_bool(word)
+        .ok_or_else(|| Diagnostic::error(format_args!("`{NEEDS_HASH}` has to be `true` or `false`, not `{word}`")))?;
     resource.books.behavior = Some(Behavior::parse(annotation(BEHAVIOR).unwrap_or_default()));
     remove_annotations(&mut resource.node, |key| key == NEEDS_HASH || key == BEHAVIOR)?;
     resource.keep_annotations_map()

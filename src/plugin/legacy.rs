@@ -45,8 +45,7 @@ impl Legacy {
     /// Writes `config` to a file in `scratch`, which must outlive the command.
     pub(super) fn command(&self, config: &str, root: &Path, scratch: &Path) -> Result<Command> {
         let file = scratch.join("config.yaml");
-        fs::write(&file, config)
-            .map_err(|error| Diagnostic::error(format!("cannot write `{}`: {error}", file.display())))?;
+        fs::write(&file, config).map_err(|error| Diagnostic::cannot_write(&file, &error))?;
         let mut command = Command::new(&self.program);
         command.arg(file).args(&self.arguments).env("KUSTOMIZE_PLUGIN_CONFIG_ROOT", root);
         if CONFIG_VARIABLE.len() + 1 + config.len() <= MAX_VARIABLE_BYTES {

@@ -1,10 +1,11 @@
 //! The `ResourceList` that a KRM function reads and prints.
 
 use crate::diagnostic::Result;
+use crate::resource::is_wrapper;
+use crate::resource::metadata::LOCAL_CONFIG;
 use crate::source::{SourceName, Sources, Span};
 use crate::yaml::{Key, Map, Node, Stream, Style, Tag, parse_stream, preserve};
 
-const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 const PATHS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
 /// The annotations that number the items, each with its first number.
 const COUNTERS: [(&str, usize); 5] = [
@@ -50,8 +51,7 @@ pub(super) fn write(config: &str, resources: &str) -> Result<String> {
 pub(super) fn unwrap(stream: &mut Stream) -> Vec<String> {
     let mut results = Vec::new();
     if let [list] = &stream.documents[..]
-        && matches!(list.text_at(&["kind"]), "ResourceList" | "List")
-        && (list.get("items").is_some() || list.get("functionConfig").is_some())
+        && is_wrapper(list)
     {
         // Older functions nest the list under `results.items`.
         let listed = list.at(&["results", "items"]).or(list.get("results"));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::yaml::scalar::go_bool;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(27);
 
@@ -48,10 +49,7 @@ impl GitUrl {
             repository: host + repository,
             directory: directory.trim_start_matches('/').to_owned(),
             reference: parameter("ref").or_else(|| parameter("version")).unwrap_or_default(),
-            submodules: !matches!(
-                parameter("submodules").as_deref(),
-                Some("0" | "f" | "F" | "false" | "False" | "FALSE")
-            ),
+            submodules: parameter("submodules").and_then(|text| go_bool(&text)).unwrap_or(true),
             timeout: parameter("timeout").and_then(|text| parse_timeout(&text)).unwrap_or(DEFAULT_TIMEOUT),
             is_marked: marked.is_some(),
         })

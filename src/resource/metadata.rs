@@ -6,6 +6,8 @@ use crate::yaml::{Key, Map, Node, Style, Tag};
 
 pub(crate) const LABELS: &str = "labels";
 pub(crate) const ANNOTATIONS: &str = "annotations";
+/// The annotation of a resource that is left out of the output.
+pub(crate) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 /// The text of a label or an annotation, as written.
 pub(crate) fn get<'a>(node: &'a Node, field: &str, key: &str) -> Option<&'a str> {

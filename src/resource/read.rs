@@ -35,7 +35,7 @@ pub(crate) fn read_resources(stream: Stream, findings: &mut Vec<Diagnostic>) -> 
 }
 
 /// A list that stands alone in its file is unwrapped as it is.
-fn is_wrapper(node: &Node) -> bool {
+pub(crate) fn is_wrapper(node: &Node) -> bool {
     matches!(node.text_at(&["kind"]), "List" | "ResourceList")
         && (node.get("items").is_some() || node.get("functionConfig").is_some())
 }

@@ -137,6 +137,11 @@ impl Node {
         }
     }
 
+    /// A collection that is printed on lines of its own.
+    pub(crate) fn is_block(&self) -> bool {
+        self.as_scalar().is_none() && self.style != Style::Flow && !self.is_null_or_empty()
+    }
+
     pub(crate) fn as_scalar(&self) -> Option<&SmolStr> {
         match &self.value {
             Value::Scalar(text) => Some(text),

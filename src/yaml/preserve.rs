@@ -32,7 +32,7 @@ impl<'a> Printer<'a> {
 
     /// Writes a node that starts at the cursor, which is at column `indent`.
     fn inline(&mut self, node: &Node, indent: usize) {
-        if !is_block_collection(node) {
+        if !node.is_block() {
             self.flow(node, indent, false);
             return self.line_comment(node.span);
         }
@@ -44,7 +44,7 @@ impl<'a> Printer<'a> {
         for (index, entry) in node.entries().iter().enumerate() {
             self.next_member(index, entry.key.span, indent);
             self.key(&entry.key, false);
-            if is_block_collection(&entry.value) {
+            if entry.value.is_block() {
                 self.line_comment(entry.key.span);
                 let inner = if entry.value.as_list().is_some() { indent } else { indent + 2 };
                 self.next_member(1, entry.value.span, inner);
@@ -143,10 +143,6 @@ impl<'a> Printer<'a> {
             self.comments = &self.comments[1..];
         }
     }
-}
-
-fn is_block_collection(node: &Node) -> bool {
-    node.as_scalar().is_none() && node.style != Style::Flow && !node.is_null_or_empty()
 }
 
 /// A tag has to be written where the text alone would give another type.

@@ -119,6 +119,15 @@ fn integer(text: &str) -> Option<i128> {
     }
 }
 
+/// A boolean in a flag, a URL or an annotation, as Go reads one.
+pub(crate) fn go_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}
+
 /// Whether YAML 1.1 could read this as a base-60 number, such as `22:22`.
 pub(super) fn is_sexagesimal(text: &str) -> bool {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);

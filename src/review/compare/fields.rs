@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
 use crate::diagnostic::Result;
+use crate::patch::json::pointer_step;
 use crate::path;
 use crate::yaml::{Node, Value, emit, json};
 
@@ -97,7 +98,7 @@ fn walk(old: Option<Side>, new: Option<Side>, field: &str, pointer: &str, edits:
             (Value::List(_), Value::List(_)) => return walk_lists(old, new, field, pointer, edits),
             (Value::Map(a), Value::Map(b)) => {
                 for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
-                    let pointer = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+                    let pointer = pointer.to_owned() + &pointer_step(key);
                     walk(old.field(key), new.field(key), &path::join_key(field, key), &pointer, edits);
                 }
                 return;

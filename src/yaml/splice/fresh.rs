@@ -25,7 +25,7 @@ impl<'a> Fresh<'a> {
     pub(super) fn new(layout: &'a Layout<'a>, root: &Node, avoids_block_scalars: bool) -> Self {
         let column = |span| layout.offset(span).map(|at| layout.column(at));
         let indent_of = |is_list: bool| {
-            let fields = root.entries().iter().filter(|field| is_block(&field.value));
+            let fields = root.entries().iter().filter(|field| field.value.is_block());
             let mut fields = fields.filter(|field| field.value.as_list().is_some() == is_list);
             fields.find_map(|field| column(field.value.span)?.checked_sub(column(field.key.span)?))
         };
@@ -67,7 +67,7 @@ impl<'a> Fresh<'a> {
     /// What follows the colon or the dash of a member at `column`.
     pub(super) fn value(&self, (key, value): Member, column: usize) -> String {
         match key {
-            _ if !is_block(value) => format!(" {}", self.inline(value, column, false)),
+            _ if !value.is_block() => format!(" {}", self.inline(value, column, false)),
             None => format!(" {}", self.block(value, column + 2)),
             Some(_) => {
                 let inner = column + if value.as_list().is_some() { self.list_indent } else { self.map_indent };
@@ -131,10 +131,6 @@ impl<'a> Fresh<'a> {
         let line = |&at: &usize| &layout.text[layout.line_start(at)..layout.line_end(at)];
         layout.comments_in(range).iter().filter(is_left).map(line).collect()
     }
-}
-
-fn is_block(node: &Node) -> bool {
-    node.as_scalar().is_none() && node.style != Style::Flow && !node.is_null_or_empty()
 }
 
 fn new_line(column: usize) -> String {
