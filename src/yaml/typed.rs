@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::Engine;
 
 use super::parse::fold_lines;
-use super::quote::Traits;
+use super::quote::{Traits, is_break};
 use super::scalar::{self, Resolved};
 use super::{Key, Node, Style, Tag};
 use crate::diagnostic::{Diagnostic, Result, code};
@@ -103,19 +103,23 @@ impl Node {
 
 /// What a `>` block holds after go-yaml has printed it and read it again, which adds and drops line breaks.
 fn refold(text: &str) -> Cow<'_, str> {
-    let body = text.trim_end_matches('\n');
-    let trailing = text.len() - body.len();
-    if (!body.contains('\n') && trailing < 2) || body.is_empty() || !Traits::of(text).fits_block_with_tabs() {
+    let body = text.trim_end_matches(is_break);
+    let trailing = &text[body.len()..];
+    let is_kept = trailing.chars().nth(1).is_some();
+    if (!body.contains('\n') && !is_kept) || body.is_empty() || !Traits::of(text).fits_block_with_tabs() {
         return text.into();
     }
     let is_indented = |line: &str| line.starts_with([' ', '\t']);
-    // The printer doubles the break after an unindented line, but judges the need by the block's first line.
-    let doubles = !is_indented(body.trim_start_matches('\n'));
-    let is_doubled = |line: &str| doubles && !line.is_empty() && !is_indented(line);
-    let printed = body.split('\n').flat_map(|line| std::iter::once(line).chain(is_doubled(line).then_some("")));
+    // The printer doubles the `\n` after an unindented line, but judges the need by the block's first line.
+    let doubles = !is_indented(body.trim_start_matches(is_break));
+    let is_doubled = |(line, end): (&str, &str)| doubles && end == "\n" && !line.is_empty() && !is_indented(line);
+    let lines = text.split_inclusive(is_break).map(|line| line.split_at(line.trim_end_matches(is_break).len()));
+    let printed = lines.clone().flat_map(|line| std::iter::once(line).chain(is_doubled(line).then_some(("", "\n"))));
     let mut folded = fold_lines(printed);
-    let kept_extra = trailing > 1 && body.rsplit('\n').next().is_some_and(is_doubled);
-    folded.push_str(&"\n".repeat(trailing + usize::from(kept_extra)));
+    if is_kept && lines.rev().find(|(line, _)| !line.is_empty()).is_some_and(is_doubled) {
+        folded.push('\n');
+    }
+    folded.push_str(trailing);
     folded.into()
 }
 

@@ -104,6 +104,7 @@ fn what_is_hard_to_see_in_a_file_is_named() {
     let build = |kustomization, other| krender(tree([("kustomization.yaml", kustomization), ("f", other)]), &["build"]);
     build("resources: [f]", "kind:\u{a0}A\nmetadata: {}").fails_with(&["no-break space"]);
     build("resources: [f]", "```yaml\nkind: A\n```").fails_with(&["Markdown"]);
+    build("resources: [f]", "kind: A\nnote: |\n  one\u{2028}two\n").fails_with(&["U+2028"]);
     let run = build("configMapGenerator: [{name: a, envs: [f]}]", "A=1\rB=2\r");
     assert!(run.stderr.contains("[env-line-ends]"));
     assert!(run.output().contains("A: \"1\\rB=2\""));

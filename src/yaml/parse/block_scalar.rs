@@ -2,6 +2,7 @@
 
 use super::{END, Parser};
 use crate::diagnostic::Result;
+use crate::yaml::quote::is_break;
 use crate::yaml::{Node, Style, Tag};
 
 impl<'a> Parser<'a> {
@@ -11,11 +12,11 @@ impl<'a> Parser<'a> {
         let style = if self.peek() == b'|' { Style::Literal } else { Style::Folded };
         let (chomping, increment) = self.block_header()?;
         let mut indent = increment.map(|increment| parent.max(0) as usize + increment);
-        let mut lines: Vec<&'a str> = Vec::new();
+        // Each line's text, and the break that ends it.
+        let mut lines: Vec<(&'a str, &'a str)> = Vec::new();
         let mut deepest_blank = 0;
-        let mut last_line_ended = true;
-        while self.peek() == b'\n' {
-            self.enter_line(self.pos + 1);
+        while let Some(previous_break) = self.break_at(self.pos) {
+            self.enter_line(self.pos + previous_break.len());
             let spaces = self.pos - self.line_start;
             if self.peek() == b'\t' && indent.is_none_or(|indent| spaces < indent) {
                 let tab = self.pos;
@@ -25,40 +26,52 @@ impl<'a> Parser<'a> {
                 }
                 self.warn_of_blank_tab(tab);
             }
-            if matches!(self.peek(), b'\n' | END) && indent.is_none_or(|indent| spaces <= indent) {
+            let next_break = self.break_at(self.pos);
+            if (next_break.is_some() || self.peek() == END) && indent.is_none_or(|indent| spaces <= indent) {
                 deepest_blank = deepest_blank.max(spaces);
-                lines.extend((self.peek() == b'\n').then_some(""));
+                lines.extend(next_break.map(|end| ("", end)));
                 continue;
             }
             let indent = *indent.get_or_insert(spaces.max(deepest_blank).max((parent + 1).max(1) as usize));
             if spaces < indent {
                 break;
             }
-            self.pos = self.line_end(self.pos);
-            lines.push(&self.text[self.line_start + indent..self.pos]);
-            last_line_ended = self.peek() == b'\n';
+            self.pos = self.block_line_end();
+            lines.push((&self.text[self.line_start + indent..self.pos], self.break_at(self.pos).unwrap_or("")));
         }
-        let content = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
+        let content = lines.iter().rposition(|(line, _)| !line.is_empty()).map_or(0, |last| last + 1);
+        let last_break = lines[..content].last().map_or("", |&(_, end)| end);
         let mut text = if style == Style::Literal {
-            lines[..content].join("\n")
+            let mut text = lines[..content].iter().flat_map(|&(line, end)| [line, end]).collect::<Vec<_>>().concat();
+            text.truncate(text.len() - last_break.len());
+            text
         } else {
             fold_lines(lines[..content].iter().copied())
         };
-        let final_break = usize::from(content > 0 && last_line_ended);
-        let breaks = match chomping {
-            Some(b'-') => 0,
-            Some(_) => final_break + lines.len() - content,
-            None => final_break,
-        };
-        text.extend(std::iter::repeat_n('\n', breaks));
-        if self.has_separators {
-            // These start a new line, whose indentation is no part of the text.
-            let padding = " ".repeat(indent.unwrap_or(0));
-            for separator in ["\u{2028}", "\u{2029}"] {
-                text = text.replace(&format!("{separator}{padding}"), separator);
-            }
+        if chomping != Some(b'-') {
+            text.push_str(last_break);
+        }
+        if chomping == Some(b'+') {
+            text.extend(lines[content..].iter().map(|&(_, end)| end));
         }
         Ok(Node::scalar(text, Tag::Str, style, span))
+    }
+
+    fn break_at(&self, pos: usize) -> Option<&'a str> {
+        match self.byte(pos) {
+            b'\n' => Some("\n"),
+            _ if self.has_separators => {
+                self.text.get(pos..pos + '\u{2028}'.len_utf8()).filter(|mark| mark.starts_with(is_break))
+            }
+            _ => None,
+        }
+    }
+
+    fn block_line_end(&self) -> usize {
+        if !self.has_separators {
+            return self.line_end(self.pos);
+        }
+        self.text[self.pos..].find(is_break).map_or(self.text.len(), |length| self.pos + length)
     }
 
     fn block_header(&mut self) -> Result<(Option<u8>, Option<usize>)> {
@@ -84,25 +97,24 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Joins the lines of a `>` block, without the breaks after its last text.
-pub(in crate::yaml) fn fold_lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let mut text = String::new();
-    let mut blank_lines = 0;
-    let mut previous_folds = None;
-    for line in lines {
+/// Joins the lines of a `>` block, each given with its break, without the breaks after the last text.
+pub(in crate::yaml) fn fold_lines<'a>(lines: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let (mut text, mut blank_lines) = (String::new(), String::new());
+    let (mut previous_folds, mut previous_break) = (false, "");
+    for (line, end) in lines {
         if line.is_empty() {
-            blank_lines += 1;
+            blank_lines.push_str(end);
             continue;
         }
         let folds = !line.starts_with([' ', '\t']);
-        match previous_folds {
-            Some(true) if folds && blank_lines == 0 => text.push(' '),
-            Some(previous) if !(previous && folds) => text.push('\n'),
-            _ => {}
+        if !(previous_folds && folds && previous_break == "\n") {
+            text.push_str(previous_break);
+        } else if blank_lines.is_empty() {
+            text.push(' ');
         }
-        text.extend(std::iter::repeat_n('\n', blank_lines));
-        text.push_str(line);
-        (blank_lines, previous_folds) = (0, Some(folds));
+        text.extend([blank_lines.as_str(), line]);
+        blank_lines.clear();
+        (previous_folds, previous_break) = (folds, end);
     }
     text
 }
