@@ -45,6 +45,8 @@ fn edit_at_random(tree: &Path, cases: u64) {
     succeed(sandbox.command("cp").arg("-R").arg(tree).arg("tree"));
     let mut files = sandbox.files_below("tree");
     files.retain(|file| file.ends_with("kustomization.yaml"));
+    // kustomize refuses or misreads these, so its edit is no measure of ours.
+    files.retain(|file| !file.ancestors().any(|folder| folder.ends_with("tree/beyond")));
     files.sort();
     let seed = (setting("KRENDER_EDIT_SEED", 1) + files.len() as u64).to_le_bytes().repeat(4);
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
