@@ -1,7 +1,6 @@
 //! A mapping: entries in written order, with a hash index once there are many.
 
 use std::hash::BuildHasher;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::fast::RandomState;
@@ -66,7 +65,8 @@ pub(crate) struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Map {
     entries: Vec<Entry>,
-    index: OnceLock<Box<Index>>,
+    /// Present from the time that there are more than [`SCAN_LIMIT`] entries.
+    index: Option<Box<Index>>,
     /// A trip through JSON would change nothing in here.
     survives_json: AtomicBool,
 }
@@ -90,10 +90,18 @@ fn widened(hash: u32) -> u64 {
 }
 
 impl Index {
+    #[inline(never)]
+    fn of(entries: &Vec<Entry>) -> Box<Index> {
+        let mut index = Index { slots: HashTable::with_capacity(entries.capacity()), ..Index::default() };
+        (0..entries.len()).for_each(|position| index.add(entries, position));
+        Box::new(index)
+    }
+
     fn hash(&self, key: &str) -> u32 {
         self.hasher.hash_one(key) as u32
     }
 
+    #[inline(never)]
     fn find(&self, entries: &[Entry], key: &str) -> Option<usize> {
         let hash = self.hash(key);
         let found =
@@ -122,13 +130,14 @@ impl Clone for Map {
         // A map is cloned to be written, and the usual write adds one entry.
         let mut entries = Vec::with_capacity(self.entries.len() + 1);
         entries.extend_from_slice(&self.entries);
-        Map { index: self.index.clone(), ..Map::from(entries) }
+        Map { entries, index: self.index.clone(), ..Map::default() }
     }
 }
 
 impl From<Vec<Entry>> for Map {
     fn from(entries: Vec<Entry>) -> Self {
-        Map { entries, ..Map::default() }
+        let index = (entries.len() > SCAN_LIMIT).then(|| Index::of(&entries));
+        Map { entries, index, ..Map::default() }
     }
 }
 
@@ -152,7 +161,7 @@ impl Map {
     pub(crate) fn first_like(&self, position: usize) -> usize {
         let key = &self.entries[position].key.text;
         // An index of distinct keys answers without a look-up, which takes 0.2 µs in a map of 200,000.
-        let is_distinct = self.len() > SCAN_LIMIT && self.index().slots.len() == self.len();
+        let is_distinct = self.index.as_ref().is_some_and(|index| index.slots.len() == self.len());
         if is_distinct { position } else { self.position(key).unwrap_or(position) }
     }
 
@@ -176,23 +185,18 @@ impl Map {
     /// Inlined, it works out a constant key's sketch when compiled, which saves 5% of the fleet's instructions.
     #[inline(always)]
     pub(crate) fn position(&self, key: &str) -> Option<usize> {
-        if self.entries.len() > SCAN_LIMIT {
-            return self.indexed_position(key);
+        if self.len() > SCAN_LIMIT
+            && let Some(index) = &self.index
+        {
+            return index.find(&self.entries, key);
         }
-        self.entries.iter().position(|entry| entry.key.is(key))
-    }
-
-    #[inline(never)]
-    fn indexed_position(&self, key: &str) -> Option<usize> {
-        self.index().find(&self.entries, key)
-    }
-
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let mut index = Index { slots: HashTable::with_capacity(self.entries.capacity()), ..Index::default() };
-            (0..self.entries.len()).for_each(|position| index.add(&self.entries, position));
-            Box::new(index)
-        })
+        // `Iterator::position` would stay a call of its own.
+        for (position, entry) in self.entries.iter().enumerate() {
+            if entry.key.is(key) {
+                return Some(position);
+            }
+        }
+        None
     }
 
     #[inline(always)]
@@ -216,8 +220,10 @@ impl Map {
     /// Appends an entry without looking for its key.
     pub(crate) fn push(&mut self, key: Key, value: Node) {
         self.entries.push(Entry { key, value });
-        if let Some(index) = self.index.get_mut() {
-            index.add(&self.entries, self.entries.len() - 1);
+        match &mut self.index {
+            Some(index) => index.add(&self.entries, self.entries.len() - 1),
+            None if self.entries.len() > SCAN_LIMIT => self.index = Some(Index::of(&self.entries)),
+            None => {}
         }
     }
 
@@ -245,7 +251,7 @@ impl Map {
     /// A large map fills the gap with its last entry, so that many removals stay linear. Output is sorted anyway.
     pub(crate) fn remove(&mut self, key: &str) -> Option<Node> {
         let position = self.position(key)?;
-        let Some(index) = self.index.get_mut() else {
+        let Some(index) = &mut self.index else {
             return Some(self.entries.remove(position).value);
         };
         index.forget(&self.entries, position);
@@ -259,7 +265,7 @@ impl Map {
 
     pub(crate) fn retain(&mut self, keep: impl FnMut(&mut Entry) -> bool) {
         self.entries.retain_mut(keep);
-        self.index.take();
+        *self = Map::from(std::mem::take(&mut self.entries));
     }
 
     pub(super) fn survives_json(&self) -> bool {

@@ -1,8 +1,8 @@
 //! The tree. Cloning a node copies a handle, and a write copies only the path to what it changes.
 
-use std::sync::Arc;
-
 use smol_str::SmolStr;
+// With no weak count, it is 8 bytes smaller than the standard one, and a write to an unshared node takes no lock.
+use triomphe::Arc;
 
 use super::map::{Key, Map};
 use super::scalar;
