@@ -6,7 +6,7 @@ mod defaults;
 mod walk;
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashMap;
 use smol_str::SmolStr;
@@ -78,11 +78,20 @@ impl From<&FieldSpecEntry> for FieldSpec {
 }
 
 /// A list of field specs. Most builds have only the default lists, and merging a list with itself costs nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Specs {
-    list: Arc<[FieldSpec]>,
+    /// Made on first use: a small build needs few of the default lists, and making all took 6% more instructions.
+    list: Arc<LazyLock<Vec<FieldSpec>, MakeList>>,
     /// Merging it into an empty list would change nothing.
     is_settled: bool,
+}
+
+type MakeList = Box<dyn FnOnce() -> Vec<FieldSpec> + Send>;
+
+impl Default for Specs {
+    fn default() -> Self {
+        Specs::made_by(Vec::new)
+    }
 }
 
 impl std::ops::Deref for Specs {
@@ -95,18 +104,23 @@ impl std::ops::Deref for Specs {
 
 impl FromIterator<FieldSpec> for Specs {
     fn from_iter<I: IntoIterator<Item = FieldSpec>>(specs: I) -> Self {
-        Specs { list: specs.into_iter().collect(), is_settled: false }
+        let list = Vec::from_iter(specs);
+        Specs::made_by(|| list)
     }
 }
 
 impl Specs {
+    fn made_by(make: impl FnOnce() -> Vec<FieldSpec> + Send + 'static) -> Self {
+        Specs { list: Arc::new(LazyLock::new(Box::new(make))), is_settled: false }
+    }
+
     pub(crate) fn from_entries(entries: &[FieldSpecEntry]) -> Self {
         entries.iter().map(FieldSpec::from).collect()
     }
 
     /// Appends the specs that are new. kustomize drops one if the list has its path for the same kind, or a narrower one.
     pub(crate) fn merge(&self, incoming: &Specs) -> Result<Specs> {
-        if incoming.is_empty() || Arc::ptr_eq(&self.list, &incoming.list) {
+        if Arc::ptr_eq(&self.list, &incoming.list) || incoming.is_empty() {
             return Ok(self.clone());
         }
         if self.is_empty() && incoming.is_settled {
@@ -134,9 +148,7 @@ impl Specs {
     }
 
     fn sorted(&self) -> Specs {
-        let mut runs: Vec<&[FieldSpec]> = self.chunk_by(|a, b| a.kinds == b.kinds).collect();
-        runs.sort_by_cached_key(|run| run[0].kinds.sort_key());
-        Specs { list: runs.concat().into(), is_settled: false }
+        by_kind(self).into_iter().collect()
     }
 
     /// Merges two sorted lists into a sorted one.
@@ -145,6 +157,12 @@ impl Specs {
         let is_reused = [self, incoming].iter().any(|known| Arc::ptr_eq(&known.list, &merged.list));
         Ok(if is_reused { merged } else { merged.sorted() })
     }
+}
+
+fn by_kind(specs: &[FieldSpec]) -> Vec<FieldSpec> {
+    let mut runs: Vec<&[FieldSpec]> = specs.chunk_by(|a, b| a.kinds == b.kinds).collect();
+    runs.sort_by_cached_key(|run| run[0].kinds.sort_key());
+    runs.concat()
 }
 
 fn conflict(known: &FieldSpec, spec: &FieldSpec) -> Diagnostic {

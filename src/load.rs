@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomization::FILE_NAMES;
@@ -25,11 +26,12 @@ pub(crate) use paths::{Found, clean, under};
 pub(crate) use remote::Fetched;
 
 /// The folder of one kustomization.
-#[derive(Debug)]
 pub(crate) struct Folder {
     /// Absolute, and free of links.
     pub(crate) path: PathBuf,
     checkout: Option<Arc<remote::Checkout>>,
+    /// By the text of the entry. An overlay may name one patch file fifty times, and finding it once saves 4% there.
+    yaml_files: Mutex<HashMap<SmolStr, Arc<YamlFile>>>,
 }
 
 type CachedFile = Arc<OnceLock<Result<Arc<YamlFile>>>>;
@@ -119,8 +121,13 @@ impl Loader {
         if is_http(entry) {
             return self.download_yaml(entry).map_err(|error| error.at(entry.span));
         }
+        if let Some(known) = lock(&folder.yaml_files).get(&entry.value) {
+            return Ok(known.clone());
+        }
         let (path, length) = self.find_file(folder, entry)?;
-        self.yaml_at(path, length).map_err(|error| error.at(entry.span))
+        let file = self.yaml_at(path, length).map_err(|error| error.at(entry.span))?;
+        lock(&folder.yaml_files).insert(entry.value.clone(), file.clone());
+        Ok(file)
     }
 
     /// Reads a file that [`Loader::find`] has found. Each is read once in a run.

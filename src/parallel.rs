@@ -20,7 +20,7 @@ use rayon::prelude::*;
 pub(crate) use pool::{expect_input, run, run_from_main, start_all};
 
 /// Resources below which one step is not worth handing to other threads.
-pub(crate) const MANY_RESOURCES: usize = 256;
+pub(crate) const MANY_RESOURCES: usize = 128;
 
 /// Callers fold the results in order. Collecting straight into a `Result` would let any error win.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], worthwhile: bool, job: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {

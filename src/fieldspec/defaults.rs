@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{Config, FieldSpec, KindFilter, NameReference, Specs};
+use super::{Config, FieldSpec, KindFilter, NameReference, Specs, by_kind};
 use crate::source::Span;
 
 /// Kinds, and paths within each, all separated by spaces. A `+` before a path makes the field if it is missing.
@@ -182,8 +182,8 @@ fn in_pods(row: Row) -> impl Iterator<Item = FieldSpec> {
     })
 }
 
-fn settled(specs: impl Iterator<Item = FieldSpec>) -> Specs {
-    Specs { is_settled: true, ..specs.collect::<Specs>().sorted() }
+fn settled(specs: impl Iterator<Item = FieldSpec> + Send + 'static) -> Specs {
+    Specs { is_settled: true, ..Specs::made_by(|| by_kind(&Vec::from_iter(specs))) }
 }
 
 pub(super) fn config() -> Config {

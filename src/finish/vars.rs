@@ -10,7 +10,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::effects::Effects;
-use crate::fieldspec::{Blank, FieldSpec};
+use crate::fieldspec::{Blank, Specs};
 use crate::kustomization::Var;
 use crate::limits;
 use crate::path;
@@ -78,7 +78,7 @@ impl Vars {
         ))
     }
 
-    pub(super) fn expand(&self, set: &mut Set, specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
+    pub(super) fn expand(&self, set: &mut Set, specs: &Specs, cx: &mut Context) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }

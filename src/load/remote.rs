@@ -1,8 +1,8 @@
 //! Entries that are URLs: a file on a web server, or a folder in a git repository.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::{Folder, Found, Loader, YamlFile, outside_folder};
@@ -33,7 +33,7 @@ impl Folder {
 
 impl Loader {
     pub(crate) fn folder(&self, path: PathBuf) -> Folder {
-        Folder { checkout: self.checkout_holding(&path), path }
+        Folder { checkout: self.checkout_holding(&path), path, yaml_files: Mutex::default() }
     }
 
     fn checkout_holding(&self, path: &Path) -> Option<Arc<Checkout>> {
