@@ -173,6 +173,11 @@ pub(crate) fn decode(bytes: Vec<u8>) -> (String, &'static encoding_rs::Encoding,
     (text, encoding, malformed)
 }
 
+/// Whether a path ends as the name of a manifest does, in any letter case.
+pub(crate) fn has_manifest_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+}
+
 /// A path as the user would type it from the working directory.
 pub(crate) fn display_path(path: &Path) -> String {
     static WORKING_DIRECTORY: OnceLock<Option<PathBuf>> = OnceLock::new();

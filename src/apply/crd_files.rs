@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::printed::as_printed;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::{Crds, is_crd};
-use crate::source::{self, SourceName, Sources, display_path};
+use crate::source::{self, SourceName, Sources, display_path, has_manifest_extension};
 use crate::yaml::{self, Node};
 use crate::{limits, parallel};
 
@@ -32,10 +32,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let is_manifest = |file: &Path| {
-        let extension = file.extension().unwrap_or_default();
-        ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && file.is_file()
-    };
+    let is_manifest = |file: &Path| has_manifest_extension(file) && file.is_file();
     let mut files = Vec::new();
     // Downloaded CRDs are often ignored by git, so only hidden files are left out.
     for entry in ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build()

@@ -2,7 +2,7 @@
 //!
 //! Asking for the number of cores takes 0.3 ms and starting a thread as much, where a small build takes 4 ms.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::num::NonZeroUsize;
 use std::{io, thread};
 
@@ -29,7 +29,7 @@ struct Reserve {
 
 thread_local! {
     /// On the first thread of a run, for as long as it is alone.
-    static RESERVE: Cell<Option<Reserve>> = const { Cell::new(None) };
+    static RESERVE: RefCell<Option<Reserve>> = const { RefCell::new(None) };
 }
 
 /// Runs a job on threads of its own, whose stacks have room for the deepest input that the limits allow.
@@ -98,11 +98,11 @@ pub(crate) fn start_all() {
 
 /// Counts a file that is about to be read, and starts the other threads once the run proves large.
 pub(crate) fn expect_input(bytes: usize) {
-    let Some(mut reserve) = RESERVE.take() else { return };
-    reserve.input += bytes + COST_OF_A_FILE;
-    let is_large = reserve.input > LITTLE_INPUT;
-    RESERVE.set(Some(reserve));
-    if is_large {
+    let count = |reserve: &mut Reserve| {
+        reserve.input += bytes + COST_OF_A_FILE;
+        reserve.input
+    };
+    if RESERVE.with_borrow_mut(|reserve| reserve.as_mut().map_or(0, count)) > LITTLE_INPUT {
         start_all();
     }
 }
@@ -114,10 +114,7 @@ mod tests {
     use super::*;
 
     fn is_alone() -> bool {
-        let reserve = RESERVE.take();
-        let is_alone = reserve.is_some();
-        RESERVE.set(reserve);
-        is_alone
+        RESERVE.with_borrow(Option::is_some)
     }
 
     #[test]

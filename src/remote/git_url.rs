@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::source::has_manifest_extension;
 use crate::yaml::scalar::go_bool;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(27);
@@ -79,8 +80,7 @@ impl GitUrl {
     /// Whether the URL ends as the name of a manifest does.
     pub(crate) fn names_manifest(&self) -> bool {
         let last = if self.directory.is_empty() { &self.repository } else { &self.directory };
-        last.rsplit_once('.')
-            .is_some_and(|(_, end)| ["yaml", "yml", "json"].iter().any(|e| end.eq_ignore_ascii_case(e)))
+        has_manifest_extension(last.as_ref())
     }
 
     pub(super) fn reference_or_head(&self) -> &str {

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, code};
 use crate::discover;
 use crate::kustomization::FILE_NAMES;
 use crate::load::Loader;
-use crate::source::display_path;
+use crate::source::{display_path, has_manifest_extension};
 
 /// All that the units read, or may.
 pub(crate) fn read_paths(inputs: &[Vec<Input>]) -> Paths {
@@ -30,9 +30,7 @@ pub(crate) fn unread_beside(unit: &Unit, read: &Paths) -> Vec<PathBuf> {
 }
 
 fn has_manifest_name(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        && !FILE_NAMES.iter().any(|name| path.ends_with(name))
+    has_manifest_extension(path) && !FILE_NAMES.iter().any(|name| path.ends_with(name))
 }
 
 /// The finding for an unread file, if it holds a resource.

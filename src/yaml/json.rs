@@ -52,7 +52,7 @@ fn write(out: &mut String, node: &Node, depth: Option<usize>, in_flow: bool, int
                 Typed::Int(integer) if integers == Integers::AsFloats => {
                     out.push_str(&scalar::json_float(integer as f64))
                 }
-                Typed::Int(integer) => drop(write!(out, "{integer}")),
+                Typed::Int(integer) => out.push_str(itoa::Buffer::new().format(integer)),
                 Typed::Float(float) => out.push_str(&scalar::json_float(float)),
                 Typed::Str(text) => string(out, &text),
             }

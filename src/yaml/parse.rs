@@ -12,6 +12,7 @@ mod scalars;
 pub(super) use block_scalar::fold_lines;
 pub(super) use scalars::ESCAPES;
 
+use super::quote::is_break;
 use super::typed::refused;
 use super::{Entry, Node};
 use crate::diagnostic::{Diagnostic, Result};
@@ -95,7 +96,7 @@ impl<'a> Parser<'a> {
             }
             let offsets = (number * 256..).zip(chunk).filter(|&(_, &byte)| is_unusual(byte));
             for (offset, c) in offsets.filter_map(|(offset, _)| Some((offset, piece.get(offset..)?.chars().next()?))) {
-                self.has_separators |= matches!(c, '\u{2028}' | '\u{2029}');
+                self.has_separators |= is_break(c);
                 if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') {
                     let message = format!("YAML does not allow the control character U+{:04X}", u32::from(c));
                     return Err(self
@@ -322,7 +323,7 @@ impl<'a> Parser<'a> {
             error.note("this looks like a Markdown code fence: remove the line")
         } else if self.text[..line_start].rsplit('\n').take(2).chain([line]).any(|line| line.contains('\u{a0}')) {
             error.note("this line or the one above has a no-break space (U+00A0), which YAML does not take for a space")
-        } else if line.contains(['\u{2028}', '\u{2029}']) {
+        } else if line.contains(is_break) {
             error.note("this line has an invisible U+2028 or U+2029, which YAML takes for a line break")
         } else if line.contains("{{") {
             error.note("this looks like a template, and kustomize does not fill templates in")
