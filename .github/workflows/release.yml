@@ -41,17 +41,22 @@ jobs:
           rustup toolchain install stable --profile minimal --target "$TARGET"
           rustup default stable
           pip install maturin==1.12.6
-      - name: Install musl
+      - name: Install musl and the profile's tools
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
           sudo apt-get install --yes musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
+          rustup component add llvm-tools
       - name: Build the wheel
         run: |
           flags=(--release --target "$TARGET" --out dist)
           for tag in $TAGS; do flags+=(--compatibility "$tag"); done
-          maturin build "${flags[@]}"
+          if [[ $RUNNER_OS == Linux ]]; then
+            CARGO_BUILD_TARGET=$TARGET scripts/with-profile maturin build "${flags[@]}"
+          else
+            maturin build "${flags[@]}"
+          fi
       - name: Install the wheel and render with it
         run: |
           pip install --no-index dist/*.whl
