@@ -1,5 +1,6 @@
 //! Rendering charts through the real `helm template`.
 
+mod api_versions;
 mod archive;
 mod command;
 mod files;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+pub(crate) use api_versions::SharedApiVersions;
 use files::ChartFiles;
 
 use crate::context::Context;

@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fieldspec::Config;
 use crate::finish::{self, vars::Vars};
+use crate::helm::SharedApiVersions;
 use crate::kube::crds::Crds;
 use crate::origin::Origin;
 use crate::parallel;
@@ -52,6 +53,8 @@ pub(super) struct Route<'a> {
     schema: Option<&'a Mutex<SchemaChoice>>,
     /// The schema in force was chosen by a kustomization on this route.
     owns_schema: bool,
+    /// Present if charts may overwrite the list of `--helm-api-versions`.
+    pub(super) api_versions: Option<&'a Mutex<SharedApiVersions>>,
     /// The root's CRDs, under `--merge-crd-lists`.
     pub(super) crds: Option<&'a Crds>,
 }
@@ -80,7 +83,9 @@ impl<'a> Builder<'a> {
 
     fn build_shared_bases(&self) {
         let shares_bases = |&root: &UnitId| {
-            !self.summaries[root].has_openapi && self.content(root).is_ok_and(|it| it.file.build_metadata.is_empty())
+            !self.summaries[root].has_openapi
+                && !self.overwrites_api_versions(root)
+                && self.content(root).is_ok_and(|it| it.file.build_metadata.is_empty())
         };
         let mut pending: Vec<UnitId> = self.plan.roots.iter().flatten().copied().filter(shares_bases).collect();
         let (mut seen, mut shared) = (HashSet::default(), Vec::new());
@@ -109,6 +114,10 @@ impl<'a> Builder<'a> {
         self.summaries[id].has_plugins && self.session.options.runs_plugins()
     }
 
+    fn overwrites_api_versions(&self, root: UnitId) -> bool {
+        self.summaries[root].has_api_versions && !self.session.options.helm.api_versions.is_empty()
+    }
+
     fn content(&self, id: UnitId) -> Result<&Content> {
         let content = self.plan.units[id].content.as_ref().map_err(Clone::clone)?;
         self.summaries[id].fault.clone().map_or(Ok(content), Err)
@@ -123,9 +132,12 @@ impl<'a> Builder<'a> {
     pub(super) fn build_root(&self, id: UnitId, crds: Option<&Crds>) -> Result<Built> {
         let file = &self.content(id)?.file;
         let choice = self.summaries[id].has_openapi.then(|| Mutex::new(SchemaChoice::new()));
+        let given = &self.session.options.helm.api_versions;
+        let api_versions = self.overwrites_api_versions(id).then(|| Mutex::new(SharedApiVersions::new(given)));
         let route = Route {
             origin: (!file.build_metadata.is_empty()).then(Origin::default),
             schema: choice.as_ref(),
+            api_versions: api_versions.as_ref(),
             crds,
             ..Route::default()
         };
@@ -149,7 +161,7 @@ impl<'a> Builder<'a> {
     }
 
     fn base(&self, id: UnitId, route: &Route) -> Result<State> {
-        if self.is_shared(id) && route.origin.is_none() && route.schema.is_none() {
+        if self.is_shared(id) && route.origin.is_none() && !route.runs_in_order() {
             return Result::clone(&self.shared_base(id, route));
         }
         self.accumulate(id, State::default(), route)
@@ -191,7 +203,7 @@ impl<'a> Builder<'a> {
             self.expect_kind(id, false).and_then(|()| self.base(id, &route.through(link)))
         };
         let side_by_side =
-            bases.len() > 1 && route.schema.is_none() && !bases.iter().any(|&(_, id)| self.runs_programs(id));
+            bases.len() > 1 && !route.runs_in_order() && !bases.iter().any(|&(_, id)| self.runs_programs(id));
         let mut early = side_by_side.then(|| parallel::map(&bases, true, build).into_iter());
         route.adopt_schema(&mut state.set);
         for link in links {
@@ -255,6 +267,11 @@ fn included_by(error: Diagnostic, link: &Link) -> Diagnostic {
 }
 
 impl Route<'_> {
+    /// Whether one base can change how a later one builds.
+    fn runs_in_order(&self) -> bool {
+        self.schema.is_some() || self.api_versions.is_some()
+    }
+
     fn through(&self, link: &Link) -> Self {
         Route {
             origin: self.origin.as_ref().map(|origin| origin.join(&link.entry)),

@@ -11,7 +11,7 @@ use crate::parallel;
 use crate::plugin::Plugin;
 use crate::resource::Resource;
 use crate::set::Set;
-use crate::source::Span;
+use crate::source::{Span, lock};
 use crate::yaml::de::Text;
 
 const CHART_GENERATOR: &str = "HelmChartInflationGenerator";
@@ -33,25 +33,31 @@ impl Steps<'_> {
             &file.helm_chart_inflation_generator,
             &namespace,
         );
-        self.add_charts(state, &releases, releases.iter().map(|_| self.stamp(CHART_GENERATOR)).collect())?;
-
+        let listed = releases.len();
         let configs = self.plugins(&self.content.generators, state)?;
-        let stamp = |config| Stamp::of_plugin(config, &self.builder.session.loader.sources);
         let is_chart = |config: &Resource| is_builtin(config) && config.id().kind == CHART_GENERATOR;
+        for config in configs.iter().filter(|config| is_chart(config)) {
+            let mut cx = self.context(&mut state.findings);
+            releases.push(Release::from_generator(&builtin::settings_of(config, &mut cx)?, cx.findings)?);
+        }
+        if let Some(shared) = self.route.api_versions {
+            lock(shared).settle(&mut releases, &mut state.findings);
+        }
+
+        self.add_charts(state, &releases[..listed], (0..listed).map(|_| self.stamp(CHART_GENERATOR)).collect())?;
+        let stamp = |config| Stamp::of_plugin(config, &self.builder.session.loader.sources);
+        let mut reached = listed;
         for batch in configs.chunk_by(|a, b| is_chart(a) && is_chart(b)) {
             let config = &batch[0];
-            if !is_chart(config) {
+            if is_chart(config) {
+                reached += batch.len();
+                self.add_charts(state, &releases[..reached], batch.iter().map(stamp).collect::<Result<_>>()?)?;
+            } else {
                 self.add_generated(state, stamp(config)?, config.span(), |cx| match is_builtin(config) {
                     true => builtin::generate(config, cx),
                     false => self.plugin(config, cx)?.generate(cx),
                 })?;
-                continue;
             }
-            for config in batch {
-                let mut cx = self.context(&mut state.findings);
-                releases.push(Release::from_generator(&builtin::settings_of(config, &mut cx)?, cx.findings)?);
-            }
-            self.add_charts(state, &releases, batch.iter().map(stamp).collect::<Result<_>>()?)?;
         }
         Ok(())
     }

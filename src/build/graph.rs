@@ -25,6 +25,8 @@ pub(super) struct Summary {
     pub(super) has_openapi: bool,
     /// Charts take the namespace of whatever includes them.
     pub(super) has_charts: bool,
+    /// Some chart may have `apiVersions`, which can reach the charts after it.
+    pub(super) has_api_versions: bool,
     /// Plugins may be programs, with effects of their own.
     pub(super) has_plugins: bool,
     /// Why it cannot be built, whatever includes it.
@@ -109,6 +111,8 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
         resources: file.config_map_generator.len() + file.secret_generator.len(),
         has_openapi: !file.openapi.0.is_empty(),
         has_charts: file.has_charts(),
+        has_api_versions: !file.generators.is_empty()
+            || file.helm_charts.iter().any(|chart| chart.api_versions.is_some()),
         has_plugins: !(file.generators.is_empty() && file.transformers.is_empty() && file.validators.is_empty()),
         ..Summary::default()
     };
@@ -128,6 +132,7 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
         summary.bytes = summary.bytes.saturating_add(part.bytes);
         summary.has_openapi |= part.has_openapi;
         summary.has_charts |= part.has_charts;
+        summary.has_api_versions |= part.has_api_versions;
         summary.has_plugins |= part.has_plugins;
         summary.fault = summary.fault.take().or_else(|| summary.excess().map(|error| error.at(link.entry.span)));
     }

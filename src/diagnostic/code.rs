@@ -51,6 +51,7 @@ codes! {
     TEXT_CHANGED_TYPE = warning("text-changed-type");
     SUFFIX_APPLIED_TWICE = warning("suffix-applied-twice");
     OPENAPI_LEAK = warning("openapi-leak");
+    API_VERSIONS_LEAK = warning("api-versions-leak");
     LINKED_LABEL = warning("linked-label");
     IGNORED_SETTING = warning("ignored-setting");
     PLUGIN_MESSAGE = warning("plugin-message");

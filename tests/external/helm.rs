@@ -83,6 +83,51 @@ fn a_charts_own_capabilities_win_over_the_flags() {
 }
 
 #[test]
+fn a_charts_api_versions_reach_other_charts_as_in_kustomize() {
+    let sandbox = Sandbox::new();
+    let template =
+        r#"data: {apis: "{{ range .Capabilities.APIVersions }}{{ if hasPrefix "x" . }}{{ . }} {{ end }}{{ end }}"}"#;
+    for folder in ["app", "app/base", "app/sibling", "app/component"] {
+        sandbox.write(&format!("{folder}/charts/demo/Chart.yaml"), "apiVersion: v2\nname: demo\nversion: 1.0.0\n");
+        sandbox.write(&format!("{folder}/charts/demo/values.yaml"), "a: 1\n");
+        sandbox
+            .write(&format!("{folder}/charts/demo/templates/map.yaml"), config_map("{{ .Release.Name }}") + template);
+    }
+    let versions = |owner: &str, count: usize| Vec::from_iter((0..count).map(|number| format!("x{owner}/v{number}")));
+    // The flag's entries, each chart's own, and whether any chart gets another's. Go has room for 4 entries after
+    // the third, and for 71 after the 33rd.
+    for (given, counts, leaks) in [
+        (3, [0, 0, 0, 0, 0, 2], false),
+        (3, [2, 0, 0, 0, 0, 0], true),
+        (3, [0, 4, 5, 1, 0, 0], true),
+        (3, [0, 0, 0, 4, 2, 0], true),
+        (33, [0, 0, 71, 72, 1, 0], true),
+    ] {
+        let chart = |name: &str, count| {
+            let own = if count > 0 { format!(", apiVersions: {:?}", versions(name, count)) } else { String::new() };
+            format!("name: demo, releaseName: {name}{own}")
+        };
+        let [base, sibling, first, second, file, component] = std::array::from_fn(|index| {
+            chart(["base", "sibling", "first", "second", "file", "component"][index], counts[index])
+        });
+        sandbox.write("app/base/kustomization.yaml", format!("helmCharts: [{{{base}}}]"));
+        sandbox.write("app/sibling/kustomization.yaml", format!("helmCharts: [{{{sibling}}}]"));
+        let header = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component";
+        sandbox.write("app/component/kustomization.yaml", format!("{header}\nhelmCharts: [{{{component}}}]"));
+        let header = "apiVersion: builtin, kind: HelmChartInflationGenerator, metadata: {name: g}";
+        sandbox.write("app/chart.yaml", format!("{{{header}, {file}}}"));
+        sandbox.kustomization(&format!(
+            "resources: [base, sibling]\ncomponents: [component]\ngenerators: [chart.yaml]\n\
+             helmCharts: [{{{first}}}, {{{second}}}]"
+        ));
+        let given = Vec::from_iter(versions("flag", given).iter().map(|it| format!("--helm-api-versions={it}")));
+        let flags = Vec::from_iter(given.iter().map(String::as_str).chain(["--enable-helm"]));
+        assert_has(&sandbox.same(&flags), &["xflag/v2"]);
+        assert_eq!(sandbox.warnings(&flags).contains("warning[api-versions-leak]"), leaks, "{counts:?}");
+    }
+}
+
+#[test]
 fn the_generator_file_and_the_older_field_work() {
     let sandbox = with_local_chart();
     write_chart(&sandbox, "app/vendor/demo", "2.0.0");
