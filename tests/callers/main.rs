@@ -1,9 +1,10 @@
-//! krender under the name `kustomize`, beside the real one: the calls of other programs, edits, `localize`, `verify`.
+//! krender beside the real kustomize: the calls of other programs and of the docs, edits, `localize` and `verify`.
 //!
 //! Run by `scripts/test-tier2 callers`, which puts `kustomize`, `helm` and `kubectl` on `PATH`.
 
 #![cfg(unix)]
 
+mod docs;
 mod localize;
 mod random_edits;
 mod replays;

@@ -1,9 +1,9 @@
 //! First tier: tests that need nothing but this repository.
 
 mod apply;
+mod architecture;
 mod cases;
 mod command_line;
-mod docs;
 mod edit;
 mod limits;
 mod many_roots;
