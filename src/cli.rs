@@ -51,8 +51,16 @@ enum Command {
 
 /// The whole of the binary. It is no part of the library's API.
 pub fn run_command_line() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // The usual call needs no parser, and setting one up is a tenth of a small build's time.
+    if let [_, subcommand, dir] = &arguments[..]
+        && subcommand == "build"
+        && dir.as_encoded_bytes().first().is_some_and(|&first| first != b'-')
+    {
+        return build::run_plainly(dir.as_ref());
+    }
     let command = Cli::command();
-    let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
+    let arguments = argv::as_clap_expects(arguments, &command);
     let usage_status = review::usage_status(arguments.get(1).map(AsRef::as_ref));
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(Cli { command }) => match command {

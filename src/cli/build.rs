@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::flags::BuildFlags;
+use super::flags::{self, BuildFlags};
 use super::list::SearchFlags;
 use super::write::{self, Staged};
 use super::{many_roots, terminal};
@@ -53,6 +53,13 @@ pub(super) fn run(args: Args) -> ExitCode {
         (dirs, Some(out)) => many_roots::build(session, dirs, out),
         ([dir], None) => build_one(session, dir, args.output.as_deref(), args.output_format),
         _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
+    })
+}
+
+/// `krender build DIR`, with no flags.
+pub(super) fn run_plainly(dir: &Path) -> ExitCode {
+    terminal::in_session(flags::without_flags(), ExitCode::FAILURE, |session| {
+        build_one(session, dir, None, Format::Yaml)
     })
 }
 

@@ -1,15 +1,14 @@
 //! The flags for helm, plugins and fetching.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use crate::options::{FetchOptions, HelmOptions, PluginOptions};
+use crate::options::{HelmOptions, PluginOptions};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
     /// Use only the cache for remote bases, files and charts
     #[arg(long)]
-    offline: bool,
+    pub(super) offline: bool,
 
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]
@@ -51,10 +50,6 @@ pub(super) struct ExternalArgs {
 }
 
 impl ExternalArgs {
-    pub(super) fn fetch(&self) -> FetchOptions {
-        FetchOptions { offline: self.offline, cache_dir: None, progress: std::io::stderr().is_terminal() }
-    }
-
     pub(super) fn helm(&self) -> HelmOptions {
         HelmOptions {
             enabled: self.enable_helm || self.enable_alpha_plugins,

@@ -1,11 +1,12 @@
 //! The flags that every command that builds has.
 
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::options::{LoadRestrictor, Options, Reorder};
+use crate::options::{FetchOptions, LoadRestrictor, Options, Reorder};
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
@@ -63,8 +64,18 @@ enum Order {
     None,
 }
 
+/// The options that the environment alone gives.
+pub(super) fn without_flags() -> Options {
+    Options {
+        managed_by_label: std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
+        fetch: FetchOptions { progress: std::io::stderr().is_terminal(), ..FetchOptions::default() },
+        ..Options::default()
+    }
+}
+
 impl BuildFlags {
     pub(super) fn options(self) -> Options {
+        let usual = without_flags();
         Options {
             load_restrictor: match self.load_restrictor {
                 Restrictor::RootOnly => LoadRestrictor::RootOnly,
@@ -74,8 +85,7 @@ impl BuildFlags {
                 Order::Legacy => Reorder::Legacy,
                 Order::None => Reorder::None,
             },
-            managed_by_label: self.enable_managedby_label
-                || std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
+            managed_by_label: self.enable_managedby_label || usual.managed_by_label,
             strict: self.strict,
             allow: self.allow,
             kube_version: self.kube_version,
@@ -84,10 +94,24 @@ impl BuildFlags {
             merge_crd_lists: self.merge_crd_lists,
             crds: self.crds,
             jobs: self.jobs,
-            fetch: self.external.fetch(),
+            fetch: FetchOptions { offline: self.external.offline, ..usual.fetch },
             helm: self.external.helm(),
             plugins: self.external.plugins(),
-            ..Options::default()
+            ..usual
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn the_defaults_of_the_flags_are_the_options_without_flags() {
+        let matches = BuildFlags::augment_args(Command::new("build")).get_matches_from(["build"]);
+        let parsed = BuildFlags::from_arg_matches(&matches).unwrap().options();
+        assert_eq!(format!("{parsed:?}"), format!("{:?}", without_flags()));
     }
 }
