@@ -80,7 +80,7 @@ impl From<&FieldSpecEntry> for FieldSpec {
 /// A list of field specs. Most builds have only the default lists, and merging a list with itself costs nothing.
 #[derive(Clone, Debug)]
 pub(crate) struct Specs {
-    /// Made on first use: a small build needs few of the default lists, and making all took 6% more instructions.
+    /// Made on first use: a small build needs few of the default lists, and making all took 8% more instructions.
     list: Arc<LazyLock<Vec<FieldSpec>, MakeList>>,
     /// Merging it into an empty list would change nothing.
     is_settled: bool,

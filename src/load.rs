@@ -30,7 +30,7 @@ pub(crate) struct Folder {
     /// Absolute, and free of links.
     pub(crate) path: PathBuf,
     checkout: Option<Arc<remote::Checkout>>,
-    /// By the text of the entry. An overlay may name one patch file fifty times, and finding it once saves 4% there.
+    /// By the text of the entry. An overlay may name one patch file fifty times: a fifth of such a build's look-ups.
     yaml_files: Mutex<HashMap<SmolStr, Arc<YamlFile>>>,
 }
 
