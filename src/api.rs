@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::build::{Output, Session};
 use crate::diagnostic::Report;
+use crate::diagnostic::source::Sources;
+use crate::kustomize::engine::{Output, Session};
 use crate::options::Options;
-use crate::parallel;
-use crate::source::Sources;
+use crate::util::parallel;
 
 /// Renders the kustomization in a folder, as `kustomize build` does.
 ///

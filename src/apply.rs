@@ -2,29 +2,25 @@
 //!
 //! A plain build runs none of it.
 
-mod base64;
 mod crd_files;
-mod lifecycle;
 mod normalize;
-mod ports;
-mod printed;
 mod save_config;
-mod validate;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use self::save_config::LastApplied;
+use crate::checks::{lifecycle, ports, validate};
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Level, Result, code, suggest};
 use crate::kube::crds::Crds;
+use crate::kube::printed;
 use crate::kube::{Release, types};
+use crate::kustomize::resource::Resource;
 use crate::options::Options;
-use crate::parallel;
-use crate::resource::Resource;
-use crate::source::Sources;
+use crate::util::parallel;
 use crate::yaml::Node;
-pub(crate) use printed::as_printed;
 
 /// Resources below which the checks are not worth handing to other threads. Each costs about as much as printing it.
 const PARALLEL_RESOURCES: usize = 32;

@@ -5,6 +5,7 @@ pub(crate) mod credentials;
 pub(crate) mod fold;
 mod redact;
 mod report;
+pub(crate) mod source;
 pub(crate) mod suggest;
 
 use std::fmt::Display;
@@ -14,7 +15,7 @@ use std::path::Path;
 pub(crate) use code::Code;
 pub use report::Report;
 
-use crate::source::{SourcesFull, Span};
+use crate::diagnostic::source::{SourcesFull, Span};
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

@@ -4,6 +4,7 @@ pub(crate) mod detect;
 pub(crate) mod fix;
 pub(crate) mod generators;
 mod glob;
+pub(crate) mod localize;
 pub(crate) mod metadata;
 pub(crate) mod overrides;
 pub(crate) mod patches;
@@ -15,10 +16,10 @@ pub(crate) mod vars;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result};
-use crate::kustomization::Kustomization;
-use crate::load::{Folder, Loader, YamlFile};
-use crate::source::Span;
+use crate::kustomize::file::Kustomization;
+use crate::kustomize::load::{Folder, Loader, YamlFile};
 use crate::yaml::de::{self, Rules, Text};
 use crate::yaml::{Node, splice};
 

@@ -1,9 +1,9 @@
 //! Ways in for the targets in `fuzz/`. Only a fuzzing build has them.
 
+use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report};
-use crate::path;
-use crate::pattern::{LabelSelector, Pattern, Search};
-use crate::source::{SourceName, Sources};
+use crate::util::pattern::{LabelSelector, Pattern, Search};
+use crate::yaml::path;
 use crate::yaml::{self, emit, json, preserve, retype};
 
 /// Reads text in each way and writes it in each way. What is printed has to read back and print the same.

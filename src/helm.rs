@@ -17,15 +17,16 @@ use std::thread;
 pub(crate) use api_versions::SharedApiVersions;
 use files::ChartFiles;
 
-use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kustomization::helm::Release;
+use crate::fetch::Fetcher;
+use crate::kustomize::context::Context;
+use crate::kustomize::file::helm::Release;
+use crate::kustomize::resource::{Resource, read_resources};
+use crate::kustomize::set::Set;
 use crate::options::HelmOptions;
-use crate::process::{Semaphore, private_temp_dir};
-use crate::remote::cache::Key;
-use crate::remote::{Fetcher, OnceMap};
-use crate::resource::{Resource, read_resources};
-use crate::set::Set;
+use crate::system::cache::Key;
+use crate::system::process::{Semaphore, private_temp_dir};
+use crate::util::once::OnceMap;
 
 /// All use of helm in one run.
 pub(crate) struct Helm {

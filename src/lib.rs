@@ -2,40 +2,21 @@
 
 mod api;
 mod apply;
-mod build;
-mod check;
+mod checks;
 mod cli;
-mod context;
 mod diagnostic;
-mod discover;
 mod edit;
-mod effects;
-mod fieldspec;
-mod finish;
+mod fetch;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod generate;
 mod helm;
 mod kube;
-mod kustomization;
-mod limits;
-mod load;
-mod localize;
+mod kustomize;
 mod options;
-mod origin;
-mod parallel;
-mod patch;
-mod path;
-mod pattern;
-mod plugin;
-mod process;
-mod remote;
-mod resource;
+mod project;
 mod review;
-mod schema;
-mod set;
-mod source;
-mod transform;
+mod system;
+mod util;
 mod yaml;
 
 pub use api::{Rendered, RenderedResource, build};

@@ -10,6 +10,7 @@ mod map;
 mod node;
 mod order;
 mod parse;
+pub(crate) mod path;
 pub(crate) mod preserve;
 mod quote;
 pub(crate) mod retype;

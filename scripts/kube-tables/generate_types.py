@@ -39,7 +39,7 @@ ZEROS: dict[str, object] = {"string": "", "bool": False, "int32": 0, "int64": 0,
 STRUCT_ZEROS: dict[str, object] = {"quantity": "0", "intorstring": 0, "time": None}
 # Declared optional so that patches may leave them out, but no complete object may.
 REQUIRED_IN_PRACTICE = {"core/v1.Container.image"}
-# Defaults that are no constant: the time of day, or a value that depends on a sibling (see src/apply/defaults.rs).
+# Defaults that are no constant: the time of day, or a value that depends on a sibling (see src/apply/normalize/defaults.rs).
 NOT_CONSTANT = re.compile(r"resource/\w+\.(DeviceTaint\.timeAdded|\w*Device\w*Request\.count)")
 MISSING = object()
 

@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::printed::as_printed;
+use crate::diagnostic::source::{self, SourceName, Sources, display_path, has_manifest_extension};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::{Crds, is_crd};
-use crate::source::{self, SourceName, Sources, display_path, has_manifest_extension};
+use crate::kube::printed::as_printed;
+use crate::util::limits;
+use crate::util::parallel;
 use crate::yaml::{self, Node};
-use crate::{limits, parallel};
 
 pub(crate) fn load(paths: &[PathBuf], sources: &Sources) -> Result<Crds> {
     let mut crds = Crds::default();
@@ -46,8 +47,8 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
 fn read(file: &Path, sources: &Sources) -> Result<Vec<Node>> {
     // A pipe is welcome here, as in `--crds <(kubectl get crds -o yaml)`.
     let stream = fs::File::open(file).map_err(|error| unreadable(file, error))?;
-    let bytes =
-        crate::process::read_at_most(stream, limits::FILE_BYTES >> 20).map_err(|error| unreadable(file, error))?;
+    let bytes = crate::system::process::read_at_most(stream, limits::FILE_BYTES >> 20)
+        .map_err(|error| unreadable(file, error))?;
     let (text, ..) = source::decode(bytes);
     // A directory may hold much else, such as a chart's templates, which are not YAML at all.
     if !text.contains("CustomResourceDefinition") {

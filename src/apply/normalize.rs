@@ -10,10 +10,10 @@ mod owned;
 mod report;
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
 use crate::kube::types::{self, Kind};
-use crate::source::Span;
 use crate::yaml::{Key, Node};
 
 /// One difference between the manifest and what the server returns.

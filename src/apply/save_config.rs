@@ -1,7 +1,7 @@
 //! The annotation in which client-side apply remembers a manifest, and the limit on its size.
 
-use super::printed::{self, title};
 use crate::diagnostic::{Code, Diagnostic, Result, code};
+use crate::kube::printed::{self, title};
 use crate::yaml::{Key, Node, Tag, json, scalar};
 
 const ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";

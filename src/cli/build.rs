@@ -7,10 +7,10 @@ use super::flags::{self, BuildFlags};
 use super::list::SearchFlags;
 use super::write::{self, Staged};
 use super::{many_roots, terminal};
-use crate::build::{Builder, Output, Session};
+use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::resource::CLUSTER;
-use crate::source::{SourceName, Sources};
+use crate::kustomize::engine::{Builder, Output, Session};
+use crate::kustomize::resource::CLUSTER;
 use crate::yaml::{emit, json, parse_config, retype};
 
 #[derive(clap::Args)]

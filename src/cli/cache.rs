@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::{terminal, write};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
-use crate::remote::cache;
+use crate::system::cache;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Action {

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use super::edit::{options, or_empty};
 use super::{terminal, write};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
 use crate::edit::{Draft, detect, fix, metadata, tree};
-use crate::kustomization::FILE_NAMES;
-use crate::source::Span;
+use crate::kustomize::file::FILE_NAMES;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

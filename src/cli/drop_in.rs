@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use super::{create, edit, localize, terminal, verify, write};
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Report, Result};
-use crate::finish::KUSTOMIZE_VERSION;
-use crate::source::Sources;
+use crate::kustomize::steps::finish::KUSTOMIZE_VERSION;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

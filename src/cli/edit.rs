@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use super::write::Staged;
 use super::{terminal, write};
-use crate::build::{Session, builtin};
 use crate::diagnostic::Result;
 use crate::edit::{self, Draft, Rewritten, fix, patches, vars};
+use crate::kustomize::engine::{Session, builtin};
 use crate::options::{LoadRestrictor, Options};
 use crate::yaml::Node;
 

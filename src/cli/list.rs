@@ -7,11 +7,11 @@ use clap::ValueEnum;
 
 use super::flags::BuildFlags;
 use super::{terminal, write};
-use crate::build::Session;
 use crate::diagnostic::Result;
-use crate::discover::{Filter, Survey};
-use crate::review::git::Repository;
-use crate::review::{inputs, reach};
+use crate::kustomize::engine::Session;
+use crate::project::discover::{Filter, Survey};
+use crate::project::{inputs, reach};
+use crate::system::git::Repository;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::terminal;
-use crate::build::Session;
+use crate::diagnostic::source::relative_path;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::localize::{self, Files};
+use crate::edit::localize::{self, Files};
+use crate::kustomize::engine::Session;
 use crate::options::Options;
-use crate::source::relative_path;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

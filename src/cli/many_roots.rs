@@ -14,11 +14,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::causes;
 use super::terminal::{self, count};
 use super::write::Staged;
-use crate::build::{Builder, Output, Session};
 use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
-use crate::load::clean;
-use crate::parallel;
-use crate::source::lock;
+use crate::kustomize::engine::{Builder, Output, Session};
+use crate::kustomize::load::clean;
+use crate::util::lock;
+use crate::util::parallel;
 
 const FILE_NAME: &str = "rendered.yaml";
 

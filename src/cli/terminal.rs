@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::build::Session;
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
+use crate::kustomize::engine::Session;
 use crate::options::Options;
-use crate::parallel;
-use crate::source::Sources;
+use crate::util::parallel;
 
 /// Runs a command on the build's threads. An error is printed, and gives the status `on_error`.
 pub(super) fn in_session(

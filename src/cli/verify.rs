@@ -11,10 +11,12 @@ use super::flags::BuildFlags;
 use super::list::SearchFlags;
 use super::terminal::{self, count};
 use super::write;
-use crate::build::{Builder, Output, Session};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomize::engine::{Builder, Output, Session};
+use crate::kustomize::steps::plugin;
 use crate::options::{LoadRestrictor, Options, Reorder};
-use crate::{parallel, plugin, process};
+use crate::system::process;
+use crate::util::parallel;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::source::{Location, SourceName};
+use crate::diagnostic::source::{Location, SourceName};
 
 const MASK: &str = "***";
 

@@ -5,7 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
 use super::{Diagnostic, Level, redact};
-use crate::source::{Location, SourceName, Sources};
+use crate::diagnostic::source::{Location, SourceName, Sources};
 
 /// Including entries shown at each end of a long chain.
 const CHAIN_ENDS: usize = 4;

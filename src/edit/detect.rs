@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Draft, entry, paths};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomization::FILE_NAMES;
-use crate::load::clean;
+use crate::kustomize::file::FILE_NAMES;
+use crate::kustomize::load::clean;
 
 /// The files in the working directory that read as resources. A folder with a kustomization counts as one.
 pub(crate) fn resources(draft: &Draft, recursive: bool) -> Result<Vec<String>> {

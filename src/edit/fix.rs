@@ -2,8 +2,8 @@
 
 use super::tree::{self, field, items};
 use super::{Draft, metadata};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
 use crate::yaml::{Key, Node};
 
 /// The fields of an old chart entry that a build reads, and their names in `helmCharts`.

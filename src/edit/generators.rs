@@ -1,12 +1,12 @@
 //! The entries of `configMapGenerator` and `secretGenerator`.
 
 use super::{Draft, tree};
-use crate::context::Context;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::generate::data::{self, Kind};
-use crate::kustomization::GeneratorOptions;
+use crate::kustomize::context::Context;
+use crate::kustomize::file::GeneratorOptions;
+use crate::kustomize::steps::generate::data::{self, Kind};
 use crate::options::Options;
-use crate::source::Span;
 use crate::yaml::Node;
 
 /// Which entry is meant.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::load::clean;
+use crate::kustomize::load::clean;
 
 pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
     // Braces and `**` mean nothing special to Go.

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use regex::Regex;
 
 use super::tree;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
 use crate::yaml::{Key, Node};
 
 pub(crate) const LABELS: &str = "commonLabels";

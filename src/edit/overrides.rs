@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::tree::{self, text};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
-use crate::transform::images::rule::split;
+use crate::kustomize::steps::transform::images::rule::split;
 use crate::yaml::Node;
 
 /// In place of a name, a tag or a digest: leave it as it is.

@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
-use crate::source;
+use crate::diagnostic::source;
 
 /// `text` has `\n` for line ends.
 pub(super) fn like(original: Vec<u8>, text: &str) -> Vec<u8> {

@@ -2,7 +2,7 @@
 //!
 //! What stays keeps its span, by which `yaml::splice` knows it.
 
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 use crate::yaml::{Key, Node, Style, Value, splice};
 
 pub(crate) fn string(text: &str) -> Node {

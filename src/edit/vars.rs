@@ -7,10 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::tree::{self, field, items, text};
 use super::{Draft, Rewritten, saved};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::load::{Found, YamlFile};
-use crate::resource::split_api_version;
-use crate::source::Span;
+use crate::kustomize::load::{Found, YamlFile};
+use crate::kustomize::resource::split_api_version;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
@@ -65,7 +65,7 @@ fn collect(draft: &Draft, seen: &mut IndexSet<PathBuf>, manifests: &mut IndexMap
         items(root, "patches").iter().filter_map(|patch| Some((field(patch, "path")?, field(patch, "target"))));
     for (path, target) in plain.chain(patches) {
         let entry = Text::new(path.text(), path.span);
-        if crate::context::is_inline(&entry) || loader.is_remote(folder, &entry) {
+        if crate::kustomize::context::is_inline(&entry) || loader.is_remote(folder, &entry) {
             continue;
         }
         match loader.find(folder, &entry)? {

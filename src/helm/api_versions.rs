@@ -3,9 +3,9 @@
 //! kustomize hands every chart the flag's own list, and reads a chart's `apiVersions` into that list in place. So a
 //! chart overwrites the first entries for the others of its kustomization, and for all that come after it.
 
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
-use crate::kustomization::helm::Release;
-use crate::source::Span;
+use crate::kustomize::file::helm::Release;
 
 /// The sizes through which Go grows a list of strings.
 const CAPACITIES: [usize; 11] = [1, 2, 4, 8, 16, 32, 71, 143, 303, 591, 1023];

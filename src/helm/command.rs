@@ -5,8 +5,8 @@ use std::process::Command;
 
 use super::Helm;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomization::helm::Chart;
-use crate::process::{self, Output, with_message};
+use crate::kustomize::file::helm::Chart;
+use crate::system::process::{self, Output, with_message};
 
 impl Helm {
     /// A helm that sees the user's own configuration.

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Helm, values};
+use crate::diagnostic::source::{SourceName, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kustomization::helm::Release;
-use crate::load::{Folder, Loader, clean};
-use crate::remote::is_http;
-use crate::source::{SourceName, decode, display_path};
+use crate::fetch::is_http;
+use crate::kustomize::file::helm::Release;
+use crate::kustomize::load::{Folder, Loader, clean};
 use crate::yaml::de::Text;
 use crate::yaml::typed::refused;
 

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::version::{self, Range};
+use crate::diagnostic::source::{SourceName, Sources, decode};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{SourceName, Sources, decode};
 use crate::yaml::de::{self, Rules};
 use crate::yaml::parse_config;
 

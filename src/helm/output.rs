@@ -1,7 +1,7 @@
 //! Reading what `helm template` prints, so that each value has a place in the template that made it.
 
 use crate::diagnostic::Result;
-use crate::source::{SourceName, Sources, Span, decode};
+use crate::diagnostic::source::{SourceName, Sources, Span, decode};
 use crate::yaml::{Stream, parse_stream};
 
 const HEADER: &str = "---\n# Source: ";

@@ -11,10 +11,10 @@ use serde::Deserialize;
 use super::index::{Index, Release, resolve_url};
 use super::{Helm, archive, version};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomization::helm::Chart;
-use crate::process::{self, Output, private_temp_dir};
-use crate::remote::cache::{Key, sha256_hex};
-use crate::remote::{HttpError, is_http, not_cached};
+use crate::fetch::{HttpError, is_http, not_cached};
+use crate::kustomize::file::helm::Chart;
+use crate::system::cache::{Key, sha256_hex};
+use crate::system::process::{self, Output, private_temp_dir};
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
 /// Where a chart is unpacked inside a staged directory.

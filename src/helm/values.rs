@@ -2,12 +2,12 @@
 //!
 //! kustomize merges them as it would a patch into a resource, and helm sees only the result.
 
+use crate::diagnostic::source::{Source, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::effects::Effects;
-use crate::kustomization::helm::Chart;
-use crate::patch::merge::Merger;
-use crate::schema::Schema;
-use crate::source::{Source, Sources, Span};
+use crate::kustomize::effects::Effects;
+use crate::kustomize::file::helm::Chart;
+use crate::kustomize::patch::merge::Merger;
+use crate::kustomize::schema::Schema;
 use crate::yaml::typed::refused;
 use crate::yaml::{Entry, Key, Map, Node, Style, Tag, Value, emit, parse_fragment, retype, truncated};
 
@@ -76,7 +76,7 @@ fn without_styles(node: &Node) -> Node {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::SourceName;
+    use crate::diagnostic::source::SourceName;
 
     fn merge(file: &str, inline: &str, mode: &str) -> (String, usize) {
         let (sources, mut findings) = (Sources::default(), Vec::new());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::process;
+use crate::system::process;
 
 /// Long enough to sign in, when a credential plugin opens a browser.
 const TIMEOUT: Duration = Duration::from_secs(120);

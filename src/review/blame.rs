@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::diagnostic::Result;
-use crate::resource::{Resource, Step, Version};
-use crate::source::{Location, SourceName, Sources, Span};
+use crate::diagnostic::source::{Location, SourceName, Sources, Span};
+use crate::kustomize::resource::{Resource, Step, Version};
 use crate::yaml::{self, Entry, Node, Value};
 
 /// A patch repeats these only to say what it is for.
@@ -107,7 +107,7 @@ impl<'a> Blame<'a> {
                 // A key may look like an index.
                 let position = match node.as_map() {
                     Some(map) => map.position(&part[0]),
-                    None => crate::path::follow(node, part)?.positions.first().copied(),
+                    None => crate::yaml::path::follow(node, part)?.positions.first().copied(),
                 };
                 Ok(position.map(|at| (node.items().get(at).unwrap_or_else(|| &node.entries()[at].value), at)))
             };

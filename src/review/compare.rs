@@ -10,10 +10,10 @@ use foldhash::HashMap;
 pub(crate) use fields::Edit;
 
 use super::secrets::masked;
-use crate::apply::as_printed;
-use crate::build::Output;
 use crate::diagnostic::Result;
-use crate::resource::{Id, Resource};
+use crate::kube::printed::as_printed;
+use crate::kustomize::engine::Output;
+use crate::kustomize::resource::{Id, Resource};
 use crate::yaml::Node;
 use fields::Side;
 

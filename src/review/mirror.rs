@@ -10,14 +10,14 @@ use std::{fs, io};
 
 use foldhash::HashSet;
 
-use super::git::{Blob, Change, Repository};
-use super::inputs;
-use super::reach::Paths;
-use crate::build::plan::Plan;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::load::{Loader, under};
-use crate::parallel;
-use crate::process::private_temp_dir;
+use crate::kustomize::engine::plan::Plan;
+use crate::kustomize::load::{Loader, under};
+use crate::project::inputs;
+use crate::project::reach::Paths;
+use crate::system::git::{Blob, Change, Repository};
+use crate::system::process::private_temp_dir;
+use crate::util::parallel;
 
 pub(crate) struct Mirror {
     _folder: tempfile::TempDir,

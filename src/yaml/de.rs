@@ -13,8 +13,8 @@ use serde::de::{self, Deserialize, DeserializeOwned, Visitor};
 use smol_str::SmolStr;
 
 use super::Node;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
 
 /// kustomize is strict about different things in different files.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,9 @@
 use super::quote::{Traits, UNLIMITED, Writer};
 use super::typed::{Typed, refused};
 use super::{Entry, Map, Node, Style, Value, order, scalar};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::source::Span;
+use crate::util::limits;
 
 const WIDTH: usize = 80;
 /// Longer keys take the `? ` form.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::typed::Typed;
 use super::{Entry, Node, Style, Value, order, scalar};
 use crate::diagnostic::Result;
-use crate::limits;
+use crate::util::limits;
 
 pub(crate) fn compact(node: &Node) -> Result<String> {
     print(node, None, Integers::Exact)

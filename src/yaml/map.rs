@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use smol_str::SmolStr;
 
 use super::Node;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 
 /// Up to here, scanning the keys is faster than hashing one.
 const SCAN_LIMIT: usize = 32;

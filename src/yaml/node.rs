@@ -6,7 +6,7 @@ use triomphe::Arc;
 
 use super::map::{Key, Map};
 use super::scalar;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -15,7 +15,7 @@ pub(crate) struct Node {
     pub(crate) span: Span,
     pub(crate) style: Style,
     pub(crate) tag: Tag,
-    /// Scalars of one resource with the same non-zero link change together: see `crate::effects`.
+    /// Scalars of one resource with the same non-zero link change together: see `crate::kustomize::effects`.
     pub(crate) link: u16,
 }
 

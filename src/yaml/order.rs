@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Entry;
 use super::typed::duplicate_key;
 use crate::diagnostic::Result;
-use crate::parallel;
+use crate::util::parallel;
 
 /// Keys that take about a millisecond to sort.
 const MANY_KEYS: usize = 2048;

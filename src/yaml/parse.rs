@@ -15,9 +15,9 @@ pub(super) use scalars::ESCAPES;
 use super::quote::is_break;
 use super::typed::refused;
 use super::{Entry, Node};
+use crate::diagnostic::source::{Source, Span};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::source::{Source, Span};
+use crate::util::limits;
 
 /// kustomize reads resources and its own files with libraries that differ on `<<`.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use super::quote::{Traits, UNLIMITED, Writer};
 use super::scalar::{self, Resolved};
 use super::{Key, Node, Style, Tag, Value};
-use crate::source::{Source, Span};
+use crate::diagnostic::source::{Source, Span};
 
 pub(crate) fn print(node: &Node) -> String {
     Printer { writer: Writer::default(), source: None, comments: &[] }.document(node)

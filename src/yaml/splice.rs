@@ -8,8 +8,8 @@ mod layout;
 use std::ops::Range;
 
 use super::{Key, Node, Style, parse_config};
+use crate::diagnostic::source::{Source, SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Source, SourceName, Sources};
 use fresh::Fresh;
 use layout::{Layout, Place};
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::Node;
 use super::parse::{After, Dialect, Parser, too_much_expansion};
 use super::typed::refused;
+use crate::diagnostic::source::{Source, Span};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::source::{Source, Span};
-use crate::{limits, parallel};
+use crate::util::limits;
+use crate::util::parallel;
 
 /// Bytes from which a file's documents are parsed side by side.
 pub(crate) const PARALLEL_BYTES: usize = 128 << 10;

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::Value as Json;
 
 use super::{Node, Style, Value, emit, json, parse_stream, preserve};
-use crate::source::{SourceName, Sources};
+use crate::diagnostic::source::{SourceName, Sources};
 
 pub(crate) fn seeded() -> ProptestConfig {
     ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }

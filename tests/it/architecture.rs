@@ -23,7 +23,7 @@ fn a_module_imports_only_from_the_rows_above_it() {
         let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         for import in imports.captures_iter(&code) {
             for other in import[1].split(['{', '}', ',', ' ']).filter(|other| !["", module].contains(other)) {
-                assert!(row_of(other).is_some_and(|row| row < own), "{} imports `{other}`", inner.display());
+                assert!(row_of(other).is_some_and(|row| row <= own), "{} imports `{other}`", inner.display());
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Respelling a built-in object by the Go types of its fields. A value of the wrong type is left for validation.
 
 use super::{Harm, Pass, defaults};
-use crate::apply::base64;
-use crate::apply::printed::{self, as_str, present};
+use crate::kube::base64;
+use crate::kube::printed::{self, as_str, present};
 use crate::kube::quantity;
 use crate::kube::types::{Field, Struct, Type};
 use crate::yaml::{Key, Node, Tag};

@@ -1,9 +1,9 @@
 //! Writing out the defaults that kubectl would otherwise take for a difference.
 
 use super::{Pass, built_in};
-use crate::apply::printed::{self, present};
+use crate::diagnostic::source::Span;
+use crate::kube::printed::{self, present};
 use crate::kube::types::{Field, Struct};
-use crate::source::Span;
 use crate::yaml::{Key, Node};
 
 /// What the server returns for a field that is left out, as JSON, where that matters.

@@ -1,8 +1,8 @@
 //! The findings for a resource that is applied without `--normalize`.
 
 use super::{Change, Harm};
-use crate::apply::printed::{present, title};
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::printed::{present, title};
 use crate::yaml::Node;
 
 /// Places shown in one finding.

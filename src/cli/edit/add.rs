@@ -5,7 +5,7 @@ use super::{MetadataOptions, PatchFlags, or_empty};
 use crate::diagnostic::Result;
 use crate::edit::generators::{Additions, Generator};
 use crate::edit::{Draft, metadata};
-use crate::generate::data::Kind;
+use crate::kustomize::steps::generate::data::Kind;
 
 #[derive(clap::Subcommand)]
 #[command(rename_all = "lower")]

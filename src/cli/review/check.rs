@@ -8,17 +8,17 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use crate::build::{Builder, Output, Session};
 use crate::cli::causes::{self, Cause};
 use crate::cli::flags::BuildFlags;
 use crate::cli::list::SearchFlags;
 use crate::cli::terminal::{self, count};
 use crate::cli::write;
 use crate::diagnostic::{Level, Report, code};
+use crate::kustomize::engine::{Builder, Output, Session};
 use crate::options::Options;
-use crate::parallel;
-use crate::review::git::Repository;
-use crate::review::inputs::route;
+use crate::project::inputs::route;
+use crate::system::git::Repository;
+use crate::util::parallel;
 use scope::Scope;
 
 #[derive(clap::Args)]

@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use indexmap::{IndexMap, IndexSet};
 
-use crate::build::Session;
-use crate::build::plan::{Link, Plan, Target, Unit, UnitId};
 use crate::cli::flags::BuildFlags;
 use crate::cli::{terminal, write};
+use crate::diagnostic::source::relative_path;
 use crate::diagnostic::{Result, credentials};
-use crate::remote::GitUrl;
-use crate::review::{inputs, reach};
-use crate::source::relative_path;
+use crate::fetch::GitUrl;
+use crate::kustomize::engine::Session;
+use crate::kustomize::engine::plan::{Link, Plan, Target, Unit, UnitId};
+use crate::project::{inputs, reach};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -88,7 +88,7 @@ impl Graph {
         };
         let target = |link: &Link| match link.target {
             Ok(Target::Unit(id)) => Some(local(&outline.units[id])),
-            Ok(Target::Unread) if crate::remote::is_http(&link.entry) || GitUrl::parse(&link.entry).is_some() => {
+            Ok(Target::Unread) if crate::fetch::is_http(&link.entry) || GitUrl::parse(&link.entry).is_some() => {
                 Some((credentials::mask(&link.entry).into_owned(), Shape::Remote))
             }
             _ => None,

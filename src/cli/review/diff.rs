@@ -11,11 +11,11 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use crate::build::{Output, Session};
 use crate::cli::flags::BuildFlags;
 use crate::cli::list::SearchFlags;
 use crate::cli::{causes, terminal, write};
 use crate::diagnostic::{Diagnostic, Report, Result, fold};
+use crate::kustomize::engine::{Output, Session};
 use crate::review::compare::{Action, Change, Rules, compare};
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.

@@ -8,14 +8,14 @@ use std::process::ExitCode;
 use super::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
 use crate::cli::flags::BuildFlags;
 use crate::cli::terminal;
+use crate::diagnostic::source::{Location, Span};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomize::resource::{Resource, Step, Version};
 use crate::options::Options;
-use crate::path;
-use crate::resource::{Resource, Step, Version};
 use crate::review::blame::{Blame, Write};
 use crate::review::secrets::masked;
-use crate::source::{Location, Span};
 use crate::yaml::emit;
+use crate::yaml::path;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
 use crate::diagnostic::Result;
-use crate::patch::json::pointer_step;
-use crate::path;
+use crate::kustomize::patch::json::pointer_step;
+use crate::yaml::path;
 use crate::yaml::{Node, Value, emit, json};
 
 /// Unchanged lines around a change in a text of several lines.

@@ -1,7 +1,7 @@
 //! Changes that destroy data, or that the API server refuses.
 
 use super::Hazard;
-use crate::resource::Id;
+use crate::kustomize::resource::Id;
 use crate::yaml::Node;
 
 const RBAC: &str = "rbac.authorization.k8s.io";

@@ -2,8 +2,8 @@
 
 use super::properties::Properties;
 use super::{END, Parser};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
 use crate::yaml::{Entry, Key, Node, Style};
 
 /// What stands before a node.

@@ -1,8 +1,8 @@
 //! Maps and lists in brackets, where indentation means nothing.
 
 use super::Parser;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Span;
 use crate::yaml::{Entry, Node, Style};
 
 impl Parser<'_> {

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::{Dialect, Parser, too_deep, too_much_expansion};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::source::Span;
+use crate::util::limits;
 use crate::yaml::{Entry, Key, Map, Node, Style, Tag, Value};
 
 const MERGE_KEY: &str = "<<";

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::layout::Layout;
 use super::{Member, members};
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 use crate::yaml::{Key, Node, Style, Tag, preserve};
 
 pub(super) struct Fresh<'a> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::{Source, Span};
+use crate::diagnostic::source::{Source, Span};
 use crate::yaml::{Node, Style, parse_fragment};
 
 /// The offsets of one member of a collection.

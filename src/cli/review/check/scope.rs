@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::build::Session;
 use crate::cli::terminal;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::discover::{Filter, Survey};
-use crate::kustomization::FILE_NAMES;
-use crate::review::git::Repository;
-use crate::review::reach::{self, Paths};
-use crate::review::{inputs, strays};
+use crate::kustomize::engine::Session;
+use crate::kustomize::file::FILE_NAMES;
+use crate::project::discover::{Filter, Survey};
+use crate::project::reach::{self, Paths};
+use crate::project::{inputs, strays};
+use crate::system::git::Repository;
 
 #[derive(Default)]
 pub(super) struct Scope {

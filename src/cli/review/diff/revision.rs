@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Root, Status};
-use crate::build::{Builder, Output, Session};
+use crate::diagnostic::source::relative_path;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::discover::{self, Filter, Survey};
-use crate::kustomization::FILE_NAMES;
-use crate::load::clean;
+use crate::kustomize::engine::{Builder, Output, Session};
+use crate::kustomize::file::FILE_NAMES;
+use crate::kustomize::load::clean;
 use crate::options::Options;
-use crate::parallel;
+use crate::project::discover::{self, Filter, Survey};
+use crate::project::{inputs, reach};
 use crate::review::compare::{Rules, compare};
-use crate::review::git::Repository;
 use crate::review::mirror::Mirror;
-use crate::review::{inputs, reach};
-use crate::source::relative_path;
+use crate::system::git::Repository;
+use crate::util::parallel;
 
 pub(super) fn compare_with(
     session: &Session,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Result, suggest};
-use crate::resource::Resource;
+use crate::kustomize::resource::Resource;
 use crate::review::compare::stem;
 
 const MOST_LISTED: usize = 20;

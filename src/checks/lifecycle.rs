@@ -1,0 +1,104 @@
+//! Resources whose API a release has deprecated, has removed, or does not have.
+
+use crate::diagnostic::{Diagnostic, Level, code, suggest};
+use crate::kube::Release;
+use crate::kube::apis::{self, Api, group_of};
+use crate::kube::crds::Crds;
+use crate::yaml::Node;
+
+/// What `release` has against the resource's API. It is an error if the server would refuse it.
+pub(crate) fn against_release(resource: &Node, release: &Release) -> Option<Diagnostic> {
+    let api = api_of(resource)?;
+    let (minor, name) = (release.table_minor(), name(api));
+    let mut finding = if release.serves(api) {
+        let deprecated = api.deprecated.filter(|&deprecated| deprecated <= minor)?;
+        let removal = api.removed.map(|removed| format!(", and is removed in 1.{removed}")).unwrap_or_default();
+        Diagnostic::finding(
+            code::DEPRECATED_API,
+            format_args!("{name} is deprecated since Kubernetes 1.{deprecated}{removal}"),
+        )
+    } else if let Some(removed) = api.removed.filter(|&removed| removed <= minor) {
+        let message = format_args!("{release} does not serve {name}, which was removed in 1.{removed}");
+        Diagnostic::finding(code::REMOVED_API, message)
+    } else if let Some(first) = api.first.filter(|&first| first > minor) {
+        Diagnostic::finding(
+            code::UNKNOWN_API,
+            format_args!("{release} does not serve {name}, which is new in 1.{first}"),
+        )
+    } else if release.is_cluster {
+        Diagnostic::finding(code::UNKNOWN_API, format_args!("{release} does not serve {name}"))
+    } else {
+        Diagnostic::finding(
+            code::DISABLED_API,
+            format_args!("{release} serves {name} only where it has been switched on"),
+        )
+    };
+    if [Some(code::REMOVED_API), Some(code::UNKNOWN_API)].contains(&finding.code) {
+        finding.level = Level::Error;
+    }
+    Some(with_replacement(finding, resource, api, |other| release.serves(other)))
+}
+
+/// Without a release, only a removal is certain to matter sooner or later.
+pub(crate) fn against_newest(resource: &Node) -> Option<Diagnostic> {
+    let (api, newest) = (api_of(resource)?, *apis::known_releases().end());
+    let removed = api.removed.filter(|&removed| removed <= newest)?;
+    let finding =
+        Diagnostic::finding(code::REMOVED_API, format_args!("{} was removed in Kubernetes 1.{removed}", name(api)));
+    let finding = with_replacement(finding, resource, api, |other| other.is_served_in(newest));
+    Some(finding.hint("give `--kube-version` to check against your own cluster's release, and to tell it to helm"))
+}
+
+/// A kind or version that its group, built in or defined by a known CRD, has never had.
+pub(crate) fn unknown_api(resource: &Node, crds: &Crds) -> Option<Diagnostic> {
+    let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
+    let finding = |message| Diagnostic::finding(code::UNKNOWN_API, message).at(api_version_span(resource));
+    if let Some(crd) = crds.of(resource) {
+        let version = api_version.rsplit('/').next().unwrap_or_default();
+        return crd.served_versions().all(|served| served != version).then(|| {
+            finding(format!("the CRD of {kind} does not serve `{api_version}`"))
+                .note(format_args!("it serves {}", suggest::list(crd.served_versions(), 5)))
+        });
+    }
+    let in_group = || apis::all().iter().filter(|api| group_of(api.api_version) == group_of(api_version));
+    if apis::find(api_version, kind).is_some() || in_group().next().is_none() {
+        return None;
+    }
+    let newest = *apis::known_releases().end();
+    let unknown = finding(format!("Kubernetes 1.{newest} has no {kind} in `{api_version}`"));
+    let elsewhere = apis::all().iter().filter(|api| api.kind == kind && api.is_served_in(newest));
+    Some(match elsewhere.max_by_key(|api| api.first) {
+        Some(api) => unknown.hint(format_args!("use `{}`", api.api_version)),
+        None => unknown.suggest(kind, in_group().map(|api| api.kind)),
+    })
+}
+
+/// The remark that the tables end before `release`.
+pub(crate) fn newer_than_known(release: &Release) -> Option<Diagnostic> {
+    let known = release.table_minor();
+    (release.minor > known && !release.is_cluster).then(|| {
+        let message = format_args!("{release} is newer than any that krender knows, so the APIs of 1.{known} are used");
+        Diagnostic::finding(code::NEWER_KUBE_VERSION, message).hint("`--kube-version cluster` asks the cluster itself")
+    })
+}
+
+fn api_of(resource: &Node) -> Option<&'static Api> {
+    apis::find(resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]))
+}
+
+fn api_version_span(resource: &Node) -> crate::diagnostic::source::Span {
+    resource.get("apiVersion").map_or(resource.span, |value| value.span.or(resource.span))
+}
+
+fn name(api: &Api) -> String {
+    format!("`{}` {}", api.api_version, api.kind)
+}
+
+fn with_replacement(finding: Diagnostic, resource: &Node, api: &Api, is_served: impl Fn(&Api) -> bool) -> Diagnostic {
+    let finding = finding.at(api_version_span(resource));
+    match api.replacement(is_served) {
+        Some(replacement) => finding.hint(format_args!("use {}", name(replacement))),
+        None if api.kind == "PodSecurityPolicy" => finding.hint("no kind replaces it: use Pod Security admission"),
+        None => finding.note("no other API of that release replaces it"),
+    }
+}

@@ -1,0 +1,200 @@
+//! The table of every text that a run has read, and positions within it.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::util::lock;
+
+/// A position in [`Sources`]. All texts share one range of numbers, so that a node's position takes four bytes.
+///
+/// The numbers depend on the order in which threads read files: never sort by them across files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span(pub(crate) u32);
+
+impl Span {
+    /// The position of something that no one wrote.
+    pub(crate) const NONE: Span = Span(0);
+
+    pub(crate) fn is_none(self) -> bool {
+        self == Span::NONE
+    }
+
+    pub(crate) fn or(self, fallback: Span) -> Span {
+        if self.is_none() { fallback } else { self }
+    }
+}
+
+/// Where a text came from.
+#[derive(Clone, Debug)]
+pub(crate) enum SourceName {
+    File(PathBuf),
+    /// A file of secret values, whose lines are never shown.
+    SecretFile(PathBuf),
+    /// Text with no file of its own, such as a program's output.
+    Label(String),
+    /// What helm made of a template, for the chart that is named at `entry`.
+    Rendered {
+        template: String,
+        entry: Span,
+    },
+    /// The content of the scalar at this position, such as an inline patch.
+    Embedded(Span),
+}
+
+/// One text, with `\n` as its only line end.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) name: SourceName,
+    pub(crate) text: String,
+    start: u32,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub(crate) fn span(&self, offset: usize) -> Span {
+        Span(self.start + offset as u32)
+    }
+
+    pub(crate) fn offset(&self, span: Span) -> Option<usize> {
+        span.0.checked_sub(self.start).map(|offset| offset as usize).filter(|&offset| offset <= self.text.len())
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1)).collect()
+        })
+    }
+
+    /// The line, counted from 1, that holds a byte offset.
+    fn line_of(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// A line, counted from 1, without its line end. Empty past the end of the text.
+    pub(crate) fn line(&self, number: usize) -> &str {
+        let start = number.checked_sub(1).and_then(|index| self.line_starts().get(index));
+        start.and_then(|&start| self.text[start..].split('\n').next()).unwrap_or("")
+    }
+}
+
+/// A span worked out for people.
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub(crate) source: Arc<Source>,
+    /// The file's path from the working directory, or the text's label.
+    pub(crate) file: String,
+    /// Counted from 1.
+    pub(crate) line: usize,
+    /// Bytes from the start of the line.
+    pub(crate) byte: usize,
+}
+
+impl Location {
+    pub(crate) fn line_text(&self) -> &str {
+        self.source.line(self.line)
+    }
+
+    /// Characters, counted from 1.
+    pub(crate) fn column(&self) -> usize {
+        self.line_text().char_indices().take_while(|&(index, _)| index < self.byte).count() + 1
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// The texts of a run no longer fit the range of [`Span`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SourcesFull;
+
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    texts: Mutex<Vec<Arc<Source>>>,
+}
+
+impl Sources {
+    /// Registers a text, after turning every line end that YAML knows into `\n`.
+    pub(crate) fn add(&self, name: SourceName, mut text: String) -> Result<Arc<Source>, SourcesFull> {
+        if memchr::memchr2(b'\r', 0x85, text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n");
+        }
+        let mut texts = lock(&self.texts);
+        let start = texts.last().map_or(1, |last| last.start + last.text.len() as u32 + 1);
+        u32::try_from(start as usize + text.len() + 1).map_err(|_| SourcesFull)?;
+        let source = Arc::new(Source { name, text, start, line_starts: OnceLock::new() });
+        texts.push(source.clone());
+        Ok(source)
+    }
+
+    /// The text that holds a span, and the offset within it.
+    pub(crate) fn find(&self, span: Span) -> Option<(Arc<Source>, usize)> {
+        let texts = lock(&self.texts);
+        let source = texts[..texts.partition_point(|source| source.start <= span.0)].last()?;
+        Some((source.clone(), source.offset(span)?))
+    }
+
+    /// The file and line of a span. A span in an inline patch is traced to the file that holds the patch.
+    pub(crate) fn locate(&self, span: Span) -> Option<Location> {
+        let (source, offset) = self.find(span)?;
+        let line = source.line_of(offset);
+        let byte = offset - source.line_starts()[line - 1];
+        let file = match &source.name {
+            SourceName::File(path) | SourceName::SecretFile(path) => display_path(path),
+            SourceName::Label(label) => label.clone(),
+            SourceName::Rendered { template, .. } => format!("{template} (rendered)"),
+            SourceName::Embedded(scalar) => {
+                return Some(trace_into_scalar(self.locate(*scalar)?, source.line(line), line, byte));
+            }
+        };
+        Some(Location { source, file, line, byte })
+    }
+}
+
+/// Lines of a `|` block appear in the outer file unchanged but for their indentation. Other styles point at the scalar.
+fn trace_into_scalar(scalar: Location, inner_text: &str, inner_line: usize, inner_byte: usize) -> Location {
+    let is_block = scalar.line_text().get(scalar.byte..).is_some_and(|header| header.starts_with(['|', '>']));
+    let (line, from) = if is_block { (scalar.line + inner_line, 0) } else { (scalar.line, scalar.byte) };
+    match scalar.source.line(line).get(from..).and_then(|outer| outer.rfind(inner_text)) {
+        Some(indent) if !inner_text.is_empty() => Location { line, byte: from + indent + inner_byte, ..scalar },
+        _ => scalar,
+    }
+}
+
+/// Decodes a file by its byte-order mark, as UTF-8 if it has none. The flag says that some bytes were malformed.
+pub(crate) fn decode(bytes: Vec<u8>) -> (String, &'static encoding_rs::Encoding, bool) {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = match text {
+        // Clean UTF-8, the usual case, keeps its buffer.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
+        text => text.into_owned(),
+    };
+    (text, encoding, malformed)
+}
+
+/// Whether a path ends as the name of a manifest does, in any letter case.
+pub(crate) fn has_manifest_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+}
+
+/// A path as the user would type it from the working directory.
+pub(crate) fn display_path(path: &Path) -> String {
+    static WORKING_DIRECTORY: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let base = WORKING_DIRECTORY.get_or_init(|| std::env::current_dir().and_then(std::fs::canonicalize).ok());
+    let relative = base.as_deref().filter(|_| path.is_absolute()).map(|base| relative_path(path, base));
+    let climbs = |path: &Path| path.components().take_while(|part| *part == Component::ParentDir).count();
+    let shorter =
+        relative.filter(|relative| climbs(relative) == 0 || relative.as_os_str().len() < path.as_os_str().len());
+    shorter.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// The way from `base` to `path`, both absolute.
+pub(crate) fn relative_path(path: &Path, base: &Path) -> PathBuf {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let climb = base.components().skip(shared).map(|_| Component::ParentDir);
+    let relative: PathBuf = climb.chain(path.components().skip(shared)).collect();
+    if relative.as_os_str().is_empty() { PathBuf::from(".") } else { relative }
+}

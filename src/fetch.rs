@@ -1,0 +1,90 @@
+//! Fetching what is not on this machine: once in a run, and through a cache between runs.
+
+mod git;
+mod git_url;
+mod http;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+pub(crate) use self::git_url::GitUrl;
+use self::git_url::strip_prefix_ignoring_case;
+pub(crate) use self::http::HttpError;
+use crate::diagnostic::{Diagnostic, Result, credentials};
+use crate::options::FetchOptions;
+use crate::system::cache::{Cache, Key};
+use crate::system::process::Semaphore;
+use crate::util::once::OnceMap;
+
+/// The pause before each further try.
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(800)];
+
+pub(crate) fn is_http(text: &str) -> bool {
+    ["http://", "https://"].into_iter().any(|scheme| strip_prefix_ignoring_case(text, scheme).is_some())
+}
+
+/// All fetching of one run. Its methods block, and never call rayon.
+pub(crate) struct Fetcher {
+    pub(crate) cache: Cache,
+    pub(crate) offline: bool,
+    shows_progress: bool,
+    /// A fetch takes a permit, as a program does.
+    pub(crate) jobs: Arc<Semaphore>,
+    clients: http::Clients,
+    files: OnceMap<Key, Result<Arc<[u8]>, HttpError>>,
+    checkouts: OnceMap<Key, Result<PathBuf>>,
+}
+
+impl Fetcher {
+    pub(crate) fn new(options: &FetchOptions, jobs: Arc<Semaphore>) -> Self {
+        Self {
+            cache: Cache::new(options.cache_dir.clone()),
+            offline: options.offline,
+            shows_progress: options.progress,
+            jobs,
+            clients: http::Clients::default(),
+            files: OnceMap::default(),
+            checkouts: OnceMap::default(),
+        }
+    }
+
+    /// Whether an HTTP(S) URL should be tried as a repository before it is tried as a file.
+    pub(crate) fn is_likely_repository(&self, url: &GitUrl) -> bool {
+        (url.is_marked && !url.names_manifest())
+            || self.last_checkout(url).is_some_and(|tree| tree.join(&url.directory).is_dir())
+    }
+
+    /// Runs `fetch` once a job is free.
+    pub(crate) fn over_network<T>(&self, what: &str, fetch: impl FnOnce() -> T) -> T {
+        self.jobs.with_permit(|| {
+            if self.shows_progress {
+                // A plain line, since a spinner would paint over git's and ssh's password prompts.
+                let _ = writeln!(std::io::stderr(), "Fetching {}", credentials::mask(what));
+            }
+            fetch()
+        })
+    }
+}
+
+pub(crate) fn not_cached(what: &str) -> Diagnostic {
+    Diagnostic::error(format!("{what} is not in the cache")).hint("build once without `--offline` to fetch it")
+}
+
+enum Attempt<T, E> {
+    Final(Result<T, E>),
+    /// A fault that may be gone a moment later.
+    Passing(E),
+}
+
+fn with_retries<T, E>(mut attempt: impl FnMut() -> Attempt<T, E>) -> Result<T, E> {
+    let mut pauses = RETRY_PAUSES.into_iter();
+    loop {
+        match attempt() {
+            Attempt::Final(result) => return result,
+            Attempt::Passing(error) => thread::sleep(pauses.next().ok_or(error)?),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! A resource as kubectl reads it from our output, where a scalar's tag alone gives its type.
+
+use smol_str::ToSmolStr;
+
+use crate::diagnostic::Result;
+use crate::diagnostic::source::Span;
+use crate::yaml::typed::Typed;
+use crate::yaml::{Node, Style, Tag, Value, scalar};
+
+/// The same resource, which prints the same, with spans kept and every tag one of JSON's types.
+pub(crate) fn as_printed(node: &Node) -> Result<Node> {
+    convert(node, false)
+}
+
+fn convert(node: &Node, in_flow: bool) -> Result<Node> {
+    let inner_flow = in_flow || node.style == Style::Flow;
+    Ok(match &node.value {
+        Value::List(items) => {
+            Node::list(items.iter().map(|item| convert(item, inner_flow)).collect::<Result<_>>()?, node.span)
+        }
+        Value::Map(map) => {
+            let entries = map.entries().iter().map(|entry| Ok((entry.key.clone(), convert(&entry.value, inner_flow)?)));
+            Node::map(entries.collect::<Result<_>>()?, node.span)
+        }
+        Value::Scalar(written) => match node.typed(in_flow)? {
+            Typed::Null => Node::plain("null", node.span),
+            Typed::Bool(boolean) => Node::plain(boolean.to_smolstr(), node.span),
+            Typed::Int(integer) => Node::plain(integer.to_smolstr(), node.span),
+            Typed::Float(float) => Node::plain(scalar::printed_float(float), node.span),
+            Typed::Str(text) if text == written.as_str() => string(written.clone(), node.span),
+            Typed::Str(text) => string(text, node.span),
+        },
+    })
+}
+
+pub(crate) fn string(text: impl Into<smol_str::SmolStr>, span: Span) -> Node {
+    Node::scalar(text, Tag::Str, Style::Double, span)
+}
+
+pub(crate) fn as_str(node: &Node) -> Option<&str> {
+    (node.tag == Tag::Str).then(|| node.text())
+}
+
+/// A string, or a number as the server receives it.
+pub(crate) fn as_quantity_text(node: &Node) -> Option<String> {
+    match node.tag {
+        Tag::Str | Tag::Int => Some(node.text().to_owned()),
+        Tag::Float => node.text().parse().ok().map(scalar::json_float),
+        _ => None,
+    }
+}
+
+/// The value under `key`, unless it is null, which apply drops.
+pub(crate) fn present<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+    node.get(key).filter(|value| !value.is_null())
+}
+
+/// How messages name a resource: ``Deployment `shop` ``.
+pub(crate) fn title(resource: &Node) -> String {
+    format!("{} `{}`", resource.text_at(&["kind"]), resource.text_at(&["metadata", "name"]))
+}

@@ -1,0 +1,14 @@
+//! The renderer: what `kustomize build` does.
+
+pub(crate) mod context;
+pub(crate) mod effects;
+pub(crate) mod engine;
+pub(crate) mod fieldspec;
+pub(crate) mod file;
+pub(crate) mod load;
+pub(crate) mod origin;
+pub(crate) mod patch;
+pub(crate) mod resource;
+pub(crate) mod schema;
+pub(crate) mod set;
+pub(crate) mod steps;

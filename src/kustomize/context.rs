@@ -1,0 +1,60 @@
+//! What the generators and transformers of one kustomization work with.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use crate::diagnostic::source::{Sources, Span};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::crds::Crds;
+use crate::kustomize::load::{Folder, Loader, YamlFile};
+use crate::kustomize::resource::Step;
+use crate::kustomize::set::Set;
+use crate::options::Options;
+use crate::yaml::Node;
+use crate::yaml::de::{self, Rules, Text};
+
+pub(crate) struct Context<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) loader: &'a Loader,
+    pub(crate) folder: &'a Folder,
+    pub(crate) findings: &'a mut Vec<Diagnostic>,
+    /// The `openapi` entry of an unrelated kustomization, if its schema is in force here.
+    pub(crate) foreign_schema: Span,
+    /// The root's CRDs, under `--merge-crd-lists`.
+    pub(crate) crds: Option<&'a Crds>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn sources(&self) -> &'a Sources {
+        &self.loader.sources
+    }
+
+    /// Ends a step, or one entry of it, if the options ask for a trace.
+    pub(crate) fn trace(&self, set: &mut Set, step: impl FnOnce() -> Step, entry: Span) {
+        if self.options.traces {
+            set.record(&step(), entry);
+        }
+    }
+
+    pub(crate) fn yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {
+        self.loader.yaml(self.folder, entry)
+    }
+
+    /// The first document of a file of settings.
+    pub(crate) fn config(&mut self, entry: &Text) -> Result<Node> {
+        self.yaml(entry)?.config(self.findings).cloned()
+    }
+
+    /// Reads settings in which kustomize ignores unknown fields.
+    pub(crate) fn lenient<T: DeserializeOwned>(&mut self, node: &Node) -> Result<T> {
+        de::from_node(node, Rules::Lenient, self.findings)
+    }
+}
+
+/// Whether an entry that may be a path or YAML is YAML. kustomize decides by trying to parse it.
+pub(crate) fn is_inline(entry: &str) -> bool {
+    entry.trim_end().contains('\n')
+        || matches!(entry.trim(), "" | "null" | "~" | "[]")
+        || entry.trim_start().starts_with(['{', '#'])
+}

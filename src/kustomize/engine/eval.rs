@@ -1,0 +1,302 @@
+//! Running the plan. Siblings are built side by side, and a base that several others include is built once.
+//!
+//! No job ever waits for another's result, which could deadlock rayon: shared bases are built beforehand, lowest first.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
+use smol_str::SmolStr;
+
+use super::Session;
+use super::graph::{self, Summary};
+use super::openapi::SchemaChoice;
+use super::plan::{Content, Link, Plan, Target, UnitId};
+use super::steps::Steps;
+use crate::diagnostic::source::{Span, display_path};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::helm::SharedApiVersions;
+use crate::kube::crds::Crds;
+use crate::kustomize::context::Context;
+use crate::kustomize::fieldspec::Config;
+use crate::kustomize::origin::Origin;
+use crate::kustomize::resource::Resource;
+use crate::kustomize::set::Set;
+use crate::kustomize::steps::finish::{self, vars::Vars};
+use crate::util::lock;
+use crate::util::parallel;
+
+/// A root's resources in their final order, not yet printed.
+pub(crate) struct Built {
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) findings: Vec<Diagnostic>,
+    /// Roughly the size of the input.
+    pub(super) bytes: usize,
+}
+
+/// What a kustomization has gathered, before the steps that run only at the root.
+#[derive(Clone, Default)]
+pub(super) struct State {
+    pub(super) set: Set,
+    pub(super) config: Option<Arc<Config>>,
+    pub(super) vars: Vars,
+    pub(super) findings: Vec<Diagnostic>,
+}
+
+/// What a kustomization inherits from those that include it.
+#[derive(Clone, Default)]
+pub(super) struct Route<'a> {
+    /// The way from the root, if that asks for `buildMetadata`.
+    pub(super) origin: Option<Origin>,
+    /// The nearest `namespace` on the way, which charts take as theirs.
+    pub(super) namespace: SmolStr,
+    /// Present if the build has an `openapi` anywhere.
+    schema: Option<&'a Mutex<SchemaChoice>>,
+    /// The schema in force was chosen by a kustomization on this route.
+    owns_schema: bool,
+    /// Present if charts may overwrite the list of `--helm-api-versions`.
+    pub(super) api_versions: Option<&'a Mutex<SharedApiVersions>>,
+    /// The root's CRDs, under `--merge-crd-lists`.
+    pub(super) crds: Option<&'a Crds>,
+}
+
+/// By unit, and by the inherited namespace if the unit has charts.
+type SharedBases = HashMap<(UnitId, SmolStr), Arc<Result<State>>>;
+
+pub(crate) struct Builder<'a> {
+    pub(super) session: &'a Session,
+    pub(crate) plan: Plan,
+    summaries: Vec<Summary>,
+    shared: Mutex<SharedBases>,
+}
+
+impl<'a> Builder<'a> {
+    /// Reads all that the roots reach, and builds the bases that they share.
+    pub(crate) fn new(session: &'a Session, roots: &[impl AsRef<Path> + Sync]) -> Self {
+        Self::from_plan(session, Plan::new(&session.loader, roots))
+    }
+
+    pub(crate) fn from_plan(session: &'a Session, mut plan: Plan) -> Self {
+        let builder = Builder { session, summaries: graph::analyse(&mut plan), plan, shared: Mutex::default() };
+        builder.build_shared_bases();
+        builder
+    }
+
+    fn build_shared_bases(&self) {
+        let shares_bases = |&root: &UnitId| {
+            !self.summaries[root].has_openapi
+                && !self.overwrites_api_versions(root)
+                && self.content(root).is_ok_and(|it| it.file.build_metadata.is_empty())
+        };
+        let mut pending: Vec<UnitId> = self.plan.roots.iter().flatten().copied().filter(shares_bases).collect();
+        let (mut seen, mut shared) = (HashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if let Some(content) = self.content(id).ok().filter(|_| seen.insert(id)) {
+                pending.extend(self.plan.units[id].links().filter_map(Link::unit));
+                shared.extend(
+                    (self.is_shared(id) && !self.summaries[id].has_charts && !content.file.is_component())
+                        .then_some(id),
+                );
+            }
+        }
+        shared.sort_by_key(|&id| self.summaries[id].height);
+        for level in shared.chunk_by(|&a, &b| self.summaries[a].height == self.summaries[b].height) {
+            parallel::map(level, true, |&id| drop(self.shared_base(id, &Route::default())));
+        }
+    }
+
+    fn is_shared(&self, id: UnitId) -> bool {
+        // Under `--merge-crd-lists`, a base depends on the CRDs of its root.
+        !self.session.options.merge_crd_lists && self.summaries[id].users > 1 && !self.runs_programs(id)
+    }
+
+    /// Plugins that are programs run at every inclusion, and only once all before them has succeeded.
+    fn runs_programs(&self, id: UnitId) -> bool {
+        self.summaries[id].has_plugins && self.session.options.runs_plugins()
+    }
+
+    fn overwrites_api_versions(&self, root: UnitId) -> bool {
+        self.summaries[root].has_api_versions && !self.session.options.helm.api_versions.is_empty()
+    }
+
+    fn content(&self, id: UnitId) -> Result<&Content> {
+        let content = self.plan.units[id].content.as_ref().map_err(Clone::clone)?;
+        self.summaries[id].fault.clone().map_or(Ok(content), Err)
+    }
+
+    /// Builds one of the roots that this was made for.
+    pub(crate) fn build(&self, root: usize) -> Result<Built> {
+        let id = self.plan.roots[root].clone()?;
+        if self.session.options.merge_crd_lists { self.build_with_crds(id) } else { self.build_root(id, None) }
+    }
+
+    pub(super) fn build_root(&self, id: UnitId, crds: Option<&Crds>) -> Result<Built> {
+        let file = &self.content(id)?.file;
+        let choice = self.summaries[id].has_openapi.then(|| Mutex::new(SchemaChoice::new()));
+        let given = &self.session.options.helm.api_versions;
+        let api_versions = self.overwrites_api_versions(id).then(|| Mutex::new(SharedApiVersions::new(given)));
+        let route = Route {
+            origin: (!file.build_metadata.is_empty()).then(Origin::default),
+            schema: choice.as_ref(),
+            api_versions: api_versions.as_ref(),
+            crds,
+            ..Route::default()
+        };
+        let built = self.base(id, &route).and_then(|State { set, config, vars, mut findings }| {
+            let config = config.unwrap_or_else(|| Config::builtin().clone());
+            let resources =
+                finish::finish(set, &config, &vars, file, &mut self.context(id, &mut findings, Span::NONE))?;
+            Ok(Built { resources, findings, bytes: self.summaries[id].bytes })
+        });
+        choice.and_then(|choice| lock(&choice).fault()).map_or(built, Err)
+    }
+
+    pub(super) fn context<'c>(
+        &'c self,
+        id: UnitId,
+        findings: &'c mut Vec<Diagnostic>,
+        foreign_schema: Span,
+    ) -> Context<'c> {
+        let Session { options, loader, .. } = self.session;
+        Context { options, loader, folder: &self.plan.units[id].folder, findings, foreign_schema, crds: None }
+    }
+
+    fn base(&self, id: UnitId, route: &Route) -> Result<State> {
+        if self.is_shared(id) && route.origin.is_none() && !route.runs_in_order() {
+            return Result::clone(&self.shared_base(id, route));
+        }
+        self.accumulate(id, State::default(), route)
+    }
+
+    fn shared_base(&self, id: UnitId, route: &Route) -> Arc<Result<State>> {
+        let key = (id, if self.summaries[id].has_charts { route.namespace.clone() } else { SmolStr::default() });
+        if let Some(known) = lock(&self.shared).get(&key) {
+            return known.clone();
+        }
+        let state = Arc::new(self.accumulate(id, State::default(), route));
+        lock(&self.shared).entry(key).or_insert(state).clone()
+    }
+
+    /// Runs one kustomization on top of `state`, which is empty unless this is a component.
+    fn accumulate(&self, id: UnitId, mut state: State, route: &Route) -> Result<State> {
+        let content = self.content(id)?;
+        state.findings.extend_from_slice(&content.findings);
+        let mut route = route.clone();
+        if !content.file.namespace.is_empty() {
+            route.namespace = content.file.namespace.value.clone();
+        }
+        let mut foreign_schema = Span::NONE;
+        if let Some(choice) = route.schema {
+            let mut choice = lock(choice);
+            let earlier = choice.custom;
+            choice.consider(&content.file.openapi, &mut self.context(id, &mut state.findings, Span::NONE))?;
+            route.owns_schema |= choice.custom != earlier;
+            foreign_schema = if route.owns_schema { Span::NONE } else { earlier };
+        }
+        self.gather(&content.resources, &mut state, &route, content.file_name)?;
+        Steps { builder: self, id, content, route: &route, foreign_schema }.run(state)
+    }
+
+    /// Adds files and bases to `state`, in their written order. `file_name` is that of the kustomization.
+    pub(super) fn gather(&self, links: &[Link], state: &mut State, route: &Route, file_name: &str) -> Result<()> {
+        let bases: Vec<(&Link, UnitId)> = links.iter().filter_map(|link| Some((link, link.unit()?))).collect();
+        let build = |&(link, id): &(&Link, UnitId)| {
+            self.expect_kind(id, false).and_then(|()| self.base(id, &route.through(link)))
+        };
+        let side_by_side =
+            bases.len() > 1 && !route.runs_in_order() && !bases.iter().any(|&(_, id)| self.runs_programs(id));
+        let mut early = side_by_side.then(|| parallel::map(&bases, true, build).into_iter());
+        route.adopt_schema(&mut state.set);
+        for link in links {
+            state.set.begin_entry(link.entry.span);
+            let added = match &link.target {
+                Err(error) => Err(error.clone()),
+                Ok(Target::Unread) => Err(Diagnostic::error("an outline cannot be built")),
+                Ok(Target::Unit(id)) => {
+                    early.as_mut().and_then(Iterator::next).unwrap_or_else(|| build(&(link, *id))).and_then(|base| {
+                        route.adopt_schema(&mut state.set);
+                        state.append(base)
+                    })
+                }
+                Ok(target @ (Target::File(file) | Target::Inline(file))) => {
+                    let place = if matches!(target, Target::Inline(_)) { file_name } else { &link.entry };
+                    let stamp = route.origin.as_ref().map(|origin| origin.join(place).stamp());
+                    file.take_resources(&mut state.findings).and_then(|resources| {
+                        resources.into_iter().try_for_each(|mut resource| {
+                            stamp.iter().for_each(|stamp| stamp.mark_read(&mut resource));
+                            state.set.push(resource)
+                        })
+                    })
+                }
+            };
+            added.map_err(|error| included_by(error, link))?;
+        }
+        Ok(())
+    }
+
+    /// A component works on what its parent has gathered so far.
+    pub(super) fn component(&self, link: &Link, state: State, route: &Route) -> Result<State> {
+        let applied = match &link.target {
+            Ok(Target::Unit(id)) => self
+                .expect_kind(*id, true)
+                .and_then(|()| self.accumulate(*id, state, &route.through(link)))
+                .and_then(|applied| {
+                    let mut state = State::default();
+                    state.append(applied).map(|()| state)
+                }),
+            Ok(_) => Err(Diagnostic::error(format_args!("`{}` is a file, and a component is a folder", link.entry))
+                .hint("list it under `resources`")),
+            Err(error) => Err(error.clone()),
+        };
+        applied.map_err(|error| included_by(error, link))
+    }
+
+    fn expect_kind(&self, id: UnitId, component: bool) -> Result<()> {
+        let file = &self.content(id)?.file;
+        let folder = || display_path(&self.plan.units[id].folder.path);
+        match (file.is_component(), component) {
+            (true, false) => Err(Diagnostic::error(format_args!("`{}` is a component", folder())).hint("list it under `components`")),
+            (false, true) => Err(Diagnostic::error(format_args!("`{}` is not a component", folder()))
+                .hint("list it under `resources`, or give it `kind: Component` and `apiVersion: kustomize.config.k8s.io/v1alpha1`")),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn included_by(error: Diagnostic, link: &Link) -> Diagnostic {
+    if error.span == link.entry.span && error.chain.is_empty() { error } else { error.included_by(link.entry.span) }
+}
+
+impl Route<'_> {
+    /// Whether one base can change how a later one builds.
+    fn runs_in_order(&self) -> bool {
+        self.schema.is_some() || self.api_versions.is_some()
+    }
+
+    fn through(&self, link: &Link) -> Self {
+        Route {
+            origin: self.origin.as_ref().map(|origin| origin.join(&link.entry)),
+            namespace: self.namespace.clone(),
+            ..*self
+        }
+    }
+
+    pub(super) fn adopt_schema(&self, set: &mut Set) {
+        if let Some(choice) = self.schema {
+            set.use_schema(&lock(choice).schema);
+        }
+    }
+}
+
+impl State {
+    fn append(&mut self, mut base: State) -> Result<()> {
+        self.set.append(base.set)?;
+        base.config.iter().try_for_each(|config| Config::gather(&mut self.config, config))?;
+        // The longer list keeps its place in memory, so a deep chain of overlays does not copy it at each level.
+        if base.findings.len() > self.findings.len() {
+            std::mem::swap(&mut base.findings, &mut self.findings);
+        }
+        self.findings.append(&mut base.findings);
+        self.vars.append(base.vars)
+    }
+}

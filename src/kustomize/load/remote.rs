@@ -1,0 +1,168 @@
+//! Entries that are URLs: a file on a web server, or a folder in a git repository.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::{Folder, Found, Loader, YamlFile, outside_folder};
+use crate::diagnostic::source::SourceName;
+use crate::diagnostic::{Diagnostic, Result, credentials};
+use crate::fetch::{GitUrl, is_http};
+use crate::util::lock;
+use crate::util::parallel;
+use crate::yaml::de::Text;
+
+/// A repository's work tree, in the cache.
+#[derive(Debug)]
+pub(super) struct Checkout {
+    top: PathBuf,
+    url: GitUrl,
+}
+
+pub(crate) enum Fetched {
+    File(Arc<YamlFile>),
+    Folder(PathBuf),
+}
+
+impl Folder {
+    /// The top of the work tree, if this is a remote base. Nothing outside it may be read.
+    pub(crate) fn checkout(&self) -> Option<&Path> {
+        self.checkout.as_ref().map(|checkout| checkout.top.as_path())
+    }
+}
+
+impl Loader {
+    pub(crate) fn folder(&self, path: PathBuf) -> Folder {
+        Folder { checkout: self.checkout_holding(&path), path, yaml_files: Mutex::default() }
+    }
+
+    fn checkout_holding(&self, path: &Path) -> Option<Arc<Checkout>> {
+        let checkouts = lock(&self.checkouts);
+        if checkouts.is_empty() { None } else { path.ancestors().find_map(|top| checkouts.get(top).cloned()) }
+    }
+
+    /// What messages call a file. One in a remote base goes by its URL, since the cache is no place to edit it.
+    pub(super) fn source_name(&self, path: &Path) -> SourceName {
+        let Some(checkout) = self.checkout_holding(path) else { return SourceName::File(path.to_owned()) };
+        let inner = path.strip_prefix(&checkout.top).unwrap_or(path).display();
+        SourceName::Label(format!("{}//{inner}", credentials::mask(&checkout.url.repository)))
+    }
+
+    /// A remote base is restricted whatever the options say.
+    pub(super) fn restricts(&self, folder: &Folder) -> bool {
+        self.restricted || folder.checkout.is_some()
+    }
+
+    /// Applies the load restrictions to a file that need not exist.
+    pub(crate) fn check_within(&self, folder: &Folder, entry: &Text, path: &Path) -> Result<()> {
+        if self.restricts(folder) && !path.starts_with(&folder.path) {
+            Err(outside_folder(entry, path, path))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn check_within_checkout(&self, folder: &Folder, entry: &Text, path: &Path) -> Result<()> {
+        match folder.checkout() {
+            Some(top) if !path.starts_with(top) => Err(outside_repository(entry).at(entry.span)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn download(&self, entry: &Text) -> Result<(PathBuf, Vec<u8>)> {
+        let bytes = self.fetcher.file(entry).map_err(|error| error.diagnostic.at(entry.span))?;
+        Ok((credentials::mask(entry).as_ref().into(), bytes.to_vec()))
+    }
+
+    pub(super) fn download_yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {
+        let cell = lock(&self.files).entry(entry.to_string().into()).or_default().clone();
+        let name = || SourceName::Label(credentials::mask(entry).into_owned());
+        let load = || YamlFile::decode(self.fetcher.file(entry)?.to_vec(), name(), &self.sources).map(Arc::new);
+        cell.get_or_init(load).clone()
+    }
+
+    /// The folder that the user named, if that is a URL.
+    pub(super) fn remote_root(&self, path: &Path) -> Option<Result<PathBuf>> {
+        Some(self.check_out(&GitUrl::parse(path.to_str()?)?))
+    }
+
+    fn check_out(&self, url: &GitUrl) -> Result<PathBuf> {
+        let top = self.fetcher.checkout(url)?;
+        let folder = dunce::canonicalize(super::clean(&top.join(&url.directory))).ok().filter(|folder| folder.is_dir());
+        let folder = folder.ok_or_else(|| {
+            Diagnostic::error(format_args!("{} has no directory `{}`", url.describe(), url.directory))
+        })?;
+        if !folder.starts_with(&top) {
+            return Err(outside_repository(&url.directory));
+        }
+        lock(&self.checkouts).entry(top.clone()).or_insert_with(|| Arc::new(Checkout { top, url: url.clone() }));
+        Ok(folder)
+    }
+
+    /// The repository that an entry may name. A local file of that name comes first.
+    fn git_url(&self, folder: &Folder, entry: &Text) -> Option<GitUrl> {
+        GitUrl::parse(entry).filter(|_| is_http(entry) || !matches!(self.find(folder, entry), Ok(Found::File(..))))
+    }
+
+    pub(crate) fn is_remote(&self, folder: &Folder, entry: &Text) -> bool {
+        is_http(entry) || self.git_url(folder, entry).is_some()
+    }
+
+    /// What an entry of `resources` or the like names, unless it is local.
+    pub(crate) fn fetch(&self, folder: &Folder, entry: &Text) -> Option<Result<Fetched>> {
+        let as_file = || {
+            let file = self.download_yaml(entry)?;
+            file.resources(&mut Vec::new())?;
+            Ok(Fetched::File(file))
+        };
+        let Some(url) = self.git_url(folder, entry) else { return is_http(entry).then(as_file) };
+        let as_repository = || self.check_out(&url).map(Fetched::Folder);
+        if !is_http(entry) {
+            return Some(as_repository());
+        }
+        // It may be either. The likelier goes first, which spares a pinned commit any request.
+        if self.fetcher.is_likely_repository(&url) {
+            return Some(as_repository().or_else(|error| as_file().map_err(|_| error)));
+        }
+        Some(as_file().or_else(|not_file: Diagnostic| {
+            as_repository().map_err(|mut not_repository| {
+                if url.names_manifest() {
+                    return not_file;
+                }
+                not_repository.notes.push(format!("it is no file of resources either: {not_file}"));
+                not_repository
+            })
+        }))
+    }
+
+    /// Starts all the fetches of one list at once. Threads of their own let more wait than there are cores.
+    pub(crate) fn prefetch(&self, folder: &Folder, entries: &[Text]) {
+        let remote = entries.iter().map(|entry| (entry, self.git_url(folder, entry)));
+        let remote: Vec<_> = remote.filter(|(entry, url)| url.is_some() || is_http(entry)).collect();
+        let threads = remote.len().min(self.fetcher.jobs.permits);
+        if threads < 2 {
+            return;
+        }
+        parallel::start_all();
+        let next = AtomicUsize::new(0);
+        // The fetcher remembers each outcome, faults included, for when the entry's turn comes.
+        let work = || {
+            while let Some((entry, url)) = remote.get(next.fetch_add(1, Ordering::Relaxed)) {
+                match url.as_ref().filter(|url| !is_http(entry) || self.fetcher.is_likely_repository(url)) {
+                    Some(url) => drop(self.fetcher.checkout(url)),
+                    None => drop(self.fetcher.file(entry)),
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 0..threads {
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+        });
+    }
+}
+
+fn outside_repository(path: &str) -> Diagnostic {
+    Diagnostic::error(format_args!("`{path}` leads outside the repository of this remote base"))
+}

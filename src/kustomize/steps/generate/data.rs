@@ -1,0 +1,154 @@
+//! `configMapGenerator` and `secretGenerator`.
+
+use base64::Engine;
+
+use super::{env_file, object};
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Diagnostic, Result, code};
+use crate::kustomize::context::Context;
+use crate::kustomize::file::{DataGenerator, GeneratorOptions};
+use crate::kustomize::resource::{Behavior, Resource};
+use crate::util::limits;
+use crate::yaml::de::{Pairs, Text};
+use crate::yaml::{Key, Map, Node, Style, Tag, too_much_expansion};
+
+const BASE64_LINE: usize = 70;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    ConfigMap,
+    Secret,
+}
+
+pub(super) struct Pair {
+    pub(super) key: Text,
+    pub(super) value: Vec<u8>,
+}
+
+/// `shared` is the kustomization's `generatorOptions`, which an entry's own add to and cannot switch off.
+pub(crate) fn generate(
+    kind: Kind,
+    entry: &DataGenerator,
+    span: Span,
+    shared: &GeneratorOptions,
+    cx: &mut Context,
+) -> Result<Resource> {
+    if entry.name.is_empty() {
+        return Err(Diagnostic::error("this generator has no `name`").at(span).hint("add one"));
+    }
+    let (mut data, mut binary_data) = (Map::default(), Map::default());
+    for Pair { key, value } in pairs(kind, entry, cx)? {
+        if let Some(first) = data.entry(&key).or(binary_data.entry(&key)) {
+            let error = Diagnostic::error(format_args!("`{}` gets the key `{key}` twice", entry.name)).at(key.span);
+            return Err(error
+                .related(first.key.span, "first here")
+                .hint("remove one; to override a key, use an overlay with `behavior: merge`"));
+        }
+        let (field, text) = match (kind, String::from_utf8(value)) {
+            (Kind::ConfigMap, Ok(text)) => (&mut data, text),
+            (Kind::ConfigMap, Err(binary)) => (&mut binary_data, wrapped_base64(binary.as_bytes())),
+            (Kind::Secret, text) => {
+                (&mut data, wrapped_base64(&text.map_or_else(|binary| binary.into_bytes(), String::into_bytes)))
+            }
+        };
+        field.push(Key::new(key.value, key.span), Node::string(text, key.span));
+    }
+    let own = &entry.options;
+    let string = |text: &Text| (!text.is_empty()).then(|| Node::string(text.value.clone(), text.span));
+    let word = |text: &'static str| Some(Node::plain(text, span));
+    let metadata = [
+        ("name", string(&entry.name)),
+        ("namespace", string(&entry.namespace)),
+        ("labels", combined(&shared.labels, &own.labels, span)),
+        ("annotations", combined(&shared.annotations, &own.annotations, span).or(Some(Node::empty_map(span)))),
+    ];
+    let is_secret = kind == Kind::Secret;
+    let fields = [
+        ("apiVersion", word("v1")),
+        ("kind", word(if is_secret { "Secret" } else { "ConfigMap" })),
+        ("metadata", Some(object(metadata, span))),
+        ("type", string(&entry.r#type).or(word("Opaque")).filter(|_| is_secret)),
+        ("data", (is_secret || !data.is_empty()).then(|| Node::map(data, span))),
+        ("binaryData", (!binary_data.is_empty()).then(|| Node::map(binary_data, span))),
+        ("immutable", word("true").filter(|_| own.immutable || shared.immutable)),
+    ];
+    let mut resource = Resource::new(object(fields, span));
+    resource.books.needs_hash |= !(own.disable_name_suffix_hash || shared.disable_name_suffix_hash);
+    resource.books.behavior = Some(behavior(&entry.behavior, cx));
+    Ok(resource)
+}
+
+fn behavior(word: &Text, cx: &mut Context) -> Behavior {
+    let behavior = Behavior::parse(word);
+    if behavior == Behavior::Unspecified && !word.is_empty() {
+        let finding = Diagnostic::finding(
+            code::UNKNOWN_BEHAVIOR,
+            format_args!("`{word}` is not a behavior, and acts as `create`"),
+        );
+        cx.findings.push(
+            finding
+                .at(word.span)
+                .suggest(word, ["merge", "replace", "create"])
+                .hint("use `create`, `merge` or `replace`"),
+        );
+    }
+    behavior
+}
+
+fn combined(shared: &Pairs, own: &Pairs, span: Span) -> Option<Node> {
+    let mut map = Map::default();
+    for (key, value) in shared.0.iter().chain(&own.0) {
+        map.insert(
+            Key::new(key.value.clone(), key.span),
+            Node::scalar(value.value.clone(), Tag::Str, Style::Single, value.span),
+        );
+    }
+    (!map.is_empty()).then(|| Node::map(map, span))
+}
+
+fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair>> {
+    let mut pairs = Vec::new();
+    for path in &entry.envs {
+        pairs.extend(env_file::read(path, kind == Kind::Secret, cx)?);
+    }
+    for literal in &entry.literals {
+        let malformed =
+            || Diagnostic::error("a literal needs the form `KEY=value`").at(literal.span).hint("add the key and `=`");
+        let (key, value) = literal.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or_else(malformed)?;
+        let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        pairs.push(Pair { key: Text::new(key, literal.span), value: unquoted.unwrap_or(value).into() });
+    }
+    let mut total = 0;
+    for file in &entry.files {
+        let (key, path) = split_file_source(file)?;
+        let (_, value) = cx.loader.bytes(cx.folder, &Text::new(path, file.span))?;
+        total += value.len();
+        if total > limits::EXPANSION_BYTES {
+            return Err(too_much_expansion("this generator's files").at(file.span));
+        }
+        pairs.push(Pair { key: Text::new(key, file.span), value });
+    }
+    Ok(pairs)
+}
+
+/// The key and the path of an entry of `files`.
+pub(crate) fn split_file_source(file: &Text) -> Result<(&str, &str)> {
+    match file.split_once('=') {
+        None => Ok((file.trim_end_matches('/').rsplit('/').next().unwrap_or(file), file)),
+        Some((key, path)) if !key.is_empty() && !path.is_empty() && !path.contains('=') => Ok((key, path)),
+        Some(_) => Err(Diagnostic::error("an entry of `files` needs the form `path` or `KEY=path`")
+            .at(file.span)
+            .hint("list a value under `literals`")),
+    }
+}
+
+fn wrapped_base64(bytes: &[u8]) -> String {
+    let encoded = base64::engine::general_purpose::STANDARD.encode(bytes);
+    if encoded.len() < BASE64_LINE {
+        return encoded;
+    }
+    (0..encoded.len())
+        .step_by(BASE64_LINE)
+        .flat_map(|start| [&encoded[start..encoded.len().min(start + BASE64_LINE)], "\n"])
+        .collect()
+}

@@ -1,0 +1,175 @@
+//! Writing a replacement's value at one field path.
+
+use super::{embedded, sees_bookkeeping};
+use crate::diagnostic::source::{Sources, Span};
+use crate::diagnostic::{Diagnostic, Result, code};
+use crate::kustomize::effects::Effects;
+use crate::kustomize::file::FieldOptions;
+use crate::kustomize::resource::Resource;
+use crate::util::limits;
+use crate::yaml::de::Text;
+use crate::yaml::path::{self, targets};
+use crate::yaml::{Node, Style, Tag, Value, scalar, too_deep, too_much_expansion};
+
+pub(super) struct FieldPath<'a> {
+    text: &'a Text,
+    parts: Vec<String>,
+    options: &'a FieldOptions,
+    sources: &'a Sources,
+}
+
+impl<'a> FieldPath<'a> {
+    pub(super) fn new(text: &'a Text, options: &'a FieldOptions, sources: &'a Sources) -> Self {
+        FieldPath { text, parts: path::split(text), options, sources }
+    }
+
+    pub(super) fn write(&self, resource: &mut Resource, value: &Node, effects: &mut Effects) -> Result<()> {
+        // A replacement may copy a tree into itself, which doubles it each time.
+        let (bytes, depth) = value.measure(limits::EXPANSION_BYTES);
+        if bytes > limits::EXPANSION_BYTES {
+            return Err(too_much_expansion("these replacements").at(self.text.span));
+        }
+        if depth + self.parts.len() > limits::NESTING {
+            return Err(too_deep().at(self.text.span));
+        }
+        if sees_bookkeeping(&self.parts) {
+            resource.expose_bookkeeping();
+        }
+        let mut writer = Writer {
+            value,
+            options: self.options,
+            span: self.text.span,
+            sources: self.sources,
+            effects,
+            wants_text: self.wants_text(),
+        };
+        if !embedded::write(&mut resource.node, &self.parts, &mut writer) {
+            let count = targets::visit(&mut resource.node, &self.parts, &mut writer);
+            if count.map_err(|error| {
+                error.during(self.text.span, "for this field path").note(format_args!("while changing {resource}"))
+            })? == 0
+            {
+                return Err(self.not_found(resource));
+            }
+        }
+        effects.settle(&mut resource.node);
+        resource.absorb_bookkeeping();
+        Ok(())
+    }
+
+    /// Makes the field if it is missing, empty and of the value's kind.
+    pub(super) fn make(&self, resource: &mut Resource, value: &Node) -> Result<()> {
+        struct Maker(Node);
+        impl targets::Visitor for Maker {
+            fn blank(&self) -> Option<Node> {
+                Some(self.0.clone())
+            }
+
+            fn field(&mut self, _: &mut Node) -> Result<()> {
+                Ok(())
+            }
+
+            fn inside_text(&mut self, _: &Node, _: &[String]) -> Result<usize> {
+                Ok(1)
+            }
+        }
+        let made = targets::visit(&mut resource.node, &self.parts, &mut Maker(blank_like(value, self.text.span)));
+        made.map(drop).map_err(|error| error.at(self.text.span))
+    }
+
+    /// Whether Kubernetes certainly needs a string at this path.
+    fn wants_text(&self) -> bool {
+        let from_end = |back: usize| self.parts.len().checked_sub(back).map_or("", |index| self.parts[index].as_str());
+        let is_template_annotation = from_end(2) == "annotations" && self.parts.len() > 3;
+        (from_end(1), from_end(3)) == ("value", "env")
+            || matches!(from_end(2), "labels" | "matchLabels" | "nodeSelector" | "args" | "command")
+            || is_template_annotation
+            || (self.parts.len() == 2 && matches!(from_end(2), "data" | "stringData"))
+    }
+
+    fn not_found(&self, resource: &Resource) -> Diagnostic {
+        let error = Diagnostic::error(format_args!("{resource} has no field `{}`", self.text)).at(self.text.span);
+        let exact = &self.parts[..self.parts.iter().position(|part| part == "*").unwrap_or(self.parts.len())];
+        let error =
+            path::follow(&resource.node, exact).into_iter().fold(error, |error, lookup| lookup.explain(exact, error));
+        match self.options.create {
+            true => error.hint("a field can be made only within a map or a list"),
+            false => error.hint("correct the path, narrow `select`, or add `options: {create: true}`"),
+        }
+    }
+}
+
+pub(super) struct Writer<'a> {
+    pub(super) value: &'a Node,
+    pub(super) options: &'a FieldOptions,
+    pub(super) span: Span,
+    pub(super) sources: &'a Sources,
+    pub(super) effects: &'a mut Effects,
+    pub(super) wants_text: bool,
+}
+
+impl Writer<'_> {
+    /// The target's text with the value in place of one part, or before or after all of them.
+    fn spliced(&self, target: &Node) -> Result<String> {
+        let delimiter = &self.options.delimiter;
+        let mut parts: Vec<&str> =
+            target.as_scalar().ok_or_else(|| not_splittable(target, delimiter))?.split(&**delimiter).collect();
+        let value = self.value.text_unless_null();
+        match usize::try_from(self.options.index) {
+            Err(_) => parts.insert(0, value),
+            Ok(index) if index < parts.len() => parts[index] = value,
+            Ok(_) => parts.push(value),
+        }
+        Ok(parts.join(delimiter))
+    }
+}
+
+impl targets::Visitor for Writer<'_> {
+    fn blank(&self) -> Option<Node> {
+        self.options.create.then(|| blank_like(self.value, self.span))
+    }
+
+    /// A scalar takes only the text, and keeps its own type and quotes.
+    fn field(&mut self, target: &mut Node) -> Result<()> {
+        let text = match self.options.delimiter.is_empty() {
+            true => self.value.as_scalar().cloned().unwrap_or_default(),
+            false => self.spliced(target)?.into(),
+        };
+        if target.as_scalar().is_none() {
+            *target = Node { span: self.span, ..self.value.clone() };
+            return Ok(());
+        }
+        let typed = scalar::resolve(&text).tag();
+        if self.wants_text
+            && (target.tag, target.style) == (Tag::Untyped, Style::Plain)
+            && matches!(typed, Tag::Int | Tag::Float | Tag::Bool)
+        {
+            let finding = Diagnostic::finding(
+                code::TEXT_CHANGED_TYPE,
+                "this field needs a string, and gets a number or a boolean",
+            );
+            let finding =
+                finding.at(self.span).note("a field that a replacement creates takes its type from the bare text");
+            self.effects.findings.push(finding.hint("put the field in the resource with a quoted placeholder"));
+        }
+        self.effects.overwrite(target, Node::scalar(text, target.tag, target.style, self.span));
+        Ok(())
+    }
+
+    fn inside_text(&mut self, scalar: &Node, rest: &[String]) -> Result<usize> {
+        embedded::discard_write(scalar, rest, self)
+    }
+}
+
+fn blank_like(value: &Node, span: Span) -> Node {
+    match value.value {
+        Value::Scalar(_) => Node::untyped("", span),
+        Value::List(_) => Node::list(Vec::new(), span),
+        Value::Map(_) => Node::empty_map(span),
+    }
+}
+
+pub(super) fn not_splittable(node: &Node, delimiter: &Text) -> Diagnostic {
+    let error = Diagnostic::error(format_args!("a `delimiter` splits text, and this field is {}", node.describe()));
+    error.at(delimiter.span).related(node.span, "the field")
+}

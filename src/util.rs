@@ -1,0 +1,13 @@
+//! Helpers that know nothing of manifests.
+
+pub(crate) mod limits;
+pub(crate) mod once;
+pub(crate) mod parallel;
+pub(crate) mod pattern;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks a mutex whose data stays sound if a holder panics.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
