@@ -41,6 +41,8 @@ pub(crate) struct Details {
     pub(crate) code: Option<&'static Code>,
     pub(crate) message: String,
     pub(crate) span: Span,
+    /// The object and the field that a finding is about. With its code and place, they are its identity.
+    pub(crate) subject: Option<Subject>,
     /// A few words under the source line.
     pub(crate) label: String,
     /// Other places that take part, each with a few words.
@@ -51,6 +53,16 @@ pub(crate) struct Details {
     pub(crate) chain: Vec<Span>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Subject {
+    pub(crate) kind: String,
+    /// Empty if the object has none.
+    pub(crate) namespace: String,
+    pub(crate) name: String,
+    /// As `explain` takes it. Empty for the whole object.
+    pub(crate) field: String,
+}
+
 impl Diagnostic {
     pub(crate) fn error(message: impl Display) -> Self {
         Self(Box::new(Details {
@@ -58,6 +70,7 @@ impl Diagnostic {
             code: None,
             message: message.to_string(),
             span: Span::NONE,
+            subject: None,
             label: String::new(),
             related: Vec::new(),
             notes: Vec::new(),
@@ -80,6 +93,12 @@ impl Diagnostic {
     /// Sets the place, unless a more exact one is already known.
     pub(crate) fn at(mut self, span: Span) -> Self {
         self.0.span = self.0.span.or(span);
+        self
+    }
+
+    /// Names the object and the field, unless they are already known.
+    pub(crate) fn about(mut self, subject: Subject) -> Self {
+        self.0.subject.get_or_insert(subject);
         self
     }
 

@@ -10,7 +10,7 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, code};
 use crate::kube::crds::CustomKind;
 use crate::kube::names::NameRule;
-use crate::kube::printed::title;
+use crate::kube::printed::{subject, title};
 use crate::kube::types::{self, Kind};
 use crate::yaml::{Key, Node, Tag};
 
@@ -58,6 +58,7 @@ impl Validator<'_> {
         Diagnostic::finding(code, format_args!("`{path}` of {} {fault}", title(self.resource)))
             .at(span)
             .at(self.resource.span)
+            .about(subject(self.resource, path))
     }
 
     fn unknown_field<'k>(&mut self, key: &Key, path: Path, known: impl IntoIterator<Item = &'k str>) {

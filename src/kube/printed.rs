@@ -2,8 +2,8 @@
 
 use smol_str::ToSmolStr;
 
-use crate::diagnostic::Result;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Result, Subject};
 use crate::yaml::typed::Typed;
 use crate::yaml::{Node, Style, Tag, Value, scalar};
 
@@ -58,4 +58,11 @@ pub(crate) fn present<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
 /// How messages name a resource: ``Deployment `shop` ``.
 pub(crate) fn title(resource: &Node) -> String {
     format!("{} `{}`", resource.text_at(&["kind"]), resource.text_at(&["metadata", "name"]))
+}
+
+/// What a finding on a field of a resource is about.
+pub(crate) fn subject(resource: &Node, field: impl std::fmt::Display) -> Subject {
+    let [kind, namespace, name] = [&["kind"][..], &["metadata", "namespace"], &["metadata", "name"]]
+        .map(|path| resource.text_at(path).to_owned());
+    Subject { kind, namespace, name, field: field.to_string() }
 }
