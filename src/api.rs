@@ -1,11 +1,13 @@
 //! The library's entry point, and what it returns.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::diagnostic::Report;
 use crate::diagnostic::source::Sources;
-use crate::kustomize::engine::{Output, Session};
+use crate::kustomize::Snapshot;
 use crate::options::Options;
+use crate::project::{Output, render_one};
 use crate::util::parallel;
 
 /// Renders the kustomization in a folder, as `kustomize build` does.
@@ -24,15 +26,14 @@ pub fn build(folder: impl AsRef<Path>, options: &Options) -> Result<Rendered, Re
     let unplaced = |error| Report::new(error, &Sources::default());
     // Trees may be too deep to drop on the caller's stack, so only text leaves the job.
     let job = || {
-        let session = Session::new(options.clone()).map_err(unplaced)?;
-        let output = session.render(folder).map_err(|error| session.report(error))?;
-        output
-            .first_warning()
-            .filter(|_| options.strict)
-            .cloned()
-            .map_or_else(|| Ok(Rendered::from_output(output)), Err)
+        let snapshot = Snapshot::of_disk(options.clone(), Arc::default()).map_err(unplaced)?;
+        let output = render_one(&snapshot, folder).map_err(|error| snapshot.report(error))?;
+        match output.reports.iter().find(|report| snapshot.policy.fails_on(report)) {
+            Some(warning) => Err(warning.clone()),
+            None => Ok(Rendered::from_output(output)),
+        }
     };
-    parallel::run(options.jobs, job).map_err(unplaced)?
+    parallel::run(options.jobs, job).map_err(|error| unplaced(error.into()))?
 }
 
 /// The result of a build.

@@ -1,6 +1,118 @@
 //! Rules over finished objects, one family a file. They never change the output.
 
-pub(crate) mod lifecycle;
-pub(crate) mod ports;
-pub(crate) mod scope;
-pub(crate) mod validate;
+mod lifecycle;
+mod ports;
+mod scope;
+mod validate;
+
+use std::collections::BTreeSet;
+
+use crate::apply::save_config::LastApplied;
+use crate::apply::{self, normalize};
+use crate::diagnostic::{Diagnostic, Level, Policy, Result, code, suggest};
+use crate::kube::crds::Crds;
+use crate::kube::{Release, types};
+use crate::kustomize::resource::Resource;
+use crate::options::Options;
+use crate::util::parallel;
+use crate::yaml::Node;
+
+/// Objects below which the checks are not worth handing to other threads. Each costs about as much as printing it.
+pub(crate) const MANY_OBJECTS: usize = 32;
+
+/// The finished objects of one target, and what is known of their cluster.
+pub(crate) struct Objects<'a> {
+    pub(crate) resources: &'a [Resource],
+    /// Each resource as kubectl reads it.
+    pub(crate) printed: &'a [Node],
+    pub(crate) crds: &'a Crds,
+    pub(crate) release: Option<&'a Release>,
+    pub(crate) options: &'a Options,
+    pub(crate) policy: &'a Policy,
+}
+
+/// Runs every check of a thorough policy.
+pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<()> {
+    scope::run(objects.resources, objects.policy, findings);
+    let outcomes = parallel::map(objects.printed, objects.printed.len() >= MANY_OBJECTS, |it| check_one(it, objects));
+    let mut unvalidated = Vec::new();
+    for (object, outcome) in objects.printed.iter().zip(outcomes) {
+        let (found, has_schema) = outcome?;
+        findings.extend(found);
+        unvalidated.extend((!has_schema).then_some(object));
+    }
+    findings.extend(not_validated(&unvalidated));
+    Ok(())
+}
+
+/// The findings of one object, and whether there was a schema for it.
+fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -> Result<(Vec<Diagnostic>, bool)> {
+    let mut findings = Vec::new();
+    if apply::is_encrypted(object) {
+        return Ok((findings, false));
+    }
+    let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
+    let (custom, namespaced) = (crds.kind_of(object), apply::is_namespaced(object, crds));
+    if release.is_none() {
+        findings.extend(lifecycle::against_newest(object));
+    }
+    // A release newer than the tables may have kinds that they lack.
+    if release.is_none_or(|release| release.minor == release.table_minor()) {
+        findings.extend(lifecycle::unknown_api(object, crds));
+    }
+    if let Some(kind) = built_in {
+        validate::built_in(object, kind, &mut findings);
+        ports::check(object, kind.root(), &mut findings);
+    } else if let Some(kind) = &custom {
+        validate::custom(object, kind, namespaced, &mut findings);
+    }
+    let mut normalized = object.clone();
+    let pass = normalize::normalize(&mut normalized, built_in, custom.as_ref(), release);
+    if !options.normalize {
+        findings.extend(pass.findings(object));
+    }
+    if !options.save_config {
+        let applied = if options.normalize { &normalized } else { object };
+        findings.extend(LastApplied::of(applied, namespaced)?.too_big(applied));
+    }
+    Ok((findings, built_in.is_some() || custom.is_some()))
+}
+
+/// Fails with the first resource that `release` would refuse, and names the others, so that one run shows them all.
+pub(crate) fn require_apis(
+    resources: &[Resource],
+    release: &Release,
+    policy: &Policy,
+    findings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    const MOST_SHOWN: usize = 10;
+    findings.extend(lifecycle::newer_than_known(release));
+    let all = resources.iter().filter_map(|resource| lifecycle::against_release(&resource.node, release));
+    let all = all.filter(|finding| finding.code.is_none_or(|code| !policy.allows(code)));
+    let (errors, warnings): (Vec<_>, Vec<_>) = all.partition(|finding| finding.level == Level::Error);
+    findings.extend(warnings);
+    let mut errors = errors.into_iter();
+    let Some(mut first) = errors.next() else { return Ok(()) };
+    for other in errors.by_ref().take(MOST_SHOWN - 1) {
+        let fix = other.hints.first().or(other.notes.first()).map_or("", String::as_str);
+        first = first.related(other.span, format_args!("not served either: {fix}"));
+    }
+    Err(match errors.count() {
+        0 => first,
+        more => first.note(format_args!("and {more} more resources")),
+    })
+}
+
+fn not_validated(resources: &[&Node]) -> Option<Diagnostic> {
+    let first = resources.first()?;
+    let kinds: BTreeSet<&str> = resources.iter().map(|resource| resource.text_at(&["kind"])).collect();
+    let count =
+        if resources.len() == 1 { "1 resource was".to_owned() } else { format!("{} resources were", resources.len()) };
+    let finding =
+        Diagnostic::finding(code::NOT_VALIDATED, format_args!("{count} not validated: {}", suggest::list(kinds, 5)));
+    Some(
+        finding
+            .at(first.span)
+            .hint("`--crds PATH` gives the schemas of custom resources whose CRDs are not in the build"),
+    )
+}

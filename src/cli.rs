@@ -3,7 +3,6 @@
 mod argv;
 mod build;
 mod cache;
-mod causes;
 mod create;
 mod drop_in;
 mod edit;
@@ -11,11 +10,10 @@ mod external;
 mod flags;
 mod list;
 mod localize;
-mod many_roots;
+mod paint;
 mod review;
 mod terminal;
 mod verify;
-mod write;
 
 use std::process::ExitCode;
 
@@ -32,6 +30,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Show all that is otherwise counted, and each fetch, program and cache hit with its time
+    #[arg(long, short, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -51,25 +52,20 @@ enum Command {
 
 /// The whole of the binary. It is no part of the library's API.
 pub fn run_command_line() -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    // The usual call needs no parser, and setting one up is a tenth of a small build's time.
-    if let [_, subcommand, dir] = &arguments[..]
-        && subcommand == "build"
-        && dir.as_encoded_bytes().first().is_some_and(|&first| first != b'-')
-    {
-        return build::run_plainly(dir.as_ref());
-    }
     let command = Cli::command();
-    let arguments = argv::as_clap_expects(arguments, &command);
+    let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
     let usage_status = review::usage_status(arguments.get(1).map(AsRef::as_ref));
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
-        Ok(Cli { command }) => match command {
-            Command::Build(args) => build::run(args),
-            Command::List(args) => list::run(args),
-            Command::Review(command) => review::run(command),
-            Command::Cache(action) => cache::run(action),
-            Command::DropIn(command) => drop_in::run(command),
-        },
+        Ok(Cli { command, verbose }) => {
+            terminal::prepare(verbose);
+            match command {
+                Command::Build(args) => build::run(args),
+                Command::List(args) => list::run(args),
+                Command::Review(command) => review::run(command),
+                Command::Cache(action) => cache::run(action),
+                Command::DropIn(command) => drop_in::run(command),
+            }
+        }
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.
             let _ = usage.print();

@@ -1,10 +1,11 @@
 //! Errors and findings, as plain data with spans. [`Report`] is the same, worked out for people.
 
 pub(crate) mod code;
-pub(crate) mod credentials;
 pub(crate) mod fold;
-mod redact;
+mod policy;
+pub(crate) mod printable;
 mod report;
+pub(crate) mod secrets;
 pub(crate) mod source;
 pub(crate) mod suggest;
 
@@ -13,9 +14,11 @@ use std::io;
 use std::path::Path;
 
 pub(crate) use code::Code;
+pub(crate) use policy::Policy;
 pub use report::Report;
 
 use crate::diagnostic::source::{SourcesFull, Span};
+use crate::util::pattern::InvalidPattern;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -31,13 +34,38 @@ pub enum Level {
     Error,
 }
 
+impl Level {
+    pub(crate) fn word(self) -> &'static str {
+        ["note", "warning", "error"][self as usize]
+    }
+}
+
+/// What a caller can do about an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// The input has to change.
+    Broken,
+    /// A server or the cache could not supply something, so the input may be right.
+    Unreachable,
+    /// It needs a flag, such as `--enable-helm` or `--allow-read`.
+    NotAllowed,
+}
+
+impl Kind {
+    pub(crate) fn word(self) -> &'static str {
+        ["broken", "unreachable", "not-allowed"][self as usize]
+    }
+}
+
 /// An error or a finding. Messages have no final period, put values in backticks, and never hold a Secret's value.
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Details {
+    /// For a finding, what its code and its circumstances suggest. A [`Policy`] has the last word.
     pub(crate) level: Level,
+    pub(crate) kind: Kind,
     pub(crate) code: Option<&'static Code>,
     pub(crate) message: String,
     pub(crate) span: Span,
@@ -67,6 +95,7 @@ impl Diagnostic {
     pub(crate) fn error(message: impl Display) -> Self {
         Self(Box::new(Details {
             level: Level::Error,
+            kind: Kind::Broken,
             code: None,
             message: message.to_string(),
             span: Span::NONE,
@@ -88,6 +117,11 @@ impl Diagnostic {
         finding.0.level = code.level;
         finding.0.code = Some(code);
         finding
+    }
+
+    pub(crate) fn of_kind(mut self, kind: Kind) -> Self {
+        self.0.kind = kind;
+        self
     }
 
     /// Sets the place, unless a more exact one is already known.
@@ -174,5 +208,22 @@ impl std::error::Error for Diagnostic {}
 impl From<SourcesFull> for Diagnostic {
     fn from(_: SourcesFull) -> Self {
         Self::error("this run has read more than the limit of 4 GiB of text").hint("build fewer roots at a time")
+    }
+}
+
+impl From<InvalidPattern> for Diagnostic {
+    fn from(InvalidPattern { pattern, why }: InvalidPattern) -> Self {
+        let error = Self::error(format_args!("`{pattern}` is not a valid regular expression: {why}"));
+        error.hint(if pattern.starts_with('*') {
+            "write `.*` for any text"
+        } else {
+            "put `\\` before a character that should match itself"
+        })
+    }
+}
+
+impl From<rayon::ThreadPoolBuildError> for Diagnostic {
+    fn from(error: rayon::ThreadPoolBuildError) -> Self {
+        Self::error(format_args!("cannot start a thread: {error}")).hint("raise the limit on memory or processes")
     }
 }

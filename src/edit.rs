@@ -18,13 +18,16 @@ use std::sync::Arc;
 
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result};
+use crate::kustomize::Snapshot;
 use crate::kustomize::file::Kustomization;
 use crate::kustomize::load::{Folder, Loader, YamlFile};
+use crate::system::write::Staged;
 use crate::yaml::de::{self, Rules, Text};
 use crate::yaml::{Node, splice};
 
-/// A kustomization that is being changed. Nothing here writes to the disk.
+/// A kustomization that is being changed. Only `save` writes to the disk.
 pub(crate) struct Draft<'a> {
+    snapshot: &'a Snapshot,
     pub(crate) loader: &'a Loader,
     pub(crate) folder: &'a Folder,
     pub(crate) name: &'static str,
@@ -37,16 +40,21 @@ pub(crate) struct Draft<'a> {
 pub(crate) type Rewritten = (PathBuf, Vec<u8>);
 
 impl<'a> Draft<'a> {
-    pub(crate) fn open(loader: &'a Loader, folder: &'a Folder) -> Result<Self> {
-        let (name, file) = loader.kustomization(folder)?;
-        Self::of(loader, folder, name, file)
+    pub(crate) fn open(snapshot: &'a Snapshot, folder: &'a Folder) -> Result<Self> {
+        let (name, file) = snapshot.loader.kustomization(folder)?;
+        Self::of(snapshot, folder, name, file)
     }
 
-    pub(crate) fn of(loader: &'a Loader, folder: &'a Folder, name: &'static str, file: Arc<YamlFile>) -> Result<Self> {
+    pub(crate) fn of(
+        snapshot: &'a Snapshot,
+        folder: &'a Folder,
+        name: &'static str,
+        file: Arc<YamlFile>,
+    ) -> Result<Self> {
         let root = file.config(&mut Vec::new())?.clone();
         // As in kustomize, an unknown field stops an edit, and an empty file does not.
         de::from_node::<Kustomization>(&root, Rules::Kustomization, &mut Vec::new())?;
-        Ok(Draft { loader, folder, name, root, warnings: Vec::new(), file })
+        Ok(Draft { snapshot, loader: &snapshot.loader, folder, name, root, warnings: Vec::new(), file })
     }
 
     pub(crate) fn warn(&mut self, message: impl std::fmt::Display) {
@@ -62,6 +70,15 @@ impl<'a> Draft<'a> {
     pub(crate) fn rewritten(&self) -> Result<Rewritten> {
         let (path, bytes) = self.loader.bytes(self.folder, &entry(self.name))?;
         Ok((path, saved::like(bytes, &self.text()?)))
+    }
+
+    /// Writes this file and the `others` that an edit changed. All are written before any replaces an old one.
+    pub(crate) fn save(&self, mut others: Vec<Rewritten>) -> Result<()> {
+        others.push(self.rewritten()?);
+        others.retain(|(path, content)| !self.loader.view.read(path).is_ok_and(|old| old == *content));
+        let staged: Result<Vec<_>> =
+            others.into_iter().map(|(path, content)| Staged::of_bytes(path, &content)).collect();
+        staged?.into_iter().try_for_each(Staged::commit)
     }
 }
 

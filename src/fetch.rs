@@ -1,21 +1,25 @@
 //! Fetching what is not on this machine: once in a run, and through a cache between runs.
 
+pub(crate) mod charts;
 mod git;
 mod git_url;
 mod http;
+mod proxy;
+mod tls;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use self::git_url::GitUrl;
 use self::git_url::strip_prefix_ignoring_case;
 pub(crate) use self::http::HttpError;
-use crate::diagnostic::{Diagnostic, Result, credentials};
+use crate::diagnostic::{Diagnostic, Kind, Result, printable, secrets};
 use crate::options::FetchOptions;
 use crate::system::cache::{Cache, Key};
+use crate::system::files::View;
 use crate::system::process::Semaphore;
 use crate::util::once::OnceMap;
 
@@ -33,7 +37,8 @@ pub(crate) struct Fetcher {
     shows_progress: bool,
     /// A fetch takes a permit, as a program does.
     pub(crate) jobs: Arc<Semaphore>,
-    clients: http::Clients,
+    /// Built on first use: it starts a thread and reads the system's certificates.
+    client: OnceLock<Result<reqwest::blocking::Client, String>>,
     files: OnceMap<Key, Result<Arc<[u8]>, HttpError>>,
     checkouts: OnceMap<Key, Result<PathBuf>>,
 }
@@ -45,7 +50,7 @@ impl Fetcher {
             offline: options.offline,
             shows_progress: options.progress,
             jobs,
-            clients: http::Clients::default(),
+            client: OnceLock::new(),
             files: OnceMap::default(),
             checkouts: OnceMap::default(),
         }
@@ -54,23 +59,33 @@ impl Fetcher {
     /// Whether an HTTP(S) URL should be tried as a repository before it is tried as a file.
     pub(crate) fn is_likely_repository(&self, url: &GitUrl) -> bool {
         (url.is_marked && !url.names_manifest())
-            || self.last_checkout(url).is_some_and(|tree| tree.join(&url.directory).is_dir())
+            || self.last_checkout(url).is_some_and(|tree| View::disk().is_folder(&tree.join(&url.directory)))
     }
 
     /// Runs `fetch` once a job is free.
     pub(crate) fn over_network<T>(&self, what: &str, fetch: impl FnOnce() -> T) -> T {
         self.jobs.with_permit(|| {
+            let (what, started) =
+                (printable::without_tags(&printable::inline(&secrets::mask_urls(what))), Instant::now());
             if self.shows_progress {
                 // A plain line, since a spinner would paint over git's and ssh's password prompts.
-                let _ = writeln!(std::io::stderr(), "Fetching {}", credentials::mask(what));
+                let _ = writeln!(std::io::stderr(), "Fetching {what}");
             }
-            fetch()
+            let outcome = fetch();
+            log::info!("asked for {what} in {:.1?}", started.elapsed());
+            outcome
         })
     }
 }
 
-pub(crate) fn not_cached(what: &str) -> Diagnostic {
-    Diagnostic::error(format!("{what} is not in the cache")).hint("build once without `--offline` to fetch it")
+fn log_cached(what: &str, started: Instant) {
+    log::info!("found {what} in the cache in {:.1?}", started.elapsed());
+}
+
+fn not_cached(what: &str) -> Diagnostic {
+    Diagnostic::error(format!("{what} is not in the cache"))
+        .of_kind(Kind::Unreachable)
+        .hint("build once without `--offline` to fetch it")
 }
 
 enum Attempt<T, E> {

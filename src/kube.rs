@@ -3,12 +3,14 @@
 pub(crate) mod apis;
 pub(crate) mod base64;
 mod cluster;
+pub(crate) mod crd_files;
 pub(crate) mod crds;
 pub(crate) mod lists;
 pub(crate) mod names;
 pub(crate) mod printed;
 pub(crate) mod quantity;
 mod release;
+pub(crate) mod secrets;
 pub(crate) mod types;
 
 pub(crate) use release::Release;

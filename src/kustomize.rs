@@ -11,4 +11,7 @@ pub(crate) mod patch;
 pub(crate) mod resource;
 pub(crate) mod schema;
 pub(crate) mod set;
+mod snapshot;
 pub(crate) mod steps;
+
+pub(crate) use snapshot::{Services, Snapshot};

@@ -5,7 +5,6 @@ mod external;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::diagnostic::Code;
 pub use external::{FetchOptions, HelmOptions, PluginOptions};
 
 /// How to build. The default is `kustomize build` with no flags.
@@ -41,10 +40,8 @@ pub struct Options {
     pub helm: HelmOptions,
     /// Which plugins may run.
     pub plugins: PluginOptions,
-    /// Keeps each resource's trail.
-    pub(crate) traces: bool,
-    /// In a build of an earlier revision, the folder that stands for the top of the file system.
-    pub(crate) mirror: Option<PathBuf>,
+    /// Keeps the whole trail of each resource that may come to have this name, for `explain`.
+    pub(crate) trace: Option<String>,
 }
 
 impl Options {
@@ -56,11 +53,6 @@ impl Options {
     /// Whether a plugin may be a program.
     pub(crate) fn runs_plugins(&self) -> bool {
         self.plugins.enabled
-    }
-
-    /// Whether findings with this code are wanted. Ask before a check that costs time.
-    pub(crate) fn reports(&self, code: &Code) -> bool {
-        (self.strict || !code.strict_only) && !self.allow.iter().any(|allowed| allowed == code.name)
     }
 }
 

@@ -1,6 +1,59 @@
 //! The repository: its targets, their inputs, and which of them a change reaches.
+//!
+//! [`select`] is the one way to choose targets, and [`Renderer`] the one way to render them.
 
-pub(crate) mod discover;
-pub(crate) mod inputs;
-pub(crate) mod reach;
+pub(crate) mod checkout;
+pub(crate) mod deps;
+mod filter;
+mod inputs;
+pub(crate) mod out_dir;
+mod reach;
+mod render;
+pub(crate) mod search;
+mod select;
 pub(crate) mod strays;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use filter::Filter;
+pub(crate) use reach::meanings;
+pub(crate) use render::{Format, Output, Renderer, render_one};
+pub(crate) use select::{Query, Selection, select};
+
+use crate::kustomize::file::FILE_NAMES;
+use crate::system::files::View;
+use crate::util::paths::relative_path;
+
+/// Something that is deployed as a whole: a root's folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Target {
+    /// As output shows it: a path from the working directory. Targets sort by it.
+    pub(crate) name: String,
+    /// What the renderer is given.
+    pub(crate) folder: PathBuf,
+}
+
+impl Target {
+    /// A folder or a URL, as the user typed it.
+    pub(crate) fn typed(path: &Path) -> Self {
+        Target { name: path.display().to_string(), folder: path.to_owned() }
+    }
+
+    /// The root in a folder, by its absolute path.
+    pub(crate) fn at(folder: &Path, view: &View) -> Self {
+        Target { name: relative_path(folder, &view.here).display().to_string(), folder: folder.to_owned() }
+    }
+
+    pub(crate) fn exists(&self, view: &View) -> bool {
+        has_kustomization(&self.folder, view)
+    }
+}
+
+fn has_kustomization(folder: &Path, view: &View) -> bool {
+    FILE_NAMES.iter().any(|name| view.kind(&folder.join(name)).is_some())
+}
+
+pub(crate) fn is_kustomization(file: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| file.ends_with(name))
+}

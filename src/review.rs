@@ -1,6 +1,12 @@
-//! Answers about a change: which roots it reaches, what it does to them, and who set a field.
+//! Answers about a change, as data: what is wrong with it, what it does to the cluster, and who set a field.
 
 pub(crate) mod blame;
+pub(crate) mod causes;
+pub(crate) mod check;
 pub(crate) mod compare;
-pub(crate) mod mirror;
-pub(crate) mod secrets;
+pub(crate) mod diff;
+pub(crate) mod explain;
+pub(crate) mod list;
+#[cfg(test)]
+mod tests;
+pub(crate) mod verify;

@@ -35,7 +35,7 @@ enum Harm {
 
 /// One walk over a resource, and what it has changed.
 #[derive(Default)]
-pub(super) struct Pass {
+pub(crate) struct Pass {
     changes: Vec<Change>,
     /// Before 1.34, the server returns `creationTimestamp: null` in the metadata of every template.
     has_null_timestamps: bool,
@@ -59,13 +59,13 @@ impl Pass {
     }
 
     /// What to tell someone who applies the resource as it was.
-    pub(super) fn findings(self, resource: &Node) -> Vec<Diagnostic> {
+    pub(crate) fn findings(self, resource: &Node) -> Vec<Diagnostic> {
         report::findings(self.changes, resource)
     }
 }
 
 /// Rewrites a resource in its printed form. Of a kind with no schema, only `metadata` is known.
-pub(super) fn normalize(
+pub(crate) fn normalize(
     resource: &mut Node,
     built_in: Option<&Kind>,
     custom: Option<&CustomKind>,

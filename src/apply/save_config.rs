@@ -11,14 +11,14 @@ const LIMIT: usize = 262_144;
 const NAMESPACE_ROOM: usize = r#","namespace":"""#.len() + 63;
 
 /// The annotation's value for one resource.
-pub(super) struct LastApplied {
+pub(crate) struct LastApplied {
     text: String,
     /// What the annotations of the object would come to, with this one.
     size: usize,
 }
 
 impl LastApplied {
-    pub(super) fn of(resource: &Node, namespaced: bool) -> Result<Self> {
+    pub(crate) fn of(resource: &Node, namespaced: bool) -> Result<Self> {
         let mut copy = resource.clone();
         round_huge_integers(&mut copy);
         let mut size = ANNOTATION.len();
@@ -42,7 +42,7 @@ impl LastApplied {
     }
 
     /// Writes the annotation, or gives the reason why not.
-    pub(super) fn write(self, resource: &mut Node) -> Option<Diagnostic> {
+    pub(crate) fn write(self, resource: &mut Node) -> Option<Diagnostic> {
         let refusal = self.refusal(resource, code::CONFIG_NOT_SAVED);
         let span = resource.span;
         if refusal.is_none() {
@@ -54,7 +54,7 @@ impl LastApplied {
         })
     }
 
-    pub(super) fn too_big(&self, resource: &Node) -> Option<Diagnostic> {
+    pub(crate) fn too_big(&self, resource: &Node) -> Option<Diagnostic> {
         self.refusal(resource, code::TOO_BIG_TO_APPLY)
     }
 

@@ -1,13 +1,12 @@
-//! Checks on a finished root. They never change the output.
+//! Namespaces on kinds that have none.
 
 use foldhash::HashSet;
 
-use crate::diagnostic::{Diagnostic, code};
+use crate::diagnostic::{Diagnostic, Policy, code};
 use crate::kustomize::resource::Resource;
-use crate::options::Options;
 
-pub(crate) fn run(resources: &[Resource], options: &Options, findings: &mut Vec<Diagnostic>) {
-    if options.reports(code::CLUSTER_SCOPED_NAMESPACE) {
+pub(crate) fn run(resources: &[Resource], policy: &Policy, findings: &mut Vec<Diagnostic>) {
+    if policy.wants(code::CLUSTER_SCOPED_NAMESPACE) {
         findings.extend(namespaces_on_cluster_scoped_kinds(resources));
     }
 }

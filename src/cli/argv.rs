@@ -20,16 +20,8 @@ pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Ve
     }
     let Some(subcommand) = arguments.get(1).and_then(|word| cli.find_subcommand(word)) else { return arguments };
     let operands = arguments.split_off(end(&arguments));
-    // A deferred command has no flags until it is built.
-    let built = std::cell::LazyCell::new(|| {
-        let mut built = subcommand.clone();
-        built.build();
-        built
-    });
-    let is_switch = |flag: &str| {
-        flag.starts_with('-')
-            && find_flag(subcommand, flag).or_else(|| find_flag(&built, flag)).is_some_and(|flag| !takes_value(flag))
-    };
+    let is_switch =
+        |flag: &str| flag.starts_with('-') && find_flag(subcommand, flag).is_some_and(|it| !takes_value(it));
     let spell_switch = |argument: OsString| {
         let switch = argument.to_str().and_then(|word| word.split_once('=')).filter(|(flag, _)| is_switch(flag));
         match switch.and_then(|(flag, value)| Some((flag, go_bool(value)?))) {

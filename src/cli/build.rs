@@ -1,17 +1,19 @@
 //! `krender build`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::time::Instant;
 
-use super::flags::{self, BuildFlags};
-use super::list::SearchFlags;
-use super::write::{self, Staged};
-use super::{many_roots, terminal};
-use crate::diagnostic::source::{SourceName, Sources};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::engine::{Builder, Output, Session};
-use crate::kustomize::resource::CLUSTER;
-use crate::yaml::{emit, json, parse_config, retype};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::flags::{BuildFlags, SearchFlags};
+use super::terminal;
+use crate::diagnostic::{Diagnostic, Result, fold};
+use crate::kustomize::Snapshot;
+use crate::project::{self, Query, Renderer, Target, out_dir, select};
+use crate::review::causes;
+use crate::system::{temporary, write};
+use crate::util::count;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -42,80 +44,57 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| match (&args.dirs[..], &args.out_dir) {
+pub(super) fn run(args: Args) -> ! {
+    terminal::on_disk(args.flags.options(), |snapshot| match (&args.dirs[..], &args.out_dir) {
         _ if !args.all && args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
-        (dirs, Some(out)) if args.all => match args.search.top_level_roots(session, dirs)? {
-            roots if roots.is_empty() => Err(Diagnostic::error("there is no top-level kustomization to render")
+        (dirs, Some(out)) if args.all => match select(snapshot, Query::of(dirs, &args.search.filter()?))?.targets {
+            targets if targets.is_empty() => Err(Diagnostic::error("there is no top-level kustomization to render")
                 .hint("check the folder and the globs; the search passes over what `.gitignore` names")),
-            roots => many_roots::build(session, &roots, out),
+            targets => build_many(snapshot, &targets, out),
         },
-        (dirs, Some(out)) => many_roots::build(session, dirs, out),
-        ([dir], None) => build_one(session, dir, args.output.as_deref(), args.output_format),
+        (dirs, Some(out)) => build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Target::typed(dir))), out),
+        ([dir], None) => build_one(snapshot, dir, args.output.as_deref(), args.output_format),
         _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
     })
 }
 
-/// `krender build DIR`, with no flags.
-pub(super) fn run_plainly(dir: &Path) -> ExitCode {
-    terminal::in_session(flags::without_flags(), ExitCode::FAILURE, |session| {
-        build_one(session, dir, None, Format::Yaml)
-    })
-}
-
-fn build_one(session: &Session, dir: &Path, destination: Option<&Path>, format: Format) -> Result<ExitCode> {
-    let builder = Builder::new(session, &[dir]);
-    let mut output = Output::new(builder.build(0)?, session)?;
-    terminal::print_findings(std::mem::take(&mut output.reports), &session.options)?;
-    let as_json = output.documents.iter().filter(|_| format == Format::Json).map(|yaml| json_line(yaml));
-    let lines: Vec<String> = as_json.collect::<Result<_>>()?;
-    let stream = || output.stream().filter(|_| format == Format::Yaml).chain(lines.iter().map(String::as_str));
+fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {
+    let format = if format == Format::Json { project::Format::Json } else { project::Format::Yaml };
+    let renderer = Renderer::new(snapshot, &[Target::typed(dir)])?;
+    let mut output = renderer.output(0)?;
+    terminal::print_findings(std::mem::take(&mut output.reports), &snapshot.policy)?;
+    let lines = if format == project::Format::Json { output.json_lines()? } else { Vec::new() };
+    let stream = output.stream().filter(|_| format == project::Format::Yaml).chain(lines.iter().map(String::as_str));
     match destination {
-        Some(folder) if folder.is_dir() => write_each(&output, folder, format)?,
-        Some(file) => write::to_file(file, stream())?,
-        None => write::to_stdout(stream())?,
+        Some(folder) if snapshot.view().is_folder(folder) => out_dir::write_each(&output, folder, format)?,
+        Some(file) => write::to_file(file, stream)?,
+        None => write::to_stdout(stream)?,
     }
-    // See `in_session`.
-    std::mem::forget((output, builder));
-    Ok(ExitCode::SUCCESS)
+    temporary::exit(0)
 }
 
-/// Made from the printed YAML, since printing changes some values and both formats have to agree.
-fn json_line(yaml: &str) -> Result<String> {
-    let source = Sources::default().add(SourceName::Label(String::new()), yaml.to_owned())?;
-    let node = parse_config(&source, &mut Vec::new()).and_then(|node| json::compact(&node));
-    // The error's place is in a text that the session does not know.
-    Ok(node.map_err(|error| Diagnostic::error(format_args!("cannot write JSON: {error}")))? + "\n")
+fn build_many(snapshot: &Snapshot, targets: &[Target], out: &Path) -> Result<u8> {
+    let (started, progress) = (Instant::now(), progress_bar(targets.len()));
+    let written = out_dir::write_all(snapshot, targets, out, || progress.inc(1));
+    progress.finish_and_clear();
+    let written = written?;
+    let findings = fold::distinct(written.iter().flat_map(|it| it.findings.clone()));
+    let failures = Vec::from_iter(written.iter().filter_map(|it| Some((it.name.as_str(), it.error.clone()?))));
+    let failed = failures.len();
+    terminal::print_reports(&[fold::fold(findings), causes::of_failures(failures.into_iter())].concat());
+    if io::stderr().is_terminal() {
+        let failures = if failed > 0 { format!(", {failed} failed") } else { String::new() };
+        let (roots, seconds) = (count(written.len() - failed, "root"), started.elapsed().as_secs_f64());
+        terminal::print_line(&format!("Rendered {roots} to {} in {seconds:.2} s{failures}", out.display()));
+    }
+    Ok(u8::from(failed > 0))
 }
 
-/// One file per resource, under kustomize's names. All are written before any replaces an old one.
-fn write_each(output: &Output, folder: &Path, format: Format) -> Result<()> {
-    let mut namespaces = output
-        .resources
-        .iter()
-        .map(|resource| resource.id().effective_namespace())
-        .filter(|&namespace| namespace != CLUSTER);
-    let has_several = namespaces.next().is_some_and(|first| namespaces.any(|other| other != first));
-    let mut staged = Vec::new();
-    for (resource, yaml) in output.resources.iter().zip(&output.documents) {
-        let (id, gvk) = (resource.id(), resource.gvk());
-        let namespace = if has_several && !id.cluster_scoped { id.effective_namespace() } else { "" };
-        let parts: Vec<&str> = [namespace, gvk.group, gvk.version, gvk.kind, &id.name]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect();
-        let name = parts.join("_").to_lowercase() + if format == Format::Json { ".json" } else { ".yaml" };
-        if name.contains(std::path::is_separator) {
-            let error = Diagnostic::error(format_args!("{resource} cannot be written to a file called `{name}`"))
-                .at(resource.span());
-            return Err(error.hint("rename it, or give `-o` a file"));
-        }
-        let document = match format {
-            Format::Json => json_line(yaml)?,
-            // On this route kustomize goes straight to JSON, as it does for the items of a list.
-            Format::Yaml => emit::document(&retype::through_list(&resource.node, &mut Vec::new())?, &mut Vec::new())?,
-        };
-        staged.push(Staged::new(folder.join(name), [document.as_str()])?);
+fn progress_bar(roots: usize) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
     }
-    staged.into_iter().try_for_each(Staged::commit)
+    let style = ProgressStyle::with_template("Rendering [{bar:30}] {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(roots as u64).with_style(style.progress_chars("=> "))
 }

@@ -1,11 +1,10 @@
 //! `krender cache`.
 
-use std::process::ExitCode;
-
-use super::{terminal, write};
+use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::system::cache;
+use crate::system::write;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Action {
@@ -15,8 +14,8 @@ pub(super) enum Action {
     Clean,
 }
 
-pub(super) fn run(action: Action) -> ExitCode {
-    terminal::in_session(Options::default(), ExitCode::FAILURE, |_| {
+pub(super) fn run(action: Action) -> ! {
+    terminal::on_disk(Options::default(), |_| {
         let dir = cache::default_dir()
             .ok_or_else(|| Diagnostic::error("this user has no cache directory").hint("set `KRENDER_CACHE_DIR`"))?;
         match action {
@@ -24,6 +23,6 @@ pub(super) fn run(action: Action) -> ExitCode {
             Action::Clean => cache::clean(&dir)
                 .map_err(|error| Diagnostic::error(format_args!("cannot clean `{}`: {error}", dir.display())))?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(0)
     })
 }

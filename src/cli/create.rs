@@ -1,14 +1,14 @@
 //! `krender create`.
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use super::edit::{options, or_empty};
-use super::{terminal, write};
+use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::edit::{Draft, detect, fix, metadata, tree};
 use crate::kustomize::file::FILE_NAMES;
+use crate::system::write;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -38,22 +38,22 @@ pub(super) struct Args {
     annotations: Vec<String>,
 }
 
-pub(super) fn run(mut args: Args) -> ExitCode {
+pub(super) fn run(mut args: Args) -> ! {
     // A script may pass an empty variable.
     for list in [&mut args.resources, &mut args.labels, &mut args.annotations] {
         list.retain(|word| !word.is_empty());
     }
-    terminal::in_session(options(), ExitCode::FAILURE, |session| {
-        if let Some(name) = FILE_NAMES.iter().find(|name| Path::new(name).symlink_metadata().is_ok()) {
+    terminal::on_disk(options(), |snapshot| {
+        if let Some(name) = FILE_NAMES.iter().find(|name| snapshot.view().kind(Path::new(name)).is_some()) {
             return Err(Diagnostic::error(format_args!("`{name}` exists already")).hint("`edit` changes it"));
         }
-        let loader = &session.loader;
+        let loader = &snapshot.loader;
         let folder = loader.folder(loader.root(Path::new("."))?);
-        let mut draft = Draft::of(loader, &folder, FILE_NAMES[0], loader.inline("", Span::NONE)?)?;
+        let mut draft = Draft::of(snapshot, &folder, FILE_NAMES[0], loader.inline("", Span::NONE)?)?;
         fix::add_header(&mut draft.root);
         let mut resources = draft.existing(&args.resources)?;
         if args.autodetect {
-            resources.extend(detect::resources(&draft, args.recursive)?);
+            resources.extend(detect::resources(&draft, Path::new(""), args.recursive)?);
         }
         draft.add_paths("resources", &resources);
         for (field, flag) in
@@ -64,6 +64,6 @@ pub(super) fn run(mut args: Args) -> ExitCode {
         for (field, words) in [(metadata::LABELS, &args.labels), (metadata::ANNOTATIONS, &args.annotations)] {
             metadata::add(&mut draft.root, field, &metadata::parse(words)?, true)?;
         }
-        write::to_file(Path::new(draft.name), [draft.text()?.as_str()]).map(|()| ExitCode::SUCCESS)
+        write::to_file(Path::new(draft.name), [draft.text()?.as_str()]).map(|()| 0)
     })
 }

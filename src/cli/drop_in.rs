@@ -1,26 +1,25 @@
 //! The rest of kustomize's commands, which the programs that call it rely on, and `verify`.
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::CommandFactory;
 
-use super::{create, edit, localize, terminal, verify, write};
-use crate::diagnostic::source::Sources;
-use crate::diagnostic::{Diagnostic, Report, Result};
+use super::{create, edit, localize, terminal, verify};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::steps::finish::KUSTOMIZE_VERSION;
+use crate::system::write;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Build every root with krender and with kustomize, and compare
-    Verify(Deferred<verify::Args>),
+    Verify(Box<verify::Args>),
     /// Change the kustomization in this folder, touching only the lines concerned
-    Edit(Deferred<edit::Args>),
+    Edit(edit::Args),
     /// Write a new kustomization in this folder
     #[command(alias = "init")]
-    Create(Deferred<create::Args>),
+    Create(create::Args),
     /// Copy a kustomization with all that it uses, remote bases and files included
-    Localize(Deferred<localize::Args>),
+    Localize(localize::Args),
     /// Print the version of kustomize that krender matches, and then its own
     Version {
         /// The same line, for callers that ask for it
@@ -42,24 +41,18 @@ pub(super) enum Command {
     },
 }
 
-pub(super) fn run(command: Command) -> ExitCode {
+pub(super) fn run(command: Command) -> ! {
     let outcome = match command {
-        Command::Verify(Deferred(args)) => return verify::run(*args),
-        Command::Edit(Deferred(args)) => return edit::run(*args),
-        Command::Create(Deferred(args)) => return create::run(*args),
-        Command::Localize(Deferred(args)) => return localize::run(*args),
+        Command::Verify(args) => verify::run(*args),
+        Command::Edit(args) => edit::run(args),
+        Command::Create(args) => create::run(args),
+        Command::Localize(args) => localize::run(args),
         Command::Version { output, .. } => print_version(output.as_deref()),
         Command::Completion { shell } => print_completion(shell),
         Command::Cfg { .. } => Err(Diagnostic::error("kustomize's alpha commands `cfg` and `fn` are not supported")
             .hint("to run a function in a build, list it under `transformers` and pass `--enable-alpha-plugins`")),
     };
-    outcome.map_or_else(
-        |error| {
-            terminal::print_reports(&[Report::new(error, &Sources::default())]);
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    terminal::run(None, 1, |_| outcome.map(|()| 0))
 }
 
 /// Argo CD and helmfile take the first number that they see for kustomize's version.
@@ -80,27 +73,4 @@ fn print_completion(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut super::Cli::command(), name, &mut script);
     write::to_stdout([&*String::from_utf8_lossy(&script)])
-}
-
-/// Arguments that clap declares only if their command is the one given, so that `build` does not pay for them.
-pub(super) struct Deferred<T>(Box<T>);
-
-impl<T: clap::Args> clap::Args for Deferred<T> {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command.defer(T::augment_args)
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        command.defer(T::augment_args_for_update)
-    }
-}
-
-impl<T: FromArgMatches> FromArgMatches for Deferred<T> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        T::from_arg_matches(matches).map(Box::new).map(Deferred)
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0.update_from_arg_matches(matches)
-    }
 }

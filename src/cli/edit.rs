@@ -5,14 +5,15 @@ mod remove;
 mod set;
 
 use std::path::Path;
-use std::process::ExitCode;
 
-use super::write::Staged;
-use super::{terminal, write};
+use super::terminal;
 use crate::diagnostic::Result;
 use crate::edit::{self, Draft, Rewritten, fix, patches, vars};
-use crate::kustomize::engine::{Session, builtin};
+use crate::kustomize::Snapshot;
+use crate::kustomize::engine::{self, builtin};
 use crate::options::{LoadRestrictor, Options};
+use crate::system::files::View;
+use crate::system::write;
 use crate::yaml::Node;
 
 const BUILD_METADATA: [&str; 3] = ["originAnnotations", "transformerAnnotations", "managedByLabel"];
@@ -102,41 +103,37 @@ pub(super) fn options() -> Options {
     Options { load_restrictor: LoadRestrictor::None, jobs: Some(std::num::NonZeroUsize::MIN), ..Options::default() }
 }
 
-pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(options(), ExitCode::FAILURE, |session| {
+pub(super) fn run(args: Args) -> ! {
+    terminal::on_disk(options(), |snapshot| {
         match args.action {
-            Action::Set(what) => change(session, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Add(what) => change(session, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Remove(what) => change(session, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Fix { vars } => fix_and_compare(session, vars),
+            Action::Set(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
+            Action::Add(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
+            Action::Remove(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
+            Action::Fix { vars } => fix_and_compare(snapshot, vars),
             Action::AlphaListBuiltinPlugin => {
                 let names =
                     builtin::GENERATORS.iter().chain(&builtin::TRANSFORMERS).flat_map(|name| [" * ", name, "\n"]);
                 write::to_stdout(["Builtin plugins:\n\n"].into_iter().chain(names))
             }
         }
-        .map(|()| ExitCode::SUCCESS)
+        .map(|()| 0)
     })
 }
 
-/// `edit` returns the other files that it changes. All are written before any replaces an old one.
-fn change(session: &Session, edit: impl FnOnce(&mut Draft) -> Result<Vec<Rewritten>>) -> Result<()> {
-    let folder = session.loader.folder(session.loader.root(Path::new("."))?);
-    let mut draft = Draft::open(&session.loader, &folder)?;
+/// `edit` returns the other files that it changes.
+fn change(snapshot: &Snapshot, edit: impl FnOnce(&mut Draft) -> Result<Vec<Rewritten>>) -> Result<()> {
+    let folder = snapshot.loader.folder(snapshot.loader.root(Path::new("."))?);
+    let mut draft = Draft::open(snapshot, &folder)?;
     let outcome = edit(&mut draft);
-    terminal::print_reports(&session.reports(std::mem::take(&mut draft.warnings)));
-    let mut files = outcome?;
-    files.push(draft.rewritten()?);
-    files.retain(|(path, content)| !std::fs::read(path).is_ok_and(|old| old == *content));
-    let staged: Result<Vec<_>> = files.into_iter().map(|(path, content)| Staged::of_bytes(path, &content)).collect();
-    staged?.into_iter().try_for_each(Staged::commit)
+    terminal::print_reports(&snapshot.reports(std::mem::take(&mut draft.warnings)));
+    draft.save(outcome?)
 }
 
-fn fix_and_compare(session: &Session, with_vars: bool) -> Result<()> {
-    // A session reads each file once, so each build needs its own.
-    let render = || Session::new(options())?.render(Path::new(".")).map(|output| output.documents);
+fn fix_and_compare(snapshot: &Snapshot, with_vars: bool) -> Result<()> {
+    // A snapshot reads each file once, so each build needs its own.
+    let render = || engine::documents(&snapshot.beside(View::disk(), snapshot.policy.clone()), Path::new("."));
     let before = render();
-    change(session, |draft| {
+    change(snapshot, |draft| {
         fix::fix(draft)?;
         if with_vars {
             return vars::convert(draft);
@@ -146,13 +143,6 @@ fn fix_and_compare(session: &Session, with_vars: bool) -> Result<()> {
         }
         Ok(Vec::new())
     })?;
-    let warning = match (before, render()) {
-        (Ok(before), Ok(after)) if before == after => return Ok(()),
-        (Ok(_), Ok(_)) => edit::warning("the fixed kustomization builds to something else")
-            .note("`patches` runs earlier than `patchesJson6902` did, and later than `patchesStrategicMerge`"),
-        (Ok(_), Err(error)) => edit::warning(format_args!("the fixed kustomization no longer builds: {error}")),
-        (Err(error), _) => edit::warning(format_args!("the builds before and after could not be compared: {error}")),
-    };
-    terminal::print_reports(&[session.report(warning.hint("check the change before you commit it"))]);
+    terminal::print_reports(&Vec::from_iter(fix::compare(before, render()).map(|it| snapshot.report(it))));
     Ok(())
 }

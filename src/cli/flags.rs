@@ -1,4 +1,4 @@
-//! The flags that every command that builds has.
+//! The flags that several commands share.
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -6,7 +6,10 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::diagnostic::Result;
 use crate::options::{FetchOptions, LoadRestrictor, Options, Reorder};
+use crate::project::Filter;
+use crate::project::checkout::Opening;
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
@@ -64,18 +67,9 @@ enum Order {
     None,
 }
 
-/// The options that the environment alone gives.
-pub(super) fn without_flags() -> Options {
-    Options {
-        managed_by_label: std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
-        fetch: FetchOptions { progress: std::io::stderr().is_terminal(), ..FetchOptions::default() },
-        ..Options::default()
-    }
-}
-
 impl BuildFlags {
     pub(super) fn options(self) -> Options {
-        let usual = without_flags();
+        let wants_label = std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on");
         Options {
             load_restrictor: match self.load_restrictor {
                 Restrictor::RootOnly => LoadRestrictor::RootOnly,
@@ -85,7 +79,7 @@ impl BuildFlags {
                 Order::Legacy => Reorder::Legacy,
                 Order::None => Reorder::None,
             },
-            managed_by_label: self.enable_managedby_label || usual.managed_by_label,
+            managed_by_label: self.enable_managedby_label || wants_label,
             strict: self.strict,
             allow: self.allow,
             kube_version: self.kube_version,
@@ -94,24 +88,49 @@ impl BuildFlags {
             merge_crd_lists: self.merge_crd_lists,
             crds: self.crds,
             jobs: self.jobs,
-            fetch: FetchOptions { offline: self.external.offline, ..usual.fetch },
+            fetch: FetchOptions {
+                offline: self.external.offline,
+                progress: std::io::stderr().is_terminal(),
+                cache_dir: None,
+            },
             helm: self.external.helm(),
             plugins: self.external.plugins(),
-            ..usual
+            trace: None,
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use clap::{Args, Command, FromArgMatches};
+// The flags of every command that searches for roots.
+#[derive(clap::Args)]
+pub(super) struct SearchFlags {
+    /// Keep only the roots that match this glob, or lie in a folder that does
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Leave out the roots that match this glob, or lie in a folder that does
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
 
-    use super::*;
+impl SearchFlags {
+    pub(super) fn is_given(&self) -> bool {
+        !self.include.is_empty() || !self.exclude.is_empty()
+    }
 
-    #[test]
-    fn the_defaults_of_the_flags_are_the_options_without_flags() {
-        let matches = BuildFlags::augment_args(Command::new("build")).get_matches_from(["build"]);
-        let parsed = BuildFlags::from_arg_matches(&matches).unwrap().options();
-        assert_eq!(format!("{parsed:?}"), format!("{:?}", without_flags()));
+    pub(super) fn filter(&self) -> Result<Filter> {
+        Filter::new(&self.include, &self.exclude)
+    }
+}
+
+// The flags of the commands that stay inside their repository.
+#[derive(clap::Args)]
+pub(super) struct GateFlags {
+    /// Let kustomizations read this folder too, though it is outside the repository
+    #[arg(long, value_name = "DIR")]
+    allow_read: Vec<PathBuf>,
+}
+
+impl GateFlags {
+    pub(super) fn opening(&self) -> Opening<'_> {
+        Opening { allowed: &self.allow_read, ..Opening::default() }
     }
 }

@@ -1,17 +1,14 @@
 //! `krender list`.
 
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::flags::BuildFlags;
-use super::{terminal, write};
-use crate::diagnostic::Result;
-use crate::kustomize::engine::Session;
-use crate::project::discover::{Filter, Survey};
-use crate::project::{inputs, reach};
-use crate::system::git::Repository;
+use super::flags::{BuildFlags, GateFlags, SearchFlags};
+use super::terminal;
+use crate::diagnostic::Policy;
+use crate::project::checkout::Opening;
+use crate::review::list::list;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,6 +27,8 @@ pub(super) struct Args {
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
+    gate: GateFlags,
+    #[command(flatten)]
     flags: BuildFlags,
 }
 
@@ -39,69 +38,25 @@ enum Format {
     Json,
 }
 
-// The flags of every command that searches for roots.
-#[derive(clap::Args)]
-pub(super) struct SearchFlags {
-    /// Keep only the roots that match this glob, or lie in a folder that does
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-    /// Leave out the roots that match this glob, or lie in a folder that does
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-}
-
-impl SearchFlags {
-    pub(super) fn is_given(&self) -> bool {
-        !self.include.is_empty() || !self.exclude.is_empty()
-    }
-
-    pub(super) fn filter(&self) -> Result<Filter> {
-        Filter::new(&self.include, &self.exclude)
-    }
-
-    pub(super) fn top_level_roots(&self, session: &Session, trees: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        Ok(Survey::new(&session.loader, trees)?.roots(&self.filter()?, |_| true))
-    }
-}
-
-/// The top-level roots that read one of `files`, or a file changed `since`.
-fn affected_roots(
-    session: &Session,
-    trees: &[PathBuf],
-    files: &[PathBuf],
-    since: Option<&str>,
-    filter: &Filter,
-) -> Result<Vec<PathBuf>> {
-    let start = session.loader.root(trees.first().map_or(Path::new("."), PathBuf::as_path))?;
-    let mut changed = files.iter().map(|file| reach::meanings(session, file)).collect::<Result<Vec<_>>>()?.concat();
-    let mut around: Vec<PathBuf> =
-        changed.iter().chain([&start]).filter_map(|path| Some(Repository::around(path)?.top)).collect();
-    around.sort();
-    around.dedup();
-    if let Some(revision) = since {
-        let repository = Repository::for_flag(&start, "--since")?;
-        changed.extend(repository.changes_since(&repository.commit(revision)?)?.into_iter().map(|change| change.path));
-    }
-    let start = [start];
-    let trees = [trees, &around].into_iter().find(|trees| !trees.is_empty()).unwrap_or(&start);
-    let survey = Survey::new(&session.loader, trees)?;
-    let inputs = inputs::of_units(&session.loader, &survey.outline);
-    let reached = reach::reached(session, &survey.outline, &inputs, &changed.into_iter().collect());
-    Ok(survey.roots(filter, |id| reached[id]))
-}
-
-pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(args.flags.options(), ExitCode::FAILURE, |session| {
-        let roots = match (&args.paths[..], &args.affected_by[..], args.since.as_deref()) {
-            ([], [], None) => args.search.top_level_roots(session, &[".".into()])?,
-            (trees, [], None) => args.search.top_level_roots(session, trees)?,
-            (trees, files, since) => affected_roots(session, trees, files, since, &args.search.filter()?)?,
-        };
-        let roots = roots.iter().map(|root| root.to_string_lossy());
-        let text: String = match args.format {
-            Format::Text => roots.map(|root| format!("{root}\n")).collect(),
-            Format::Json => format!("{}\n", serde_json::Value::from_iter(roots)),
-        };
-        write::to_stdout([text.as_str()]).map(|()| ExitCode::SUCCESS)
+pub(super) fn run(args: Args) -> ! {
+    let named =
+        if args.paths.is_empty() { [&[".".into()], &args.affected_by[..]].concat() } else { args.paths.clone() };
+    let opening = Opening {
+        paths: &named,
+        anchor: args.paths.first().map(AsRef::as_ref),
+        base: args.since.as_deref().map(|revision| (revision, "--since")),
+        ..args.gate.opening()
+    };
+    terminal::in_checkout(opening, args.flags.options(), Policy::of_build, 1, |snapshot, checkout| {
+        let (targets, unread) = list(snapshot, checkout, &args.paths, &args.affected_by, &args.search.filter()?)?;
+        let names = targets.iter().map(|target| target.name.as_str());
+        match args.format {
+            Format::Text => terminal::print_paths(names)?,
+            Format::Json => terminal::print_json(&names.collect(), true)?,
+        }
+        if args.since.is_some() || terminal::is_verbose() {
+            terminal::print_unread(&unread);
+        }
+        Ok(0)
     })
 }

@@ -4,13 +4,10 @@ mod check;
 mod deps;
 mod diff;
 mod explain;
-mod paint;
 
 use std::ffi::OsStr;
-use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
-#[command(defer = true)]
 pub(super) enum Command {
     /// Build, and report every finding instead of the manifests
     Check(check::Args),
@@ -22,7 +19,7 @@ pub(super) enum Command {
     Deps(deps::Args),
 }
 
-pub(super) fn run(command: Command) -> ExitCode {
+pub(super) fn run(command: Command) -> ! {
     match command {
         Command::Check(args) => check::run(args),
         Command::Diff(args) => diff::run(args),

@@ -1,32 +1,87 @@
-//! Running a command in a session, and printing its reports. Colour follows the terminal and `NO_COLOR`.
+//! Running a command, and the ways in which text leaves it. Colour follows the terminal and `NO_COLOR`.
 
 use std::io::Write;
-use std::process::ExitCode;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::diagnostic::source::Sources;
-use crate::diagnostic::{Diagnostic, Level, Report, Result, fold};
-use crate::kustomize::engine::Session;
+use crate::diagnostic::source::{Sources, display_path};
+use crate::diagnostic::{Policy, Report, Result, fold, printable, secrets};
+use crate::kustomize::{Services, Snapshot};
 use crate::options::Options;
-use crate::util::parallel;
+use crate::project::checkout::{Checkout, Opening};
+use crate::system::{temporary, write};
+use crate::util::{count, parallel};
 
-/// Runs a command on the build's threads. An error is printed, and gives the status `on_error`.
-pub(super) fn in_session(
-    options: Options,
-    on_error: ExitCode,
-    command: impl FnOnce(&Session) -> Result<ExitCode> + Send,
-) -> ExitCode {
-    let outcome = Session::new(options).and_then(|session| {
-        let outcome =
-            parallel::run_from_main(session.options.jobs, || command(&session).map_err(|error| session.report(error)));
-        // The process is about to end, and freeing every tree would add a tenth to a large build.
-        session.loader.fetcher.cache.remove_unstored();
-        std::mem::forget(session);
-        outcome
-    });
-    outcome.unwrap_or_else(|error| Err(Report::new(error, &Sources::default()))).unwrap_or_else(|report| {
-        print_reports(&[report]);
-        on_error
+/// Sets up what belongs to the process, and so is no business of the library.
+pub(super) fn prepare(is_verbose: bool) {
+    temporary::remove_on_signals();
+    if is_verbose && log::set_logger(&Logger).is_ok() {
+        log::set_max_level(log::LevelFilter::Info);
+    }
+}
+
+pub(super) fn is_verbose() -> bool {
+    log::max_level() >= log::LevelFilter::Info
+}
+
+struct Logger;
+
+impl log::Log for Logger {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        if record.target().starts_with("krender") {
+            print_line(&format!("info: {}", secrets::mask_urls(&record.args().to_string())));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// Runs a command on the build's threads, and exits with its status. An error is printed, and gives `on_error`.
+pub(super) fn run(
+    jobs: Option<NonZeroUsize>,
+    on_error: u8,
+    command: impl FnOnce(&Arc<Sources>) -> Result<u8> + Send,
+) -> ! {
+    let sources = Arc::new(Sources::default());
+    let outcome = parallel::run_from_main(jobs, || finish(command(&sources), &sources, on_error));
+    finish(outcome.map_err(Into::into), &sources, on_error)
+}
+
+/// The same, on the files as `kustomize build` sees them.
+pub(super) fn on_disk(options: Options, command: impl FnOnce(&Snapshot) -> Result<u8> + Send) -> ! {
+    run(options.jobs, 1, |sources| {
+        let snapshot = Snapshot::of_disk(options, sources.clone())?;
+        finish(command(&snapshot), sources, 1)
     })
+}
+
+/// The same for a gate, which stays inside its repository. `policy` is told whether the run is strict.
+pub(super) fn in_checkout(
+    opening: Opening,
+    options: Options,
+    policy: fn(bool) -> Policy,
+    on_error: u8,
+    command: impl FnOnce(&Snapshot, &Checkout) -> Result<u8> + Send,
+) -> ! {
+    run(options.jobs, on_error, |sources| {
+        let policy = policy(options.strict).allowing(&options.allow)?;
+        let (checkout, view) = Checkout::open(opening, &options)?;
+        let services = Services::new(&options)?;
+        let snapshot = Snapshot::new(view, sources.clone(), options, policy, services);
+        finish(command(&snapshot, &checkout), sources, on_error)
+    })
+}
+
+fn finish(outcome: Result<u8>, sources: &Sources, on_error: u8) -> ! {
+    temporary::exit(outcome.unwrap_or_else(|error| {
+        print_reports(&[Report::new(error, sources)]);
+        on_error
+    }))
 }
 
 pub(super) fn print_reports(reports: &[Report]) {
@@ -40,23 +95,47 @@ pub(super) fn print_reports(reports: &[Report]) {
     let _ = anstream::AutoStream::always(std::io::stderr()).write_all(&text.as_bytes()[..text.len() - 1]);
 }
 
+/// On standard error.
 pub(super) fn print_line(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(std::io::stderr(), "{}", printable::without_commands(&printable::lines(line)));
 }
 
-/// Prints findings with their repeats folded, and fails if the build is strict and any is a warning.
-pub(super) fn print_findings(reports: Vec<Report>, options: &Options) -> Result<()> {
-    let warnings = reports.iter().filter(|report| report.level() >= Level::Warning).count();
+/// On standard output.
+pub(super) fn print_text(text: &str) -> Result<()> {
+    write::to_stdout([printable::without_commands(&printable::lines(text)).as_str()])
+}
+
+/// Indented, unless it is to be one line.
+pub(super) fn print_json(document: &serde_json::Value, is_one_line: bool) -> Result<()> {
+    let text = if is_one_line { format!("{document}\n") } else { format!("{document:#}\n") };
+    write::to_stdout([printable::json(&text).as_str()])
+}
+
+/// One a line, on standard output. A path that a runner would take for a command starts with `./`.
+pub(super) fn print_paths<'a>(paths: impl Iterator<Item = &'a str>) -> Result<()> {
+    let line = |path: &str| {
+        format!("{}{}\n", if path.trim_start().starts_with("::") { "./" } else { "" }, printable::inline(path))
+    };
+    print_text(&paths.map(line).collect::<String>())
+}
+
+/// Prints findings with their repeats folded, and fails if the policy says so.
+pub(super) fn print_findings(reports: Vec<Report>, policy: &Policy) -> Result<()> {
+    let failing = reports.iter().filter(|report| policy.fails_on(report)).count();
     print_reports(&fold::fold(reports));
-    if options.strict && warnings > 0 { Err(strict_failure(&count(warnings, "warning"))) } else { Ok(()) }
+    if failing > 0 { Err(Policy::strict_failure(&count(failing, "warning"))) } else { Ok(()) }
 }
 
-pub(super) fn strict_failure(warnings: &str) -> Diagnostic {
-    let error = Diagnostic::error(format_args!("`--strict` fails on {warnings}"));
-    error.hint("fix them, or pass `--allow CODE` for a kind that you accept")
-}
-
-/// `1 root`, `2 roots`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// Says how many changed files no root reads, or under `-v` which.
+pub(super) fn print_unread(unread: &[PathBuf]) {
+    let files = count(unread.len(), "changed file");
+    if unread.is_empty() {
+        return;
+    }
+    if is_verbose() {
+        let list = unread.iter().map(|path| format!("\n  {}", printable::inline(&display_path(path))));
+        print_line(&format!("No root reads {files}:{}", list.collect::<String>()));
+    } else {
+        print_line(&format!("No root reads {files}; `-v` lists them"));
+    }
 }

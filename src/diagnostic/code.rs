@@ -1,6 +1,6 @@
-//! The renderer's finding codes. Their names are stable, and `docs/findings.md` explains each.
+//! The one table of finding codes. Their names are stable, and `docs/findings.md` explains each.
 
-use super::Level;
+use super::{Diagnostic, Level, Result};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Code {
@@ -32,6 +32,12 @@ impl Code {
     }
 }
 
+pub(crate) fn named(name: &str) -> Result<&'static Code> {
+    ALL.iter().copied().find(|code| code.name == name).ok_or_else(|| {
+        Diagnostic::error(format_args!("there is no finding code `{name}`")).suggest(name, ALL.iter().map(|it| it.name))
+    })
+}
+
 macro_rules! codes {
     ($($constant:ident = $kind:ident($name:literal);)*) => {
         $(pub(crate) const $constant: &Code = &Code::$kind($name);)*
@@ -40,6 +46,10 @@ macro_rules! codes {
 }
 
 codes! {
+    DESTRUCTIVE_REMOVAL = warning("destructive-removal");
+    IMMUTABLE_FIELD = warning("immutable-field");
+    BROKEN_ROOT = warning("broken-root");
+    NOT_COMPARED = warning("not-compared");
     KUSTOMIZE_REFUSES = warning("kustomize-refuses");
     KUSTOMIZE_TRUNCATES = warning("kustomize-truncates");
     IGNORED_CONTENT = warning("ignored-content");

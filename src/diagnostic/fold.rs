@@ -19,7 +19,7 @@ pub(crate) fn fold(reports: Vec<Report>) -> Vec<Report> {
     let mut by_code: IndexMap<String, IndexMap<String, Vec<Report>>> = IndexMap::new();
     for report in reports {
         let messages = by_code.entry(report.code().unwrap_or_default().to_owned()).or_default();
-        messages.entry(report.message().to_owned()).or_default().push(report);
+        messages.entry(report.diagnostic().message.clone()).or_default().push(report);
     }
     let mut folded = Vec::new();
     for (code, messages) in by_code {

@@ -1,10 +1,12 @@
 //! A diagnostic with its places looked up, and its form on a terminal.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
-use super::{Diagnostic, Level, redact};
+use super::secrets::{Finder, MASK, Secrets, source_line};
+use super::{Diagnostic, Level, printable};
 use crate::diagnostic::source::{Location, SourceName, Sources};
 
 /// Including entries shown at each end of a long chain.
@@ -24,14 +26,20 @@ struct Resolved {
     place: Option<Location>,
     related: Vec<(Location, String)>,
     chain: Vec<Location>,
+    secrets: Arc<Secrets>,
+    /// Masked when it is first asked for, since a later root may bring more secrets to light.
+    words: OnceLock<Words>,
+}
+
+#[derive(Clone, Debug)]
+struct Words {
+    message: String,
+    notes: Vec<String>,
+    hints: Vec<String>,
 }
 
 impl Report {
     pub(crate) fn new(mut diagnostic: Diagnostic, sources: &Sources) -> Self {
-        let details = &mut *diagnostic;
-        for text in std::iter::once(&mut details.message).chain(&mut details.notes).chain(&mut details.hints) {
-            *text = super::credentials::mask(text).into_owned();
-        }
         let place = sources.locate(diagnostic.span);
         // No file holds a rendered line, so the chart's entry is the place that the user can go to.
         if let Some(&SourceName::Rendered { entry, .. }) = place.as_ref().map(|place| &place.source.name)
@@ -46,7 +54,23 @@ impl Report {
             related: related.collect(),
             chain: diagnostic.chain.iter().filter_map(|&span| sources.locate(span)).collect(),
             diagnostic,
+            secrets: sources.secrets.clone(),
+            words: OnceLock::new(),
         }))
+    }
+
+    fn words(&self) -> &Words {
+        self.0.words.get_or_init(|| {
+            let (finder, diagnostic) = (self.0.secrets.finder(), &self.0.diagnostic);
+            let mask = |text: &String| finder.mask_text(text, MASK).into_owned();
+            let [notes, hints] = [&diagnostic.notes, &diagnostic.hints].map(|texts| texts.iter().map(mask).collect());
+            Words { message: mask(&diagnostic.message), notes, hints }
+        })
+    }
+
+    /// Its text is not masked, so it is for telling reports apart, and never for printing.
+    pub(crate) fn diagnostic(&self) -> &Diagnostic {
+        &self.0.diagnostic
     }
 
     /// How much it matters.
@@ -61,7 +85,7 @@ impl Report {
 
     /// What is wrong, in one sentence. The wording may change between releases.
     pub fn message(&self) -> &str {
-        &self.0.diagnostic.message
+        &self.words().message
     }
 
     /// The file at fault, as a path from the working directory.
@@ -81,27 +105,18 @@ impl Report {
 
     /// Ways to fix it.
     pub fn hints(&self) -> &[String] {
-        &self.0.diagnostic.hints
+        &self.words().hints
     }
 
     pub(crate) fn notes(&self) -> &[String] {
-        &self.0.diagnostic.notes
-    }
-
-    pub(crate) fn into_error(mut self) -> Self {
-        self.0.diagnostic.level = Level::Error;
-        self
+        &self.words().notes
     }
 
     /// The form that `--format json` prints.
     pub(crate) fn json(&self) -> serde_json::Value {
-        let level = match self.level() {
-            Level::Error => "error",
-            Level::Warning => "warning",
-            Level::Note => "note",
-        };
         serde_json::json!({
-            "level": level,
+            "level": self.level().word(),
+            "kind": self.code().is_none().then(|| self.0.diagnostic.kind.word()),
             "code": self.code(),
             "message": self.message(),
             "file": self.file(),
@@ -114,13 +129,14 @@ impl Report {
 
     pub(crate) fn with_note(mut self, note: String) -> Self {
         self.0.diagnostic.notes.push(note);
+        self.0.words.take();
         self
     }
 
     /// What two reports share when they have one cause, whichever root met it.
     pub(crate) fn cause(&self) -> (String, Option<(String, usize, usize)>) {
         let place = self.0.place.as_ref().map(|place| (place.file.clone(), place.line, place.byte));
-        (self.message().to_owned(), place)
+        (self.0.diagnostic.message.clone(), place)
     }
 
     /// The report with ANSI colours.
@@ -136,18 +152,19 @@ impl Report {
             Level::Warning => Style::WARNING,
             Level::Note => Style::NOTE,
         };
-        let mut title = style.primary_title(diagnostic.message.as_str());
+        let finder = self.0.secrets.finder();
+        let mut title = style.primary_title(printable::inline(self.message()));
         if let Some(code) = diagnostic.code {
             title = title.id(code.name);
         }
-        let primary = place.iter().map(|place| snippet(place, AnnotationKind::Primary, &diagnostic.label));
-        let others = related.iter().map(|(place, label)| snippet(place, AnnotationKind::Context, label));
-        let notes = diagnostic.notes.iter().cloned().chain(self.chain_notes());
+        let primary = place.iter().map(|place| snippet(place, AnnotationKind::Primary, &diagnostic.label, &finder));
+        let others = related.iter().map(|(place, label)| snippet(place, AnnotationKind::Context, label, &finder));
+        let notes = self.notes().iter().cloned().chain(self.chain_notes());
         let group = annotate_snippets::Group::with_title(title)
             .elements(primary.chain(others))
-            .elements(notes.map(|note| Style::NOTE.message(printable(&note))))
-            .elements(diagnostic.hints.iter().map(|hint| Style::HELP.message(printable(hint))));
-        renderer.render(&[group])
+            .elements(notes.map(|note| Style::NOTE.message(printable::lines(&note).into_owned())))
+            .elements(self.hints().iter().map(|hint| Style::HELP.message(printable::lines(hint))));
+        printable::without_commands(&renderer.render(&[group]))
     }
 
     fn chain_notes(&self) -> Vec<String> {
@@ -161,17 +178,19 @@ impl Report {
     }
 }
 
-/// Users' text must not reach a terminal as escape sequences.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
-}
-
 fn snippet<'a>(
     place: &'a Location,
     kind: AnnotationKind,
-    label: &'a str,
+    label: &str,
+    finder: &Finder,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-    let line = redact::line(place);
+    let line = source_line::line(place);
+    // The renderer has pictures for the controls of ASCII only. These stand-ins keep every offset.
+    let stand_in = |c: char| if c.len_utf8() == 2 { '¿' } else { '\u{fffd}' };
+    let line = finder.mask_text(&line, MASK);
+    let line: String =
+        line.chars().map(|c| if !c.is_ascii() && printable::is_unsafe(c) { stand_in(c) } else { c }).collect();
+    let label = printable::inline(&finder.mask_text(label, MASK)).into_owned();
     let boundary = |byte: usize| (0..=byte.min(line.len())).rfind(|&byte| line.is_char_boundary(byte)).unwrap_or(0);
     let start = boundary(place.byte);
     let shown = &line[..boundary(start + LINE_REACH)];
@@ -180,7 +199,7 @@ fn snippet<'a>(
     // The space gives a position at the end of the line something to point at.
     Snippet::source(if start < shown.len() { shown.to_owned() } else { format!("{shown} ") })
         .line_start(place.line)
-        .path(place.file.as_str())
+        .path(printable::inline(&place.file))
         .fold(false)
         .annotation(annotation)
 }

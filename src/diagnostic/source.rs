@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::secrets::Secrets;
 use crate::util::lock;
+use crate::util::paths::relative_path;
 
 /// A position in [`Sources`]. All texts share one range of numbers, so that a node's position takes four bytes.
 ///
@@ -114,9 +116,15 @@ pub(crate) struct SourcesFull;
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     texts: Mutex<Vec<Arc<Source>>>,
+    pub(crate) secrets: Arc<Secrets>,
 }
 
 impl Sources {
+    /// An empty table that shares this one's secrets: a value that either side of a diff hides is hidden in both.
+    pub(crate) fn beside(&self) -> Self {
+        Sources { texts: Mutex::default(), secrets: self.secrets.clone() }
+    }
+
     /// Registers a text, after turning every line end that YAML knows into `\n`.
     pub(crate) fn add(&self, name: SourceName, mut text: String) -> Result<Arc<Source>, SourcesFull> {
         if memchr::memchr2(b'\r', 0x85, text.as_bytes()).is_some() {
@@ -183,18 +191,10 @@ pub(crate) fn has_manifest_extension(path: &Path) -> bool {
 /// A path as the user would type it from the working directory.
 pub(crate) fn display_path(path: &Path) -> String {
     static WORKING_DIRECTORY: OnceLock<Option<PathBuf>> = OnceLock::new();
-    let base = WORKING_DIRECTORY.get_or_init(|| std::env::current_dir().and_then(std::fs::canonicalize).ok());
+    let base = WORKING_DIRECTORY.get_or_init(|| std::env::current_dir().ok());
     let relative = base.as_deref().filter(|_| path.is_absolute()).map(|base| relative_path(path, base));
     let climbs = |path: &Path| path.components().take_while(|part| *part == Component::ParentDir).count();
     let shorter =
         relative.filter(|relative| climbs(relative) == 0 || relative.as_os_str().len() < path.as_os_str().len());
     shorter.as_deref().unwrap_or(path).to_string_lossy().into_owned()
-}
-
-/// The way from `base` to `path`, both absolute.
-pub(crate) fn relative_path(path: &Path, base: &Path) -> PathBuf {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    let climb = base.components().skip(shared).map(|_| Component::ParentDir);
-    let relative: PathBuf = climb.chain(path.components().skip(shared)).collect();
-    if relative.as_os_str().is_empty() { PathBuf::from(".") } else { relative }
 }

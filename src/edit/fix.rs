@@ -1,7 +1,7 @@
 //! `edit fix`: from each deprecated field to the one that replaces it.
 
 use super::tree::{self, field, items};
-use super::{Draft, metadata};
+use super::{Draft, metadata, warning};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Key, Node};
@@ -22,7 +22,7 @@ pub(crate) fn fix(draft: &mut Draft) -> Result<()> {
     add_header(root);
     tree::with_list(root, "patchesStrategicMerge", |patches| {
         for patch in patches {
-            let name = if draft.folder.path.join(patch.text()).is_file() { "path" } else { "patch" };
+            let name = if draft.loader.view.is_file(&draft.folder.path.join(patch.text())) { "path" } else { "patch" };
             *patch = Node::map([(Key::new(name, Span::NONE), patch.clone())].into_iter().collect(), patch.span);
         }
     });
@@ -96,4 +96,16 @@ fn convert_labels(root: &mut Node) -> Result<()> {
     tree::set(root, metadata::LABELS, Node::list(vec![entry], Span::NONE));
     tree::merge_lists(root, metadata::LABELS, "labels");
     Ok(())
+}
+
+/// The warning for a kustomization that built to `before`, unless it still does.
+pub(crate) fn compare(before: Result<Vec<String>>, after: Result<Vec<String>>) -> Option<Diagnostic> {
+    let warning = match (before, after) {
+        (Ok(before), Ok(after)) if before == after => return None,
+        (Ok(_), Ok(_)) => warning("the fixed kustomization builds to something else")
+            .note("`patches` runs earlier than `patchesJson6902` did, and later than `patchesStrategicMerge`"),
+        (Ok(_), Err(error)) => warning(format_args!("the fixed kustomization no longer builds: {error}")),
+        (Err(error), _) => warning(format_args!("the builds before and after could not be compared: {error}")),
+    };
+    Some(warning.hint("check the change before you commit it"))
 }

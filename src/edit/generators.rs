@@ -1,12 +1,10 @@
 //! The entries of `configMapGenerator` and `secretGenerator`.
 
 use super::{Draft, tree};
-use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::file::GeneratorOptions;
 use crate::kustomize::steps::generate::data::{self, Kind};
-use crate::options::Options;
 use crate::yaml::Node;
 
 /// Which entry is meant.
@@ -114,15 +112,8 @@ impl Draft<'_> {
             Some(change(entry).map(|()| entry.clone()))
         });
         let entry = changed.ok_or_else(|| generator.missing(&self.root))??;
-        let (options, findings) = (&Options::default(), &mut Vec::new());
-        let mut cx = Context {
-            options,
-            loader: self.loader,
-            folder: self.folder,
-            findings,
-            foreign_schema: Span::NONE,
-            crds: None,
-        };
+        let findings = &mut Vec::new();
+        let mut cx = Context::new(self.snapshot, self.folder, findings);
         data::generate(generator.kind, &cx.lenient(&entry)?, entry.span, &GeneratorOptions::default(), &mut cx)
             .map(drop)
     }

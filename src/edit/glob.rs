@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::load::clean;
+use crate::system::files::View;
+use crate::util::paths::{clean, with_slashes};
 
 pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
     // Braces and `**` mean nothing special to Go.
@@ -20,10 +21,12 @@ pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
 }
 
 /// The paths that match, in order. Hidden files match only a pattern that starts with a dot.
-pub(super) fn expand(pattern: &str) -> Result<Vec<String>> {
+pub(super) fn expand(view: &View, pattern: &str) -> Result<Vec<String>> {
     let is_pattern = |text: &str| text.contains(['*', '?', '[']);
     if !is_pattern(pattern) {
-        return Ok(Vec::from_iter(std::fs::symlink_metadata(pattern).ok().map(|_| pattern.to_owned())));
+        return Ok(Vec::from_iter(
+            view.kind(Path::new(pattern)).filter(|_| !pattern.is_empty()).map(|_| pattern.to_owned()),
+        ));
     }
     let mut paths = vec![PathBuf::from(".")];
     for part in Path::new(pattern).iter() {
@@ -32,11 +35,14 @@ pub(super) fn expand(pattern: &str) -> Result<Vec<String>> {
             continue;
         };
         let glob = matcher(name)?;
-        let entries = paths.iter().flat_map(std::fs::read_dir).flatten().flatten();
-        paths = entries.filter(|entry| glob.is_match(entry.file_name())).map(|entry| entry.path()).collect();
+        let names = |folder: &PathBuf| {
+            Vec::from_iter(view.list(folder).into_iter().flatten().map(|(name, _)| folder.join(name)))
+        };
+        paths =
+            paths.iter().flat_map(names).filter(|path| glob.is_match(path.file_name().unwrap_or_default())).collect();
     }
     let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    paths.retain(|path| path.symlink_metadata().is_ok() && (!is_hidden(path) || is_hidden(Path::new(pattern))));
+    paths.retain(|path| view.kind(path).is_some() && (!is_hidden(path) || is_hidden(Path::new(pattern))));
     paths.sort();
-    Ok(paths.iter().map(|path| super::paths::with_slashes(&clean(path))).collect())
+    Ok(paths.iter().map(|path| with_slashes(&clean(path))).collect())
 }

@@ -1,14 +1,7 @@
 //! The fields that list paths: `resources`, `components`, `generators` and `transformers`.
 
-use std::path::Path;
-
 use super::{Draft, entry, glob, tree};
-use crate::diagnostic::{Diagnostic, Result, credentials};
-
-/// A path as a kustomization spells it on every system.
-pub(crate) fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
+use crate::diagnostic::{Diagnostic, Result, secrets};
 
 /// A build reads `bases` as the end of `resources`.
 fn parts(field: &str) -> Vec<&str> {
@@ -20,7 +13,7 @@ impl Draft<'_> {
     pub(crate) fn existing(&self, patterns: &[String]) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for pattern in patterns {
-            let matches = glob::expand(pattern)?;
+            let matches = glob::expand(&self.loader.view, pattern)?;
             if matches.is_empty() {
                 match self.loader.fetch(self.folder, &entry(pattern)) {
                     Some(fetched) => drop(fetched?),
@@ -37,7 +30,7 @@ impl Draft<'_> {
     pub(crate) fn matching(&mut self, patterns: &[String]) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for pattern in patterns {
-            let matches = glob::expand(pattern)?;
+            let matches = glob::expand(&self.loader.view, pattern)?;
             if matches.is_empty() {
                 self.warn(format_args!("no file matches `{pattern}`"));
             }
@@ -57,7 +50,7 @@ impl Draft<'_> {
             if listed.insert(path.clone()) {
                 new.push(tree::string(path));
             } else {
-                self.warn(format_args!("`{field}` has `{}` already", credentials::mask(path)));
+                self.warn(format_args!("`{field}` has `{}` already", secrets::mask_urls(path)));
             }
         }
         let last_part = parts(field).into_iter().rfind(|part| !tree::items(&self.root, part).is_empty());
@@ -85,7 +78,7 @@ impl Draft<'_> {
         for pattern in patterns {
             let glob = glob::matcher(pattern)?;
             if !self.listed(field).iter().any(|listed| glob.is_match(listed)) {
-                self.warn(format_args!("nothing in `{field}` matches `{}`", credentials::mask(pattern)));
+                self.warn(format_args!("nothing in `{field}` matches `{}`", secrets::mask_urls(pattern)));
             }
             for part in parts(field) {
                 tree::with_list(&mut self.root, part, |list| list.retain(|item| !glob.is_match(item.text())));

@@ -9,8 +9,9 @@ use super::tree::{self, field, items, text};
 use super::{Draft, Rewritten, saved};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::load::{Found, YamlFile};
+use crate::kustomize::load::YamlFile;
 use crate::kustomize::resource::split_api_version;
+use crate::system::files::Found;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
@@ -65,12 +66,12 @@ fn collect(draft: &Draft, seen: &mut IndexSet<PathBuf>, manifests: &mut IndexMap
         items(root, "patches").iter().filter_map(|patch| Some((field(patch, "path")?, field(patch, "target"))));
     for (path, target) in plain.chain(patches) {
         let entry = Text::new(path.text(), path.span);
-        if crate::kustomize::context::is_inline(&entry) || loader.is_remote(folder, &entry) {
+        if crate::kustomize::file::is_inline(&entry) || loader.is_remote(folder, &entry) {
             continue;
         }
         match loader.find(folder, &entry)? {
             Found::Folder(base) if !seen.insert(base.clone()) => {}
-            Found::Folder(base) => collect(&Draft::open(loader, &loader.folder(base))?, seen, manifests)?,
+            Found::Folder(base) => collect(&Draft::open(draft.snapshot, &loader.folder(base))?, seen, manifests)?,
             _ => {
                 let ((path, bytes), file) = (loader.bytes(folder, &entry)?, loader.yaml(folder, &entry)?);
                 manifests.entry(path).or_insert(Manifest { bytes, file, target: target.cloned() });

@@ -1,30 +1,19 @@
 //! Checking out one commit of a repository through the `git` command.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{fs, io};
+use std::time::Instant;
 
-use super::{Attempt, Fetcher, GitUrl, not_cached, with_retries};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::system::cache::{Key, Staged};
-use crate::system::process;
+use super::{Attempt, Fetcher, GitUrl, log_cached, not_cached, with_retries};
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::system::cache::Key;
+use crate::system::files::View;
+use crate::system::git::REPOSITORY_VARIABLES;
+use crate::system::process::{self, Command};
+use crate::system::temporary::Temporary;
 
 /// The work tree's name inside a staged directory.
 const WORK_TREE: &str = "checkout";
-
-/// Git sets these for its hooks. They would aim our commands at the user's own repository.
-const REPOSITORY_VARIABLES: [&str; 10] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
 
 /// What git prints for faults that a second try may get past.
 const PASSING_FAULTS: [&str; 8] = [
@@ -43,15 +32,20 @@ impl Fetcher {
     pub(crate) fn checkout(&self, url: &GitUrl) -> Result<PathBuf> {
         url.check()?;
         self.checkouts.get_or_compute(tree_key(url, url.reference_or_head()), || {
+            let started = Instant::now();
             let last_seen = self.last_checkout(url);
             if url.is_pinned() || self.offline {
                 match last_seen {
-                    Some(tree) => return Ok(tree),
+                    Some(tree) => {
+                        log_cached(&url.describe(), started);
+                        return Ok(tree);
+                    }
                     None if self.offline => return Err(not_cached(&url.describe())),
                     None => {}
                 }
             }
             self.over_network(&url.describe(), || self.fetch_checkout(url, last_seen.is_some()))
+                .map_err(|error| error.of_kind(Kind::Unreachable))
         })
     }
 
@@ -65,16 +59,16 @@ impl Fetcher {
     }
 
     fn fetch_checkout(&self, url: &GitUrl, was_seen: bool) -> Result<PathBuf> {
-        let git = Git::init(url, self.cache.stage()?)?;
-        let current = if was_seen { git.advertised_object()? } else { None };
-        let cached = current.and_then(|object| Some((self.cache.tree(&tree_key(url, &object))?, object)));
-        let (tree, object) = match cached {
-            Some(cached) => cached,
-            None => {
-                let object = git.check_out()?;
-                (self.cache.publish(&tree_key(url, &object), git.staged, Path::new(WORK_TREE))?, object)
-            }
+        let started = Instant::now();
+        let current = if was_seen { Git::init(url, &Temporary::folder()?)?.advertised_object()? } else { None };
+        let cached = current.as_ref().and_then(|object| self.cache.tree(&tree_key(url, object)));
+        let mut object = current.unwrap_or_default();
+        let check_out = |staged: &Temporary| {
+            object = Git::init(url, staged)?.check_out()?;
+            Ok((tree_key(url, &object), WORK_TREE.into()))
         };
+        let tree =
+            cached.inspect(|_| log_cached(&url.describe(), started)).map_or_else(|| self.cache.store(check_out), Ok)?;
         if !url.is_pinned() {
             self.cache.set_record(&ref_key(url), object.as_bytes());
         }
@@ -93,14 +87,16 @@ fn ref_key(url: &GitUrl) -> Key {
 /// An empty repository to fetch into.
 struct Git<'a> {
     url: &'a GitUrl,
-    staged: Staged,
+    staged: &'a Temporary,
 }
 
 impl<'a> Git<'a> {
-    fn init(url: &'a GitUrl, staged: Staged) -> Result<Self> {
+    fn init(url: &'a GitUrl, staged: &'a Temporary) -> Result<Self> {
         let git = Self { url, staged };
-        fs::create_dir(git.work_tree()).map_err(|error| git.io_failure(&error))?;
+        staged.make_folder(Path::new(WORK_TREE)).map_err(|error| git.io_failure(&error))?;
         git.run(&["init", "--quiet"])?;
+        // Relative submodule URLs, Git LFS and `includeIf "hasconfig:remote.*.url:..."` all go by the remote.
+        git.run(&["remote", "add", "--", "origin", &url.repository])?;
         Ok(git)
     }
 
@@ -120,13 +116,11 @@ impl<'a> Git<'a> {
         self.run(&["fetch", "--quiet", "--depth=1", "--", repository, self.url.reference_or_head()])?;
         let object = self.run(&["rev-parse", "--verify", "FETCH_HEAD"])?;
         self.run(&["checkout", "--quiet", "FETCH_HEAD", "--"])?;
-        if self.url.submodules && self.work_tree().join(".gitmodules").exists() {
-            // Relative submodule URLs start from `origin`.
-            self.run(&["remote", "add", "--", "origin", repository])?;
+        if self.url.submodules && View::disk().exists(&self.work_tree().join(".gitmodules")) {
             self.run(&["submodule", "--quiet", "update", "--init", "--recursive"])?;
         }
         // It doubles the size, and holds the URL with its credentials.
-        fs::remove_dir_all(self.work_tree().join(".git")).map_err(|error| self.io_failure(&error))?;
+        self.staged.remove(&Path::new(WORK_TREE).join(".git")).map_err(|error| self.io_failure(&error))?;
         Ok(object.trim().to_owned())
     }
 
@@ -135,6 +129,10 @@ impl<'a> Git<'a> {
         let mut command = Command::new("git");
         // Background maintenance would write to `.git` while it is being removed.
         command.args(["-c", "maintenance.auto=false", "-c", "gc.auto=0", "-c", "core.fsmonitor=false"]);
+        if arguments[0] == "submodule" && self.url.local_path().is_none() {
+            // A server's repository must not bring in one of this machine's.
+            command.args(["-c", "protocol.file.allow=never"]);
+        }
         command.args(arguments).current_dir(self.work_tree()).env("LANGUAGE", "en");
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);

@@ -36,7 +36,8 @@ impl GitUrl {
             // Without a marker a repository is `owner/name`.
             None => match path.match_indices('/').nth(1) {
                 Some((slash, _)) => path.split_at(slash),
-                None => path.contains('/').then_some((path, ""))?,
+                None if path.contains('/') => (path, ""),
+                None => return None,
             },
         };
         if repository.is_empty() {
@@ -54,6 +55,15 @@ impl GitUrl {
             timeout: parameter("timeout").and_then(|text| parse_timeout(&text)).unwrap_or(DEFAULT_TIMEOUT),
             is_marked: marked.is_some(),
         })
+    }
+
+    /// The repository's folder, if it is on this machine.
+    pub(crate) fn local_path(&self) -> Option<std::path::PathBuf> {
+        let path = self.repository.strip_prefix("file://")?;
+        // Git passes over a host, and undoes percent escapes.
+        let url =
+            url::Url::parse(&format!("file://{}", &path[path.find('/').unwrap_or(path.len())..]).replace('#', "%23"));
+        Some(url.ok().and_then(|url| url.to_file_path().ok()).unwrap_or_default())
     }
 
     /// Refuses what git would read as an option, and a directory that lies outside the repository.

@@ -2,17 +2,18 @@
 
 use std::error::Error;
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flate2::read::MultiGzDecoder;
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, ETAG, IF_NONE_MATCH};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
-use super::{Attempt, Fetcher, not_cached, with_retries};
-use crate::diagnostic::Diagnostic;
+use super::proxy::Proxies;
+use super::{Attempt, Fetcher, log_cached, not_cached, tls, with_retries};
+use crate::diagnostic::{Diagnostic, Kind};
 use crate::system::cache::{Key, sha256_hex};
 use crate::system::process::read_at_most;
 
@@ -41,35 +42,13 @@ impl From<HttpError> for Diagnostic {
     }
 }
 
-/// Built on first use: each starts a thread and reads the system's certificates.
-#[derive(Default)]
-pub(super) struct Clients {
-    proxied: OnceLock<Result<Client, String>>,
-    direct: OnceLock<Result<Client, String>>,
-}
-
-impl Clients {
-    fn for_url(&self, url: &Url) -> Result<&Client, String> {
-        // Like kustomize and helm, never send a request for this machine to a proxy.
-        let is_local = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
-        let client = if is_local { &self.direct } else { &self.proxied }.get_or_init(|| {
-            // This fails if the program that embeds us has chosen a provider, which serves as well.
-            #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let builder = || {
-                let agent = concat!("krender/", env!("CARGO_PKG_VERSION"));
-                let builder = Client::builder().user_agent(agent).referer(false).timeout(allowed_silence());
-                if is_local { builder.no_proxy() } else { builder }
-            };
-            // A system without certificates can still use plain HTTP.
-            builder().build().or_else(|_| builder().tls_certs_only([]).build()).map_err(|error| root_cause(&error))
-        });
-        client.as_ref().map_err(Clone::clone)
-    }
+fn client() -> Result<Client, String> {
+    let agent = concat!("krender/", env!("CARGO_PKG_VERSION"));
+    let builder = Client::builder().user_agent(agent).referer(false).timeout(allowed_silence());
+    let proxies = Proxies::from_environment();
+    let builder = builder.proxy(reqwest::Proxy::custom(move |url| proxies.for_url(url)));
+    let tls = tls::configuration().map_err(|error| error.to_string())?;
+    builder.tls_backend_preconfigured(tls).build().map_err(|error| root_cause(&error))
 }
 
 fn allowed_silence() -> Duration {
@@ -104,9 +83,11 @@ impl Fetcher {
     pub(crate) fn file(&self, url: &str) -> Result<Arc<[u8]>, HttpError> {
         let key = Key::new(&["http", url]);
         self.files.get_or_compute(key.clone(), || {
+            let started = Instant::now();
             let cached = self.cache.record(&key).and_then(|record| Download::from_record(&record));
             if self.offline {
-                return Ok(cached.ok_or_else(|| not_cached(&format!("`{url}`")))?.body);
+                let what = format!("`{url}`");
+                return Ok(cached.inspect(|_| log_cached(&what, started)).ok_or_else(|| not_cached(&what))?.body);
             }
             let current = self.get(url, true, cached.as_ref().filter(|cached| !cached.etag.is_empty()))?;
             if !cached.is_some_and(|cached| Arc::ptr_eq(&cached.body, &current.body)) {
@@ -122,9 +103,10 @@ impl Fetcher {
     }
 
     fn get(&self, url: &str, compress: bool, mut cached: Option<&Download>) -> Result<Download, HttpError> {
-        let failure = |cause: &str| Diagnostic::error(format!("cannot download `{url}`: {cause}"));
+        let failure =
+            |cause: &str| Diagnostic::error(format!("cannot download `{url}`: {cause}")).of_kind(Kind::Unreachable);
         let parsed = Url::parse(url).map_err(|error| failure(&error.to_string()))?;
-        let client = self.clients.for_url(&parsed).map_err(|cause| failure(&cause))?;
+        let client = self.client.get_or_init(client).as_ref().map_err(|cause| failure(cause))?;
         let timed_out = || {
             let failure = failure("timed out").hint("set `KRENDER_HTTP_TIMEOUT` to the seconds that the server needs");
             Attempt::Final(Err(failure.into()))

@@ -1,94 +1,96 @@
-//! Running the `helm` command.
+//! Answering a request with `helm template`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::thread;
 
-use super::Helm;
+use super::{Chart, Helm, Request, Values};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::file::helm::Chart;
-use crate::system::process::{self, Output, with_message};
+use crate::system::process::{Command, with_message};
+use crate::system::temporary::Temporary;
 
 impl Helm {
-    /// A helm that sees the user's own configuration.
-    pub(super) fn command(&self) -> Command {
-        Command::new(&self.options.command)
-    }
-
-    /// A helm that keeps its configuration, plugins and cache in `home`.
-    pub(super) fn command_in(&self, home: &Path) -> Command {
-        let mut command = self.command();
-        command.env("HELM_CONFIG_HOME", home);
-        command.env("HELM_CACHE_HOME", home.join(".cache")).env("HELM_DATA_HOME", home.join(".data"));
-        command
-    }
-
-    pub(super) fn run(&self, command: &mut Command) -> Result<Output> {
-        process::run(command, Vec::new(), None).map_err(|error| self.cannot_run(&error))
-    }
-
-    pub(super) fn cannot_run(&self, error: &std::io::Error) -> Diagnostic {
-        Diagnostic::error(format!("cannot run `{}`: {error}", self.options.command.display()))
-            .hint("install helm 3 or 4, or name it with `--helm-command`")
+    /// The manifests that helm prints.
+    pub(super) fn template(&self, request: &Request) -> Result<Vec<u8>> {
+        let scratch = Temporary::folder()?;
+        let home = request.home.clone().unwrap_or_else(|| scratch.path().join("helm"));
+        thread::scope(|scope| {
+            // Asking for the version takes as long as rendering a small chart, so the two overlap.
+            if self.version_check.get().is_none() {
+                scope.spawn(|| self.check_version(&home));
+            }
+            let mut command = self.program.command_in(&home);
+            add_arguments(&mut command, request, &scratch)?;
+            let output = self.processes.with_permit(|| self.program.run(&mut command));
+            let mut output = self.check_version(&home).and(output)?;
+            if request.switches.debug && !output.status.success() {
+                // With `--debug`, helm prints the text that it could not parse.
+                output.stderr = format!("{}\n{}", String::from_utf8_lossy(&output.stdout), output.stderr);
+            }
+            Ok(output.success(&format!("`helm template` of chart `{}`", request.name))?.stdout)
+        })
     }
 
     /// Asks helm for its version, once in a run.
-    pub(super) fn check_version(&self, home: &Path) -> Result<()> {
+    fn check_version(&self, home: &Path) -> Result<()> {
         let check = || {
-            let output = self.processes.with_permit(|| self.run(self.command_in(home).args(["version", "--short"])))?;
+            let ask = || self.program.run(self.program.command_in(home).args(["version", "--short"]));
+            let output = self.processes.with_permit(ask)?;
             let text = String::from_utf8_lossy(&output.success("`helm version`")?.stdout).into_owned();
             let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
             match numbers.find_map(|number| number.split_once('.').filter(|(major, _)| !major.is_empty())) {
                 Some(("3" | "4", _)) => Ok(()),
                 _ => Err(with_message(
-                    Diagnostic::error(format!("`{}` is not helm 3 or 4", self.options.command.display())),
+                    Diagnostic::error(format!("`{}` is not helm 3 or 4", self.program.0.display())),
                     &text,
                 )),
             }
         };
         self.version_check.get_or_init(check).clone()
     }
+}
 
-    /// The manifests that helm prints for the chart in `dir`.
-    pub(super) fn template(&self, chart: &Chart, dir: &Path, values: &[PathBuf], home: &Path) -> Result<Vec<u8>> {
-        let options = &self.options;
-        let mut command = self.command_in(home);
-        let release = if chart.release_name.is_empty() { "--generate-name" } else { &chart.release_name };
-        command.args(["template", release]).arg(dir);
-        for file in values {
-            command.arg("-f").arg(file);
+/// Whatever is not on the disk is written to `scratch`.
+fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) -> Result<()> {
+    let write = |name: PathBuf, content: &[u8]| {
+        scratch.write(&name, content).map_err(|error| Diagnostic::cannot_write(&scratch.path().join(&name), &error))
+    };
+    let folder = match &request.chart {
+        Chart::Folder(folder) => folder.clone(),
+        Chart::Files { folder, files } => {
+            // A release with no name is named after the folder.
+            let copy = Path::new("chart").join(folder.file_name().unwrap_or_default());
+            files.iter().try_for_each(|(name, content)| write(copy.join(name), content).map(drop))?;
+            scratch.path().join(copy)
         }
-        // A chart's own setting wins over the flag's, as in kustomize.
-        let kube_version =
-            [Some(&*chart.kube_version), options.kube_version.as_deref(), options.cluster.version.as_deref()];
-        let kube_version = kube_version.into_iter().flatten().find(|version| !version.is_empty());
-        let api_versions = chart.api_versions.as_ref().unwrap_or(&options.api_versions);
-        let api_versions: Vec<&str> =
-            api_versions.iter().chain(&options.cluster.api_versions).map(String::as_str).collect();
-        for (option, value) in [
-            ("--namespace", &*chart.namespace),
-            ("--name-template", &chart.name_template),
-            ("--api-versions", &api_versions.join(",")),
-            ("--kube-version", kube_version.unwrap_or_default()),
-        ] {
-            if !value.is_empty() {
-                command.arg(format!("{option}={value}"));
-            }
-        }
-        let debug = chart.debug || options.debug;
-        let switches = [
-            ("--include-crds", chart.include_crds),
-            ("--skip-tests", chart.skip_tests),
-            ("--no-hooks", chart.skip_hooks),
-            ("--debug", debug),
-            ("--devel", chart.devel),
-        ];
-        command.args(switches.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)));
-
-        let mut output = self.processes.with_permit(|| self.run(&mut command))?;
-        if debug && !output.status.success() {
-            // With `--debug`, helm prints the text that it could not parse.
-            output.stderr = format!("{}\n{}", String::from_utf8_lossy(&output.stdout), output.stderr);
-        }
-        Ok(output.success(&format!("`helm template` of chart `{}`", chart.name))?.stdout)
+    };
+    let release = if request.release.is_empty() { "--generate-name" } else { &request.release };
+    command.args(["template", release]).arg(folder);
+    for (index, Values { content, file, is_on_disk }) in request.values.iter().enumerate() {
+        // Wrappers such as helm-secrets go by a file's own name and place. helm splits a path at commas.
+        let file = file.as_ref().filter(|file| !file.to_string_lossy().contains([',', '"']));
+        let name = file.and_then(|file| file.file_name()).unwrap_or("values.yaml".as_ref());
+        command.arg("-f").arg(match file {
+            Some(file) if *is_on_disk => file.clone(),
+            _ => write(Path::new(&format!("values-{index}")).join(name), content)?,
+        });
     }
+    for (option, value) in [
+        ("--namespace", &*request.namespace),
+        ("--name-template", &request.name_template),
+        ("--api-versions", &request.capabilities.api_versions.join(",")),
+        ("--kube-version", request.capabilities.kube_version.as_deref().unwrap_or_default()),
+    ] {
+        if !value.is_empty() {
+            command.arg(format!("{option}={value}"));
+        }
+    }
+    let switches = [
+        ("--include-crds", request.switches.include_crds),
+        ("--skip-tests", request.switches.skip_tests),
+        ("--no-hooks", request.switches.skip_hooks),
+        ("--debug", request.switches.debug),
+        ("--devel", request.switches.devel),
+    ];
+    command.args(switches.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)));
+    Ok(())
 }

@@ -1,14 +1,13 @@
 //! Asking kubectl's current context what it serves.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::process;
+use crate::system::process::{self, Command};
 
 /// Long enough to sign in, when a credential plugin opens a browser.
 const TIMEOUT: Duration = Duration::from_secs(120);

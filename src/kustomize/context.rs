@@ -5,17 +5,21 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::diagnostic::source::{Sources, Span};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Policy, Result};
 use crate::kube::crds::Crds;
+use crate::kube::secrets;
 use crate::kustomize::load::{Folder, Loader, YamlFile};
-use crate::kustomize::resource::Step;
+use crate::kustomize::resource::{Resource, Step};
 use crate::kustomize::set::Set;
+use crate::kustomize::{Services, Snapshot};
 use crate::options::Options;
 use crate::yaml::Node;
 use crate::yaml::de::{self, Rules, Text};
 
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
+    pub(crate) policy: &'a Policy,
+    pub(crate) services: &'a Services,
     pub(crate) loader: &'a Loader,
     pub(crate) folder: &'a Folder,
     pub(crate) findings: &'a mut Vec<Diagnostic>,
@@ -26,14 +30,26 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    pub(crate) fn new(snapshot: &'a Snapshot, folder: &'a Folder, findings: &'a mut Vec<Diagnostic>) -> Self {
+        let Snapshot { options, policy, services, loader, .. } = snapshot;
+        Context { options, policy, services, loader, folder, findings, foreign_schema: Span::NONE, crds: None }
+    }
+
     pub(crate) fn sources(&self) -> &'a Sources {
         &self.loader.sources
     }
 
     /// Ends a step, or one entry of it, if the options ask for a trace.
     pub(crate) fn trace(&self, set: &mut Set, step: impl FnOnce() -> Step, entry: Span) {
-        if self.options.traces {
-            set.record(&step(), entry);
+        if let Some(name) = &self.options.trace {
+            set.record(name, &step(), entry);
+        }
+    }
+
+    /// Says that a field's value is about to be put elsewhere. One from a Secret stays secret there.
+    pub(crate) fn note_copy(&self, source: &Resource, field: &str, value: &Node) {
+        if source.id().kind == "Secret" && (field.starts_with("data") || field.starts_with("stringData")) {
+            secrets::learn_copied(value, &self.sources().secrets);
         }
     }
 
@@ -50,11 +66,4 @@ impl<'a> Context<'a> {
     pub(crate) fn lenient<T: DeserializeOwned>(&mut self, node: &Node) -> Result<T> {
         de::from_node(node, Rules::Lenient, self.findings)
     }
-}
-
-/// Whether an entry that may be a path or YAML is YAML. kustomize decides by trying to parse it.
-pub(crate) fn is_inline(entry: &str) -> bool {
-    entry.trim_end().contains('\n')
-        || matches!(entry.trim(), "" | "null" | "~" | "[]")
-        || entry.trim_start().starts_with(['{', '#'])
 }

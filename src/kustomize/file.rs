@@ -2,6 +2,7 @@
 
 mod fields;
 pub(crate) mod helm;
+pub(crate) mod references;
 
 use serde::Deserialize;
 
@@ -142,4 +143,11 @@ fn check_header(node: &Node) -> Result<()> {
         true => error.hint("this is Flux's own Kustomization resource: give its file another name"),
         false => error.hint("change it, or leave it out"),
     })
+}
+
+/// Whether an entry that may be a path or YAML is YAML. kustomize decides by trying to parse it.
+pub(crate) fn is_inline(entry: &str) -> bool {
+    entry.trim_end().contains('\n')
+        || matches!(entry.trim(), "" | "null" | "~" | "[]")
+        || entry.trim_start().starts_with(['{', '#'])
 }

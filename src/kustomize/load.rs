@@ -2,10 +2,8 @@
 
 mod file;
 mod missing;
-mod paths;
 mod remote;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -17,13 +15,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::{Fetcher, is_http};
 use crate::kustomize::file::FILE_NAMES;
 use crate::options::{LoadRestrictor, Options};
-use crate::system::process::Semaphore;
-use crate::util::limits;
+use crate::system::files::{Found, OutOfBounds, View};
 use crate::util::lock;
-use crate::util::parallel;
+use crate::util::paths;
 use crate::yaml::de::Text;
 pub(crate) use file::YamlFile;
-pub(crate) use paths::{Found, clean, under};
+pub(crate) use missing::unreadable;
 pub(crate) use remote::Fetched;
 
 /// The folder of one kustomization.
@@ -38,33 +35,19 @@ pub(crate) struct Folder {
 type CachedFile = Arc<OnceLock<Result<Arc<YamlFile>>>>;
 
 pub(crate) struct Loader {
-    pub(crate) sources: Sources,
-    pub(crate) fetcher: Arc<Fetcher>,
+    pub(crate) view: View,
+    pub(crate) sources: Arc<Sources>,
+    fetcher: Arc<Fetcher>,
     /// By the top of the work tree.
     checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
     restricted: bool,
-    mirror: Option<PathBuf>,
-    resolver: paths::Resolver,
     files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
 }
 
 impl Loader {
-    pub(crate) fn new(options: &Options, jobs: Arc<Semaphore>) -> Self {
-        Loader {
-            sources: Sources::default(),
-            fetcher: Arc::new(Fetcher::new(&options.fetch, jobs)),
-            checkouts: Mutex::default(),
-            restricted: options.load_restrictor == LoadRestrictor::RootOnly,
-            mirror: options.mirror.clone(),
-            resolver: paths::Resolver::default(),
-            files: Mutex::default(),
-        }
-    }
-
-    /// In a build of an earlier revision, the file that an absolute path meant then.
-    pub(crate) fn mirrored(&self, path: PathBuf) -> PathBuf {
-        let outside = self.mirror.as_ref().filter(|top| !path.starts_with(top));
-        outside.map(|top| under(top, &path)).filter(|place| place.exists()).unwrap_or(path)
+    pub(crate) fn new(view: View, sources: Arc<Sources>, options: &Options, fetcher: Arc<Fetcher>) -> Self {
+        let restricted = options.load_restrictor == LoadRestrictor::RootOnly;
+        Loader { view, sources, fetcher, checkouts: Mutex::default(), restricted, files: Mutex::default() }
     }
 
     /// The folder that the user named.
@@ -72,9 +55,9 @@ impl Loader {
         if let Some(remote) = self.remote_root(path) {
             return remote;
         }
-        let absolute = std::path::absolute(if path.as_os_str().is_empty() { Path::new(".") } else { path });
-        let absolute = clean(&absolute.map_err(|error| missing::unreadable(path, &error))?);
-        match self.resolver.resolve(&absolute, Path::new("")).map_err(|error| missing::unreadable(&absolute, &error))? {
+        let absolute = self.view.absolute(path);
+        let unreadable = |error| missing::unreadable(&self.view, &absolute, &display_path(&absolute), &error);
+        match self.view.find(&absolute).map_err(unreadable)? {
             Found::Folder(folder) => Ok(folder),
             _ => Err(Diagnostic::error(format_args!("`{}` is not a folder", path.display()))
                 .hint("name the folder that holds the kustomization")),
@@ -86,14 +69,16 @@ impl Loader {
         if entry.is_empty() {
             return Err(Diagnostic::error("this entry is empty").at(entry.span).hint("remove it, or name a file"));
         }
-        let written = self.mirrored(paths::join_cleanly(&folder.path, Path::new(&**entry)));
-        self.check_within_checkout(folder, entry, &written)?;
-        let found = self.resolver.resolve(&written, &folder.path);
-        match found.map_err(|error| missing::unreadable_entry(&written, entry, &error).at(entry.span))? {
+        let written = paths::join_cleanly(&folder.path, Path::new(&**entry));
+        let view = self.view_of(folder);
+        let unreadable = |error| match folder.checkout().and(OutOfBounds::of(&error)) {
+            Some(_) => remote::outside_repository(entry),
+            None => missing::unreadable(view, &written, entry, &error),
+        };
+        match view.resolve(&written, &folder.path).map_err(|error| unreadable(error).at(entry.span))? {
             Found::File(path, _) if self.restricts(folder) && !paths::lies_in(&path, &folder.path) => {
                 Err(outside_folder(entry, &path, &written))
             }
-            Found::Folder(path) => self.check_within_checkout(folder, entry, &path).map(|()| Found::Folder(path)),
             Found::Special => Err(special_file(entry).at(entry.span)),
             found => Ok(found),
         }
@@ -114,7 +99,7 @@ impl Loader {
             return self.download(entry);
         }
         let (path, length) = self.find_file(folder, entry)?;
-        let bytes = read(&path, length).map_err(|error| error.at(entry.span))?;
+        let bytes = read(self.view_of(folder), &path, length).map_err(|error| error.at(entry.span))?;
         Ok((path, bytes))
     }
 
@@ -126,15 +111,16 @@ impl Loader {
             return Ok(known.clone());
         }
         let (path, length) = self.find_file(folder, entry)?;
-        let file = self.yaml_at(path, length).map_err(|error| error.at(entry.span))?;
+        let file = self.yaml_at(folder, path, length).map_err(|error| error.at(entry.span))?;
         lock(&folder.yaml_files).insert(entry.value.clone(), file.clone());
         Ok(file)
     }
 
     /// Reads a file that [`Loader::find`] has found. Each is read once in a run.
-    pub(crate) fn yaml_at(&self, path: PathBuf, length: u64) -> Result<Arc<YamlFile>> {
+    pub(crate) fn yaml_at(&self, folder: &Folder, path: PathBuf, length: u64) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(path.as_os_str().to_owned()).or_default().clone();
-        let load = || YamlFile::decode(read(&path, length)?, self.source_name(&path), &self.sources).map(Arc::new);
+        let (bytes, name) = (|| read(self.view_of(folder), &path, length), || folder.source_name(&path));
+        let load = || YamlFile::decode(bytes()?, name(), &self.sources).map(Arc::new);
         cell.get_or_init(load).clone()
     }
 
@@ -148,7 +134,7 @@ impl Loader {
         let mut present = Vec::new();
         for name in FILE_NAMES {
             let path = folder.path.join(name);
-            match self.resolver.resolve(&path, &folder.path) {
+            match self.view_of(folder).resolve(&path, &folder.path) {
                 Ok(Found::File(real, length)) if !self.restricts(folder) || paths::lies_in(&real, &folder.path) => {
                     present.push((name, real, length));
                 }
@@ -156,43 +142,19 @@ impl Loader {
             }
         }
         match &present[..] {
-            [] => Err(missing::no_kustomization(&folder.path)),
-            [(name, path, length)] => Ok((name, self.yaml_at(path.clone(), *length)?)),
+            [] => Err(missing::no_kustomization(self.view_of(folder), &folder.path)),
+            [(name, path, length)] => Ok((name, self.yaml_at(folder, path.clone(), *length)?)),
             [(first, ..), (second, path, length), ..] => {
                 let message = format!("`{}` has both `{first}` and `{second}`", display_path(&folder.path));
-                let start = self.yaml_at(path.clone(), *length).map_or(Span::NONE, |file| file.source.span(0));
+                let start = self.yaml_at(folder, path.clone(), *length).map_or(Span::NONE, |file| file.source.span(0));
                 Err(Diagnostic::error(message).at(start).hint("keep only one"))
             }
         }
     }
 }
 
-/// `length` is what the file system said a moment ago, and spares asking again.
-fn read(path: &Path, length: u64) -> Result<Vec<u8>> {
-    let too_large = || {
-        Diagnostic::error(format_args!(
-            "`{}` is larger than the limit of {} MiB",
-            display_path(path),
-            limits::FILE_BYTES >> 20
-        ))
-    };
-    if length > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    parallel::expect_input(length as usize);
-    let whole = || {
-        let mut file = std::fs::File::open(path)?;
-        let mut bytes = vec![0; length as usize + 1];
-        let count = file.read(&mut bytes)?;
-        bytes.truncate(count);
-        // Getting just what was expected, with room for more, shows the end without another call.
-        if count as u64 != length {
-            file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
-        }
-        Ok(bytes)
-    };
-    let bytes = whole().map_err(|error| missing::unreadable(path, &error))?;
-    if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+fn read(view: &View, path: &Path, length: u64) -> Result<Vec<u8>> {
+    view.read_found(path, length).map_err(|error| missing::unreadable(view, path, &display_path(path), &error))
 }
 
 fn outside_folder(entry: &Text, real: &Path, written: &Path) -> Diagnostic {

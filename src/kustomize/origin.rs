@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 use crate::diagnostic::Result;
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::fetch::GitUrl;
-use crate::kustomize::load::clean;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS};
+use crate::util::paths::clean;
 use crate::yaml::{self, Key, Node, preserve};
 
 pub(crate) const ORIGIN: &str = "config.kubernetes.io/origin";

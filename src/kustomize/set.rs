@@ -216,8 +216,8 @@ impl Set {
     }
 
     /// Adds to the trail of each resource that a step has changed.
-    pub(crate) fn record(&mut self, step: &Step, entry: Span) {
-        self.slots.iter_mut().flatten().for_each(|resource| resource.record(step, entry));
+    pub(crate) fn record(&mut self, traced: &str, step: &Step, entry: Span) {
+        self.slots.iter_mut().flatten().for_each(|resource| resource.record(traced, step, entry));
     }
 
     fn forget_indexes(&mut self) {

@@ -28,29 +28,12 @@ pub struct HelmOptions {
     pub api_versions: Vec<String>,
     /// Whether a failure shows helm's debug output, which may hold secrets: `--helm-debug`.
     pub debug: bool,
-    pub(crate) cluster: Capabilities,
 }
 
 impl Default for HelmOptions {
     fn default() -> Self {
-        Self {
-            enabled: false,
-            command: "helm".into(),
-            kube_version: None,
-            api_versions: Vec::new(),
-            debug: false,
-            cluster: Capabilities::default(),
-        }
+        Self { enabled: false, command: "helm".into(), kube_version: None, api_versions: Vec::new(), debug: false }
     }
-}
-
-/// What is known of the cluster that the output is for.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Capabilities {
-    /// For charts that get no other version.
-    pub(crate) version: Option<String>,
-    /// Passed to every chart, besides its own.
-    pub(crate) api_versions: Vec<String>,
 }
 
 /// Which plugins may run, and with what.

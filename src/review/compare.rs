@@ -9,13 +9,17 @@ use foldhash::HashMap;
 
 pub(crate) use fields::Edit;
 
-use super::secrets::masked;
-use crate::diagnostic::Result;
+use crate::diagnostic::secrets::{Finder, MASK};
+use crate::diagnostic::{Code, Result};
 use crate::kube::printed::as_printed;
-use crate::kustomize::engine::Output;
+use crate::kube::secrets::masked;
 use crate::kustomize::resource::{Id, Resource};
+use crate::project::Output;
 use crate::yaml::Node;
 use fields::Side;
+
+const BEFORE: &str = "*** (before)";
+const AFTER: &str = "*** (after)";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
@@ -42,7 +46,7 @@ pub(crate) struct Change {
 
 /// A change that hurts.
 pub(crate) struct Hazard {
-    pub(crate) code: &'static str,
+    pub(crate) code: &'static Code,
     pub(crate) message: String,
 }
 
@@ -51,6 +55,17 @@ pub(crate) struct Rules {
     pub(crate) shows_secrets: bool,
     /// The builds are two overlays, which rename what they share, and neither replaces the other in a cluster.
     pub(crate) between_overlays: bool,
+}
+
+impl Change {
+    /// Hides the known secrets that stand outside any Secret's values.
+    pub(super) fn mask(&mut self, finder: &Finder) {
+        self.edits.iter_mut().for_each(|edit| edit.mask(finder));
+        for name in [&mut self.stem, &mut self.original_name].into_iter().chain(&mut self.old_name) {
+            *name = finder.mask_text(name, MASK).into_owned();
+        }
+        self.id.name = finder.mask_text(&self.id.name, MASK).into();
+    }
 }
 
 impl Action {
@@ -116,11 +131,11 @@ fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Ru
     let (id, node) = (resource.id(), as_printed(&resource.node)?);
     let old_name = old.map(|old| &old.id().name).filter(|&name| *name != id.name).map(ToString::to_string);
     let (edits, hazards) = match old {
-        None if action == Action::Added => (vec![Edit::whole(None, Some(shown(&node, "***")))], Vec::new()),
-        None => (vec![Edit::whole(Some(shown(&node, "***")), None)], Vec::from_iter(hazards::of_removal(id))),
+        None if action == Action::Added => (vec![Edit::whole(None, Some(shown(&node, MASK)))], Vec::new()),
+        None => (vec![Edit::whole(Some(shown(&node, MASK)), None)], Vec::from_iter(hazards::of_removal(id))),
         Some(old) => {
             let old = as_printed(&old.node)?;
-            let (before, after) = (shown(&old, "*** (before)"), shown(&node, "*** (after)"));
+            let (before, after) = (shown(&old, BEFORE), shown(&node, AFTER));
             let edits = fields::edits(Side { real: &old, shown: &before }, Side { real: &node, shown: &after });
             // Under another name it is created afresh.
             (edits, if old_name.is_none() { hazards::of_update(id, &old, &node) } else { Vec::new() })

@@ -10,11 +10,10 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 
+use super::temporary::{self, Temporary};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::process::private_temp_dir;
 use crate::util::lock;
 use crate::util::once::OnceMap;
 
@@ -29,6 +28,11 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 pub(crate) fn default_dir() -> Option<PathBuf> {
     let moved = std::env::var_os("KRENDER_CACHE_DIR").filter(|dir| !dir.is_empty());
     std::path::absolute(moved.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("krender")))?).ok()
+}
+
+/// Where the entries are. `None` stands for [`default_dir`].
+pub(crate) fn layout_dir(dir: Option<&Path>) -> Option<PathBuf> {
+    Some(dir.map(Path::to_owned).or_else(default_dir)?.join(LAYOUT))
 }
 
 /// Removes what krender stored in `dir`, and nothing else: the user may have pointed it at a shared directory.
@@ -63,13 +67,13 @@ impl Key {
 }
 
 /// A directory being filled, which [`Cache::publish`] turns into an entry.
-pub(crate) struct Staged {
-    dir: TempDir,
+struct Staged {
+    dir: Temporary,
     is_in_cache: bool,
 }
 
 impl Staged {
-    pub(crate) fn path(&self) -> &Path {
+    fn path(&self) -> &Path {
         self.dir.path()
     }
 }
@@ -81,7 +85,7 @@ pub(crate) struct Cache {
     /// The digest of each tree that this run has read, by name.
     digests: OnceMap<String, Option<String>>,
     /// Trees that could not be stored, and last until the run ends.
-    unstored: Mutex<Vec<TempDir>>,
+    unstored: Mutex<Vec<Temporary>>,
 }
 
 impl Cache {
@@ -91,7 +95,7 @@ impl Cache {
     }
 
     fn root(&self) -> Option<&Path> {
-        self.root.get_or_init(|| open(&self.dir.clone().or_else(default_dir)?.join(LAYOUT)).ok()).as_deref()
+        self.root.get_or_init(|| open(&layout_dir(self.dir.as_deref())?).ok()).as_deref()
     }
 
     pub(crate) fn record(&self, key: &Key) -> Option<Vec<u8>> {
@@ -119,21 +123,24 @@ impl Cache {
         record.split_once(' ').map(|(name, digest)| (name.to_owned(), digest.to_owned()))
     }
 
-    /// Removes the trees that could not be stored. For a run that exits without dropping this.
-    pub(crate) fn remove_unstored(&self) {
-        lock(&self.unstored).clear();
-    }
-
-    pub(crate) fn stage(&self) -> Result<Staged> {
-        let builder = || tempfile::Builder::new().prefix("").rand_bytes(16).clone();
-        match self.root().and_then(|root| builder().tempdir_in(root.join(STAGING)).ok()) {
-            Some(dir) => Ok(Staged { dir, is_in_cache: true }),
-            None => Ok(Staged { dir: private_temp_dir()?, is_in_cache: false }),
+    /// Has `fill` put a tree into a staged directory and say where, stores that under the key, and returns its path.
+    ///
+    /// If the cache's disk is full, the tree is fetched again into a temporary directory, which lasts for the run.
+    pub(crate) fn store(&self, mut fill: impl FnMut(&Temporary) -> Result<(Key, PathBuf)>) -> Result<PathBuf> {
+        if let Some(dir) = self.root().and_then(|root| Temporary::folder_in(&root.join(STAGING), "").ok()) {
+            match fill(&dir) {
+                Ok((key, part)) => return self.publish(&key, Staged { dir, is_in_cache: true }, &part),
+                Err(error) if !is_out_of_room(&error) => return Err(error),
+                Err(_) => log::info!("the cache has no room, so a temporary directory is used"),
+            }
         }
+        let dir = Temporary::folder()?;
+        let (key, part) = fill(&dir)?;
+        self.publish(&key, Staged { dir, is_in_cache: false }, &part)
     }
 
     /// Stores the directory `part` of `staged` under `key`, and returns its canonical path.
-    pub(crate) fn publish(&self, key: &Key, staged: Staged, part: &Path) -> Result<PathBuf> {
+    fn publish(&self, key: &Key, staged: Staged, part: &Path) -> Result<PathBuf> {
         let tree = staged.path().join(part);
         let unreadable = |error| Diagnostic::error(format!("cannot read `{}`: {error}", tree.display()));
         if let Some(root) = self.root().filter(|_| staged.is_in_cache) {
@@ -162,11 +169,18 @@ impl Cache {
 }
 
 fn write_record(root: &Path, key: &Key, payload: &[u8]) -> io::Result<()> {
-    let mut file = NamedTempFile::new_in(root.join(STAGING))?;
+    let (staged, mut file) = Temporary::file_in(&root.join(STAGING))?;
     writeln!(file, "{}", sha256_hex(payload))?;
     file.write_all(payload)?;
-    file.persist(root.join(RECORDS).join(&key.0))?;
-    Ok(())
+    staged.keep_as(&root.join(RECORDS).join(&key.0))
+}
+
+/// git and helm tell of it only in words, which are the system's own.
+fn is_out_of_room(error: &Diagnostic) -> bool {
+    let said = format!("{error} {}", error.notes.concat()).to_lowercase();
+    let signs =
+        ["no space left", "quota exceeded", "not enough space", "out of diskspace", "unable to write", "write error"];
+    signs.iter().any(|sign| said.contains(sign))
 }
 
 /// Creates the layout as far as the file system allows: a read-only cache can still be read.
@@ -192,7 +206,7 @@ fn open(root: &Path) -> io::Result<PathBuf> {
     for entry in fs::read_dir(root.join(STAGING)).into_iter().flatten().flatten() {
         let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
         if matches!(age, Ok(Ok(age)) if age > ABANDONED_AFTER) {
-            let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
+            let _ = temporary::remove(&entry.path());
         }
     }
     dunce::canonicalize(root)
@@ -228,13 +242,30 @@ fn tree_digest(dir: &Path) -> io::Result<String> {
 
 #[cfg(test)]
 mod tests {
+    use tempfile::{NamedTempFile, TempDir};
+
     use super::*;
 
     fn store(cache: &Cache, key: &Key, text: &str) -> PathBuf {
-        let staged = cache.stage().unwrap();
-        fs::create_dir(staged.path().join("tree")).unwrap();
-        fs::write(staged.path().join("tree/a"), text).unwrap();
-        cache.publish(key, staged, Path::new("tree")).unwrap()
+        let fill = |dir: &Temporary| {
+            dir.write(Path::new("tree/a"), text.as_bytes()).unwrap();
+            Ok((key.clone(), "tree".into()))
+        };
+        cache.store(fill).unwrap()
+    }
+
+    #[test]
+    fn a_tree_that_the_cache_has_no_room_for_goes_elsewhere() {
+        let dir = TempDir::new().unwrap();
+        let cache = Cache::new(Some(dir.path().to_owned()));
+        let fill = |staged: &Temporary| {
+            if staged.path().starts_with(dunce::canonicalize(dir.path()).unwrap()) {
+                return Err(Diagnostic::error("git failed").note("fatal: write error: No space left on device"));
+            }
+            staged.write(Path::new("tree/a"), b"one").unwrap();
+            Ok((Key::new(&["k"]), "tree".into()))
+        };
+        assert_eq!(fs::read(cache.store(fill).unwrap().join("a")).unwrap(), b"one");
     }
 
     #[test]

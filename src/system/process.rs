@@ -1,8 +1,10 @@
 //! Running other programs: a bound on how many at once, their input and output, and a deadline.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Condvar, Mutex, PoisonError, mpsc};
+use std::path::Path;
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,6 +15,65 @@ use crate::util::parallel;
 const MAX_OUTPUT_MIB: u64 = 512;
 /// How many lines of a program's own message a diagnostic repeats.
 const MAX_MESSAGE_LINES: usize = 200;
+
+/// How long a program's standard error may stay open after its end. Whatever it left running keeps the pipe.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// A program to run. Only this room can start it.
+pub(crate) struct Command(std::process::Command);
+
+impl Command {
+    pub(crate) fn new(program: impl AsRef<OsStr>) -> Self {
+        Command(std::process::Command::new(program))
+    }
+
+    pub(crate) fn arg(&mut self, argument: impl AsRef<OsStr>) -> &mut Self {
+        self.args([argument])
+    }
+
+    pub(crate) fn args(&mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> &mut Self {
+        self.0.args(arguments);
+        self
+    }
+
+    pub(crate) fn env(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
+        self.envs([(name, value)])
+    }
+
+    pub(crate) fn envs(
+        &mut self,
+        pairs: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> &mut Self {
+        self.0.envs(pairs);
+        self
+    }
+
+    pub(crate) fn env_remove(&mut self, name: impl AsRef<OsStr>) -> &mut Self {
+        self.0.env_remove(name);
+        self
+    }
+
+    pub(crate) fn current_dir(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.0.current_dir(folder);
+        self
+    }
+
+    pub(crate) fn program(&self) -> &OsStr {
+        self.0.get_program()
+    }
+
+    /// The program and its subcommand. Other arguments may be secret.
+    fn describe(&self) -> String {
+        let is_word = |word: &&str| word.starts_with(char::is_alphabetic) && !word.contains(['=', '/', '.']);
+        let is_ours = ["git", "helm", "kubectl"].iter().any(|name| Path::new(self.program()).ends_with(name));
+        let subcommand = self.0.get_args().filter_map(OsStr::to_str).find(is_word).filter(|_| is_ours);
+        format!("{} {}", self.program().display(), subcommand.unwrap_or_default()).trim_end().to_owned()
+    }
+
+    pub(super) fn start(&mut self, stderr: Stdio) -> io::Result<Child> {
+        self.0.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr).spawn()
+    }
+}
 
 /// Bounds how many threads do something at once.
 pub(crate) struct Semaphore {
@@ -77,36 +138,60 @@ pub(crate) fn with_message(diagnostic: Diagnostic, message: &str) -> Diagnostic 
 /// It is killed after `timeout`, with [`io::ErrorKind::TimedOut`], or once it has printed too much.
 pub(crate) fn run(command: &mut Command, input: Vec<u8>, timeout: Option<Duration>) -> io::Result<Output> {
     parallel::start_all();
-    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    // The threads are not joined: children of a killed program may keep its pipes open.
-    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+    let started = Instant::now();
+    let mut child = command.start(Stdio::piped())?;
+    let output = collect(&mut child, input, timeout.and_then(|timeout| started.checked_add(timeout)));
+    if output.is_err() {
+        child.kill()?;
+        child.wait()?;
+    }
+    log::info!("ran `{}` in {:.1?}", command.describe(), started.elapsed());
+    output
+}
+
+/// The threads are not joined: children of the program may keep its pipes open.
+fn collect(child: &mut Child, input: Vec<u8>, deadline: Option<Instant>) -> io::Result<Output> {
+    let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    if input.is_empty() {
+        drop(stdin);
+    } else {
         // A program may exit without reading its input; its status says whether that is a fault.
         thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
-    let (sender, receiver) = mpsc::channel();
-    let pipes: [Option<Box<dyn Read + Send>>; 2] =
-        [child.stdout.take().map(|pipe| Box::new(pipe) as _), child.stderr.take().map(|pipe| Box::new(pipe) as _)];
-    for (index, pipe) in pipes.into_iter().flatten().enumerate() {
-        let sender = sender.clone();
-        thread::Builder::new().spawn(move || sender.send((index, read_at_most(pipe, MAX_OUTPUT_MIB))))?;
-    }
-    let collect = || -> io::Result<[Vec<u8>; 2]> {
-        let mut streams = [Vec::new(), Vec::new()];
-        for _ in 0..streams.len() {
-            let wait = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-            let (index, bytes) = receiver.recv_timeout(wait).map_err(|_| io::ErrorKind::TimedOut)?;
-            streams[index] = bytes?;
+    let ((printed, has_printed), (said, has_said)) = (mpsc::channel(), mpsc::channel());
+    let mut message = Message::default();
+    let so_far = message.0.clone();
+    thread::Builder::new().spawn(move || printed.send(read_at_most(stdout, MAX_OUTPUT_MIB)))?;
+    thread::Builder::new().spawn(move || said.send(io::copy(&mut stderr.take(MAX_OUTPUT_MIB << 20), &mut message)))?;
+
+    let left = || deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+    let stdout = has_printed.recv_timeout(left()).map_err(|_| io::ErrorKind::TimedOut)??;
+    loop {
+        let had_ended = child.try_wait()?.is_some();
+        if has_said.recv_timeout(LINGER).is_ok() || had_ended {
+            break;
+        } else if left().is_zero() {
+            return Err(io::ErrorKind::TimedOut.into());
         }
-        Ok(streams)
-    };
-    let streams = collect();
-    if streams.is_err() {
-        child.kill()?;
     }
-    let status = child.wait()?;
-    let [stdout, stderr] = streams?;
-    Ok(Output { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+    Ok(Output { status: child.wait()?, stdout, stderr: String::from_utf8_lossy(&lock(&so_far)).into_owned() })
+}
+
+/// What a program has written to standard error so far.
+#[derive(Default)]
+struct Message(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Message {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        lock(&self.0).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Reads a stream to its end, or fails with [`io::ErrorKind::FileTooLarge`].
@@ -118,17 +203,6 @@ pub(crate) fn read_at_most(stream: impl Read, limit_mib: u64) -> io::Result<Vec<
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it sent more than {limit_mib} MiB")));
     }
     Ok(bytes)
-}
-
-/// A temporary directory that only this user can enter, for files that may hold secrets.
-pub(crate) fn private_temp_dir() -> Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("krender-").tempdir().map_err(|error| {
-        Diagnostic::error(format!("cannot create a temporary directory: {error}"))
-            .hint("set `TMPDIR` to a writable directory")
-    })
 }
 
 #[cfg(test)]
@@ -166,6 +240,18 @@ mod tests {
     fn a_program_is_killed_at_its_deadline() {
         let result = run(Command::new("sleep").arg("600"), Vec::new(), Some(Duration::from_millis(20)));
         assert_eq!(result.err().map(|error| error.kind()), Some(io::ErrorKind::TimedOut));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn what_a_program_leaves_running_is_not_waited_for() {
+        let script = "sleep 600 >/dev/null </dev/null & echo $!; echo said >&2";
+        let output = run(Command::new("sh").args(["-c", script]), Vec::new(), None).unwrap();
+        let id = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            run(Command::new("sh").args(["-c", &format!("kill {id}")]), Vec::new(), None).unwrap().status.success()
+        );
+        assert_eq!(output.stderr, "said\n");
     }
 
     #[test]

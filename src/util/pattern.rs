@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use regex::Regex;
 use smol_str::SmolStr;
 
-use crate::diagnostic::{Diagnostic, Result};
 use crate::util::lock;
 pub(crate) use labels::LabelSelector;
 
@@ -53,7 +52,7 @@ pub(crate) fn strip_dotted_prefix<'a>(text: &'a str, pattern: &str) -> Option<&'
 }
 
 impl Pattern {
-    pub(crate) fn new(text: &SmolStr) -> Result<Self> {
+    pub(crate) fn new(text: &SmolStr) -> Result<Self, InvalidPattern> {
         let matcher = if text.is_empty() {
             Matcher::Anything
         } else if !text.contains(is_special) {
@@ -61,7 +60,9 @@ impl Pattern {
         } else if text.split('|').all(|option| is_dotted_literal(option.strip_suffix(".*").unwrap_or(option))) {
             Matcher::Simple
         } else {
-            Matcher::Regex(compile(&format!("^(?:{text})$")).map_err(|why| invalid(text, &why))?)
+            Matcher::Regex(
+                compile(&format!("^(?:{text})$")).map_err(|why| InvalidPattern { pattern: text.to_string(), why })?,
+            )
         };
         Ok(Pattern { text: text.clone(), matcher })
     }
@@ -104,11 +105,11 @@ pub(crate) enum Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(pattern: &'a str) -> Result<Self> {
+    pub(crate) fn new(pattern: &'a str) -> Result<Self, InvalidPattern> {
         if !pattern.contains(is_special) {
             return Ok(Search::Literal(pattern));
         }
-        compile(pattern).map(Search::Regex).map_err(|why| invalid(pattern, &why))
+        compile(pattern).map(Search::Regex).map_err(|why| InvalidPattern { pattern: pattern.to_owned(), why })
     }
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
@@ -136,13 +137,10 @@ pub(crate) fn compile(pattern: &str) -> Result<Arc<Regex>, String> {
     Ok(regex)
 }
 
-fn invalid(pattern: &str, why: &str) -> Diagnostic {
-    let error = Diagnostic::error(format_args!("`{pattern}` is not a valid regular expression: {why}"));
-    error.hint(if pattern.starts_with('*') {
-        "write `.*` for any text"
-    } else {
-        "put `\\` before a character that should match itself"
-    })
+#[derive(Debug)]
+pub(crate) struct InvalidPattern {
+    pub(crate) pattern: String,
+    pub(crate) why: String,
 }
 
 #[cfg(test)]

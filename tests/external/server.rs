@@ -108,8 +108,7 @@ impl Server {
     pub fn with_tls(sandbox: &Sandbox, handler: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Self {
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         sandbox.write("ca.pem", identity.cert.pem());
-        #[allow(deprecated, reason = "the product uses this provider")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let config = rustls::ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .unwrap()

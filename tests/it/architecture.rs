@@ -1,30 +1,64 @@
-//! What the architecture page says of the modules.
+//! What the architecture page says of the rooms.
+
+use std::path::PathBuf;
+
+use regex::Regex;
 
 use crate::support::repository;
 
+/// Each source file's path below `src`, its room, and its code without comments and tests.
+fn sources() -> Vec<(PathBuf, String, String)> {
+    let files = walkdir::WalkDir::new(repository("src")).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |file: PathBuf| {
+        let inner = file.strip_prefix(repository("src")).unwrap().with_extension("");
+        let text = std::fs::read_to_string(&file).unwrap();
+        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code: Vec<&str> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+        (inner.clone(), inner.iter().next().unwrap().to_str().unwrap().to_owned(), code.join("\n"))
+    };
+    let all = files.filter(|file| file.extension().is_some_and(|end| end == "rs")).map(read);
+    all.filter(|(inner, ..)| !inner.iter().any(|name| name == "tests")).collect()
+}
+
 #[test]
-fn a_module_imports_only_from_the_rows_above_it() {
+fn a_room_imports_only_from_the_rows_above_it() {
     let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
-    let table = page.split("\n## ").find(|section| section.starts_with("Modules")).unwrap();
-    let rows: Vec<&str> = table.lines().filter_map(|line| line.split('|').nth(1)).collect();
-    let row_of = |module: &str| rows.iter().position(|row| row.contains(&format!("`{module}`")));
-    let imports = regex::Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
-    for file in walkdir::WalkDir::new(repository("src")).into_iter().map(Result::unwrap) {
-        let inner = file.path().strip_prefix(repository("src")).unwrap().with_extension("");
-        let module = inner.iter().next().map_or("", |name| name.to_str().unwrap());
-        if file.file_type().is_dir()
-            || file.path().extension().unwrap() != "rs"
-            || ["lib", "main", "fuzz"].contains(&module)
-        {
-            continue;
-        }
-        let own = row_of(module).unwrap_or_else(|| panic!("the table lacks `{module}`"));
-        let text = std::fs::read_to_string(file.path()).unwrap();
-        let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        for import in imports.captures_iter(&code) {
-            for other in import[1].split(['{', '}', ',', ' ']).filter(|other| !["", module].contains(other)) {
-                assert!(row_of(other).is_some_and(|row| row <= own), "{} imports `{other}`", inner.display());
+    let table = page.split("\n## ").find(|section| section.starts_with("Rooms")).unwrap();
+    let rows: Vec<&str> = table.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0)).collect();
+    let row_of = |room: &str| rows.iter().position(|row| *row == room);
+    let imports = Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
+    let sources = sources();
+    for (file, room, code) in sources.iter().filter(|(_, room, _)| !["lib", "main", "fuzz"].contains(&room.as_str())) {
+        let own = row_of(room).unwrap_or_else(|| panic!("the table lacks `{room}`"));
+        for import in imports.captures_iter(code) {
+            for other in import[1].split(['{', '}', ',', ' ']).filter(|other| !["", room].contains(other)) {
+                assert!(row_of(other).is_some_and(|row| row < own), "{} imports `{other}`", file.display());
             }
         }
+    }
+    assert!(rows.iter().all(|row| sources.iter().any(|(_, room, _)| room == row)), "the table has a room too many");
+}
+
+fn touches_the_machine(code: &str) -> Option<&str> {
+    static CALLS: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        let calls = [
+            r"\bfs::|\bstd::\{[^}]*\b(fs|process)\b|\bstd::(fs|os)\b|\bstd::process::(\{|Command|exit)",
+            r"\b(walkdir|tempfile|dunce)::|\bWalkBuilder\b|\bGitignore::new\b",
+            r"\.(exists|try_exists|is_symlink|symlink_metadata|canonicalize|read_dir|read_link)\(\)",
+            // An archive's entry has a kind too.
+            r"(?m)(^|[^d]|[^n]d)\.(is_dir|is_file|metadata)\(\)",
+        ];
+        Regex::new(&calls.join("|")).unwrap()
+    });
+    CALLS.find(code).map(|call| call.as_str())
+}
+
+#[test]
+fn only_the_room_system_calls_the_file_system_or_starts_a_program() {
+    for sample in ["std::fs::read(a)", "use std::{env, fs};", "path.is_dir()", "use std::process::Command;"] {
+        assert!(touches_the_machine(sample).is_some(), "{sample}");
+    }
+    for (file, _, code) in sources().iter().filter(|(_, room, _)| room != "system") {
+        assert_eq!(touches_the_machine(code), None, "{}", file.display());
     }
 }

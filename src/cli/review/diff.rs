@@ -2,21 +2,20 @@
 
 mod json;
 mod markdown;
-mod revision;
-mod sections;
 mod text;
 
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::cli::flags::BuildFlags;
-use crate::cli::list::SearchFlags;
-use crate::cli::{causes, terminal, write};
-use crate::diagnostic::{Diagnostic, Report, Result, fold};
-use crate::kustomize::engine::{Output, Session};
-use crate::review::compare::{Action, Change, Rules, compare};
+use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
+use crate::cli::terminal;
+use crate::diagnostic::{Diagnostic, Policy, Result, fold};
+use crate::kustomize::Snapshot;
+use crate::project::checkout::{Checkout, Opening};
+use crate::project::{Filter, Query};
+use crate::review::causes;
+use crate::review::diff::{self, Diff, Root};
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
 pub(super) const TROUBLE: u8 = 2;
@@ -38,6 +37,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
+    gate: GateFlags,
+    #[command(flatten)]
     flags: BuildFlags,
 }
 
@@ -48,76 +49,18 @@ enum Format {
     Json,
 }
 
-/// What becomes of one root.
-struct Root {
-    name: String,
-    status: Status,
-    changes: Vec<Change>,
-    /// Of the new side.
-    findings: Vec<Report>,
-}
-
-enum Status {
-    Compared,
-    Added,
-    Removed,
-    /// It built before, or is new.
-    Broken(Report),
-    StillBroken(Report),
-    /// It failed before, with this message, so there is nothing to compare with.
-    WasBroken(String),
-}
-
-impl Root {
-    fn differs(&self) -> bool {
-        !self.changes.is_empty() || !matches!(self.status, Status::Compared)
-    }
-
-    fn error(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Broken(error) | Status::StillBroken(error) => Some(error),
-            _ => None,
-        }
-    }
-
-    fn count(&self, action: Action) -> usize {
-        self.changes.iter().filter(|change| change.action == action).count()
-    }
-
-    /// What is special about the root as a whole.
-    fn remark(&self) -> Option<&'static str> {
-        match self.status {
-            Status::Compared => None,
-            Status::Added => Some("new root"),
-            Status::Removed => Some("root removed"),
-            Status::Broken(_) => Some("fails now"),
-            Status::StillBroken(_) => Some("still fails"),
-            Status::WasBroken(_) => Some("failed before"),
-        }
-    }
-
-    /// What a reviewer must not miss, each with its code.
-    fn hazards(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let own = match &self.status {
-            Status::Broken(error) => {
-                Some(("broken-root", format!("this change breaks the build: {}", error.message())))
-            }
-            Status::StillBroken(error) => Some(("not-compared", format!("the build still fails: {}", error.message()))),
-            Status::WasBroken(message) => Some(("not-compared", format!("nothing to compare with: {message}"))),
-            _ => None,
-        };
-        let hazards = self.changes.iter().flat_map(|change| &change.hazards);
-        own.into_iter().chain(hazards.map(|hazard| (hazard.code, hazard.message.clone())))
-    }
-}
-
-pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(args.flags.options(), ExitCode::from(TROUBLE), |session| {
-        let rules = Rules { shows_secrets: args.show_secrets, between_overlays: args.base.is_none() };
-        let mut roots = match (&args.base, &args.dirs[..]) {
-            (Some(base), trees) => revision::compare_with(session, base, trees, &args.search.filter()?, rules)?,
+pub(super) fn run(args: Args) -> ! {
+    let opening = Opening {
+        paths: &args.dirs,
+        anchor: args.dirs.first().map(AsRef::as_ref),
+        base: args.base.as_deref().map(|revision| (revision, "--base")),
+        ..args.gate.opening()
+    };
+    terminal::in_checkout(opening, args.flags.options(), Policy::of_build, TROUBLE, |snapshot, checkout| {
+        let Diff { mut roots, unread } = match (&args.base, &args.dirs[..]) {
+            (Some(_), trees) => with_base(snapshot, checkout, trees, &args.search.filter()?, args.show_secrets)?,
             _ if args.search.is_given() => return Err(Diagnostic::error("`--include` and `--exclude` need `--base`")),
-            (None, [old, new]) => vec![compare_overlays(session, old, new, rules)?],
+            (None, [old, new]) => diff::of_overlays(snapshot, old, new, args.show_secrets)?,
             _ => {
                 let error = Diagnostic::error("there is nothing to compare with");
                 return Err(error.hint("pass `--base REV`, such as `--base HEAD`, or name two folders"));
@@ -125,8 +68,11 @@ pub(super) fn run(args: Args) -> ExitCode {
         };
         match args.format {
             Format::Text => text::page(&roots)?.print()?,
-            Format::Markdown => write::to_stdout([markdown::comment(&roots)?.as_str()])?,
-            Format::Json => write::to_stdout([json::document(&roots)?.as_str()])?,
+            Format::Markdown => terminal::print_text(&markdown::comment(&roots, unread.len())?)?,
+            Format::Json => terminal::print_json(&json::document(&roots, &unread)?, false)?,
+        }
+        if !matches!(args.format, Format::Json) {
+            terminal::print_unread(&unread);
         }
         let failures = roots.iter().filter_map(|root| Some((root.name.as_ref(), root.error()?.clone())));
         let errors = causes::of_failures(failures);
@@ -134,20 +80,23 @@ pub(super) fn run(args: Args) -> ExitCode {
             terminal::print_line("");
             terminal::print_reports(&errors);
         }
-        if session.options.strict {
+        if snapshot.policy.is_strict {
             let findings = roots.iter_mut().flat_map(|root| std::mem::take(&mut root.findings));
-            terminal::print_findings(fold::distinct(findings), &session.options)?;
+            terminal::print_findings(fold::distinct(findings), &snapshot.policy)?;
         }
-        Ok(ExitCode::from(if errors.is_empty() { u8::from(roots.iter().any(Root::differs)) } else { TROUBLE }))
+        Ok(if errors.is_empty() { u8::from(roots.iter().any(Root::differs)) } else { TROUBLE })
     })
 }
 
-fn compare_overlays(session: &Session, old: &Path, new: &Path, rules: Rules) -> Result<Root> {
-    let [before, after]: [Output; 2] = [session.render(old)?, session.render(new)?];
-    Ok(Root {
-        name: format!("{} -> {}", old.display(), new.display()),
-        status: Status::Compared,
-        changes: compare(Some(&before), Some(&after), rules)?,
-        findings: [before.reports, after.reports].concat(),
-    })
+fn with_base(
+    snapshot: &Snapshot,
+    checkout: &Checkout,
+    typed: &[PathBuf],
+    filter: &Filter,
+    shows_secrets: bool,
+) -> Result<Diff> {
+    let trees = checkout.trees(snapshot.view(), typed)?;
+    let old = snapshot.beside(checkout.before(snapshot.view(), &snapshot.options)?, snapshot.policy.without_checks());
+    let query = Query { are_named: !typed.is_empty(), change: checkout.change.as_ref(), ..Query::of(&trees, filter) };
+    diff::of_change([&old, snapshot], query, shows_secrets)
 }

@@ -1,21 +1,14 @@
 //! `krender explain`.
 
-mod select;
-
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use super::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
 use crate::cli::flags::BuildFlags;
+use crate::cli::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
 use crate::cli::terminal;
-use crate::diagnostic::source::{Location, Span};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::resource::{Resource, Step, Version};
-use crate::options::Options;
-use crate::review::blame::{Blame, Write};
-use crate::review::secrets::masked;
-use crate::yaml::emit;
-use crate::yaml::path;
+use crate::diagnostic::Result;
+use crate::kustomize::Snapshot;
+use crate::kustomize::resource::Step;
+use crate::review::explain::{Author, Traced};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -36,75 +29,59 @@ pub(in crate::cli) struct Args {
     flags: BuildFlags,
 }
 
-pub(super) fn run(args: Args) -> ExitCode {
-    terminal::in_session(Options { traces: true, ..args.flags.options() }, ExitCode::FAILURE, |session| {
-        let mut output = session.render(&args.dir)?;
-        terminal::print_findings(std::mem::take(&mut output.reports), &session.options)?;
-        output.resources.iter_mut().for_each(|resource| resource.record(&Step::Output, Span::NONE));
-        let resource = select::resource(&output.resources, &args.resource, args.namespace.as_deref())?;
-        let versions = resource.trail.versions();
-        let blame = Blame { sources: &session.loader.sources, resources: &output.resources, versions };
-        let hide = |version: &Version| Version { node: masked(&version.node, "***"), ..version.clone() };
-        let shown = if args.show_secrets { versions.to_vec() } else { versions.iter().map(hide).collect() };
+pub(super) fn run(args: Args) -> ! {
+    let options = args.flags.options();
+    terminal::run(options.jobs, 1, |sources| {
+        let snapshot = Snapshot::of_disk(options, sources.clone())?;
+        let (policy, wanted) = (snapshot.policy.clone(), (args.resource.as_str(), args.namespace.as_deref()));
+        let traced = Traced::new(snapshot, &args.dir, wanted, args.show_secrets, |found| {
+            terminal::print_findings(found, &policy)
+        })?;
         let page = match &args.field {
-            Some(field) => history(resource, field, &blame, &Blame { versions: &shown, ..blame })?,
-            None => every_line(&blame, &shown)?,
+            Some(field) => history(&traced, field)?,
+            None => every_line(&traced.lines()?),
         };
-        page.print().map(|()| ExitCode::SUCCESS)
+        page.print().map(|()| 0)
     })
 }
 
-fn history(resource: &Resource, field: &str, blame: &Blame, shown: &Blame) -> Result<Page> {
-    let path = path::split(field);
-    let (writes, values) =
-        (blame.writes(path.last().map_or("", String::as_str), &blame.states(&path)?), shown.states(&path)?);
-    if writes.is_empty() {
-        let error = Diagnostic::error(format_args!("{resource} has no field `{field}`, and never had"));
-        return Err(path::follow(&resource.node, &path)?.explain(&path, error));
-    }
-    let mut page = Page::for_stdout();
-    page.line(BOLD, &format!("{}/{} {field}", resource.id().kind, resource.id().name));
-    for write in writes {
-        let Version { step, entry, .. } = &blame.versions[write.version];
+fn history(traced: &Traced, field: &str) -> Result<Page> {
+    let (mut page, id) = (Page::for_stdout(), traced.resource().id());
+    page.line(BOLD, &format!("{}/{} {field}", id.kind, id.name));
+    for (author, value) in traced.history(field)? {
         page.line(PLAIN, "");
-        page.put(CYAN, &place(&write)).line(DIM, &format!("  {}", describe(step)));
-        let file_of = |place: &Location| place.file.clone();
-        let entry = blame.sources.locate(*entry).filter(|it| Some(file_of(it)) != write.place.as_ref().map(file_of));
-        if let Some(entry) = entry {
+        let place = author.place.as_ref().map_or_else(|| "(no file)".to_owned(), ToString::to_string);
+        page.put(CYAN, &place).line(DIM, &format!("  {}", describe(&author.step)));
+        if let Some(entry) = author.through {
             page.line(DIM, &format!("  through {entry}"));
         }
-        match values[write.version] {
-            Some(value) => {
-                emit::document(value, &mut Vec::new())?.lines().for_each(|line| page.line(PLAIN, &format!("  {line}")))
-            }
+        match value {
+            Some(value) => value.lines().for_each(|line| page.line(PLAIN, &format!("  {line}"))),
             None => page.line(RED, "  (removed)"),
         }
     }
     Ok(page)
 }
 
-fn every_line(blame: &Blame, shown: &[Version]) -> Result<Page> {
-    let document =
-        shown.last().map(|last| emit::document(&last.node, &mut Vec::new())).transpose()?.unwrap_or_default();
-    let writes = blame.lines(&document)?;
-    let files = writes.iter().flatten().filter_map(|write| Some(Path::new(&write.place.as_ref()?.file)));
+fn every_line(lines: &[(Option<Author>, String)]) -> Page {
+    let files = lines.iter().filter_map(|(author, _)| Some(Path::new(&author.as_ref()?.place.as_ref()?.file)));
     let folder = common_folder(files);
-    let label = |write: &Option<Write>| match write {
-        Some(write @ Write { place: None, .. }) => describe(&blame.versions[write.version].step).to_owned(),
-        Some(write) => place(write)[folder.len()..].to_owned(),
+    let label = |(author, _): &(Option<Author>, String)| match author {
+        Some(Author { place: Some(place), .. }) => place.to_string()[folder.len()..].to_owned(),
+        Some(author) => describe(&author.step).to_owned(),
         None => String::new(),
     };
-    let labels: Vec<String> = writes.iter().map(label).collect();
+    let labels: Vec<String> = lines.iter().map(label).collect();
     let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
     let mut page = Page::for_stdout();
     if !folder.is_empty() {
         page.line(DIM, &format!("Files are in {folder}"));
     }
-    for ((label, write), line) in labels.iter().zip(&writes).zip(document.lines()) {
-        let is_original = write.as_ref().is_none_or(|write| write.version == 0);
+    for (label, (author, line)) in labels.iter().zip(lines) {
+        let is_original = author.as_ref().is_none_or(|author| author.is_original);
         page.put(if is_original { DIM } else { CYAN }, &format!("{label:width$}")).line(PLAIN, &format!(" | {line}"));
     }
-    Ok(page)
+    page
 }
 
 /// The text, up to a separator, that all files start with.
@@ -118,10 +95,6 @@ fn common_folder<'a>(files: impl Iterator<Item = &'a Path>) -> String {
     }
     common.truncate(common.rfind(std::path::is_separator).map_or(0, |separator| separator + 1));
     common
-}
-
-fn place(write: &Write) -> String {
-    write.place.as_ref().map_or_else(|| "(no file)".to_owned(), ToString::to_string)
 }
 
 /// A step, by the kustomization's word for it.

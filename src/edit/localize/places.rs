@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use url::Url;
 
-use crate::diagnostic::{Diagnostic, Result, credentials};
+use crate::diagnostic::{Diagnostic, Result, secrets};
 use crate::fetch::GitUrl;
 
 pub(super) const REMOTE_FOLDER: &str = "localized-files";
@@ -12,7 +12,7 @@ pub(super) const REMOTE_FOLDER: &str = "localized-files";
 /// A repository's URL, which has to say what to check out.
 pub(crate) fn pinned(url: &str) -> Result<GitUrl> {
     GitUrl::parse(url).filter(|url| !url.reference.is_empty()).ok_or_else(|| {
-        Diagnostic::error(format_args!("`{}` names no version to copy", credentials::mask(url))).hint("add `?ref=TAG`")
+        Diagnostic::error(format_args!("`{}` names no version to copy", secrets::mask_urls(url))).hint("add `?ref=TAG`")
     })
 }
 
@@ -44,7 +44,7 @@ fn host_and_path(url: &str) -> (String, String) {
     match Url::parse(&full) {
         Ok(url) if url.scheme() == "file" => ("file-schemed".into(), url.path().into()),
         Ok(url) => (url.host_str().unwrap_or_default().into(), url.path().into()),
-        Err(_) => (String::new(), credentials::mask(url).into_owned()),
+        Err(_) => (String::new(), secrets::mask_urls(url).into_owned()),
     }
 }
 

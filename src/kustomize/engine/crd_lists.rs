@@ -23,7 +23,7 @@ impl Builder<'_> {
 
     /// A file that cannot be read is passed over: the build reports it in its turn.
     fn written_crds(&self, root: UnitId) -> Result<Crds> {
-        let mut crds = self.session.preparer.given_crds(&self.session.loader.sources)?;
+        let mut crds = self.snapshot.given_crds()?;
         let (mut pending, mut seen) = (vec![root], HashSet::default());
         while let Some(id) = pending.pop() {
             for link in self.plan.units[id].links() {

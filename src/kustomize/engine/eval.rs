@@ -8,20 +8,21 @@ use std::sync::{Arc, Mutex};
 use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
-use super::Session;
+use super::Snapshot;
 use super::graph::{self, Summary};
 use super::openapi::SchemaChoice;
 use super::plan::{Content, Link, Plan, Target, UnitId};
 use super::steps::Steps;
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::helm::SharedApiVersions;
 use crate::kube::crds::Crds;
+use crate::kube::secrets;
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::Config;
 use crate::kustomize::origin::Origin;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
+use crate::kustomize::steps::charts::SharedApiVersions;
 use crate::kustomize::steps::finish::{self, vars::Vars};
 use crate::util::lock;
 use crate::util::parallel;
@@ -64,20 +65,17 @@ pub(super) struct Route<'a> {
 type SharedBases = HashMap<(UnitId, SmolStr), Arc<Result<State>>>;
 
 pub(crate) struct Builder<'a> {
-    pub(super) session: &'a Session,
-    pub(crate) plan: Plan,
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) plan: Plan,
     summaries: Vec<Summary>,
     shared: Mutex<SharedBases>,
 }
 
 impl<'a> Builder<'a> {
     /// Reads all that the roots reach, and builds the bases that they share.
-    pub(crate) fn new(session: &'a Session, roots: &[impl AsRef<Path> + Sync]) -> Self {
-        Self::from_plan(session, Plan::new(&session.loader, roots))
-    }
-
-    pub(crate) fn from_plan(session: &'a Session, mut plan: Plan) -> Self {
-        let builder = Builder { session, summaries: graph::analyse(&mut plan), plan, shared: Mutex::default() };
+    pub(crate) fn new(snapshot: &'a Snapshot, roots: &[impl AsRef<Path> + Sync]) -> Self {
+        let mut plan = Plan::new(&snapshot.loader, roots);
+        let builder = Builder { snapshot, summaries: graph::analyse(&mut plan), plan, shared: Mutex::default() };
         builder.build_shared_bases();
         builder
     }
@@ -107,16 +105,16 @@ impl<'a> Builder<'a> {
 
     fn is_shared(&self, id: UnitId) -> bool {
         // Under `--merge-crd-lists`, a base depends on the CRDs of its root.
-        !self.session.options.merge_crd_lists && self.summaries[id].users > 1 && !self.runs_programs(id)
+        !self.snapshot.options.merge_crd_lists && self.summaries[id].users > 1 && !self.runs_programs(id)
     }
 
     /// Plugins that are programs run at every inclusion, and only once all before them has succeeded.
     fn runs_programs(&self, id: UnitId) -> bool {
-        self.summaries[id].has_plugins && self.session.options.runs_plugins()
+        self.summaries[id].has_plugins && self.snapshot.options.runs_plugins()
     }
 
     fn overwrites_api_versions(&self, root: UnitId) -> bool {
-        self.summaries[root].has_api_versions && !self.session.options.helm.api_versions.is_empty()
+        self.summaries[root].has_api_versions && !self.snapshot.options.helm.api_versions.is_empty()
     }
 
     fn content(&self, id: UnitId) -> Result<&Content> {
@@ -127,13 +125,13 @@ impl<'a> Builder<'a> {
     /// Builds one of the roots that this was made for.
     pub(crate) fn build(&self, root: usize) -> Result<Built> {
         let id = self.plan.roots[root].clone()?;
-        if self.session.options.merge_crd_lists { self.build_with_crds(id) } else { self.build_root(id, None) }
+        if self.snapshot.options.merge_crd_lists { self.build_with_crds(id) } else { self.build_root(id, None) }
     }
 
     pub(super) fn build_root(&self, id: UnitId, crds: Option<&Crds>) -> Result<Built> {
         let file = &self.content(id)?.file;
         let choice = self.summaries[id].has_openapi.then(|| Mutex::new(SchemaChoice::new()));
-        let given = &self.session.options.helm.api_versions;
+        let given = &self.snapshot.options.helm.api_versions;
         let api_versions = self.overwrites_api_versions(id).then(|| Mutex::new(SharedApiVersions::new(given)));
         let route = Route {
             origin: (!file.build_metadata.is_empty()).then(Origin::default),
@@ -157,8 +155,7 @@ impl<'a> Builder<'a> {
         findings: &'c mut Vec<Diagnostic>,
         foreign_schema: Span,
     ) -> Context<'c> {
-        let Session { options, loader, .. } = self.session;
-        Context { options, loader, folder: &self.plan.units[id].folder, findings, foreign_schema, crds: None }
+        Context { foreign_schema, ..Context::new(self.snapshot, &self.plan.units[id].folder, findings) }
     }
 
     fn base(&self, id: UnitId, route: &Route) -> Result<State> {
@@ -224,6 +221,9 @@ impl<'a> Builder<'a> {
                     file.take_resources(&mut state.findings).and_then(|resources| {
                         resources.into_iter().try_for_each(|mut resource| {
                             stamp.iter().for_each(|stamp| stamp.mark_read(&mut resource));
+                            if resource.id().kind == "Secret" {
+                                secrets::learn(&resource.node, &self.snapshot.sources().secrets);
+                            }
                             state.set.push(resource)
                         })
                     })

@@ -10,6 +10,7 @@ use crate::kustomize::file::helm::Release;
 use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
+use crate::kustomize::steps::charts;
 use crate::kustomize::steps::plugin::Plugin;
 use crate::util::lock;
 use crate::util::parallel;
@@ -46,7 +47,7 @@ impl Steps<'_> {
         }
 
         self.add_charts(state, &releases[..listed], (0..listed).map(|_| self.stamp(CHART_GENERATOR)).collect())?;
-        let stamp = |config| Stamp::of_plugin(config, &self.builder.session.loader.sources);
+        let stamp = |config| Stamp::of_plugin(config, &self.builder.snapshot.loader.sources);
         let mut reached = listed;
         for batch in configs.chunk_by(|a, b| is_chart(a) && is_chart(b)) {
             let config = &batch[0];
@@ -68,8 +69,7 @@ impl Steps<'_> {
         let places: Vec<usize> = (releases.len() - stamps.len()..releases.len()).collect();
         let render = |&place: &usize| -> Rendered {
             let mut findings = Vec::new();
-            let helm = &self.builder.session.helm;
-            (helm.render(&releases[place], &releases[..place], &mut self.context(&mut findings)), findings)
+            (charts::render(&releases[place], &releases[..place], &mut self.context(&mut findings)), findings)
         };
         for ((place, stamp), (resources, findings)) in
             places.iter().zip(stamps).zip(parallel::map(&places, true, render))
@@ -89,6 +89,6 @@ impl Steps<'_> {
     }
 
     pub(super) fn plugin(&self, config: &Resource, cx: &mut Context) -> Result<Plugin<'_>> {
-        Plugin::load(config, &self.builder.session.processes, cx)
+        Plugin::load(config, &self.builder.snapshot.services.processes, cx)
     }
 }

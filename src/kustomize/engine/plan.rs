@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::context::is_inline;
 use crate::kustomize::file::Kustomization;
-use crate::kustomize::load::{Fetched, Folder, Found, Loader, YamlFile};
+use crate::kustomize::file::is_inline;
+use crate::kustomize::load::{Fetched, Folder, Loader, YamlFile};
+use crate::system::files::Found;
 use crate::util::lock;
 use crate::util::parallel;
 use crate::yaml::de::Text;
@@ -193,7 +194,7 @@ impl Planner<'_> {
         }
         match self.loader.find(folder, entry)? {
             Found::File(..) if !self.reads_resources => Ok(Target::Unread),
-            Found::File(path, length) => Ok(Target::File(self.loader.yaml_at(path, length)?)),
+            Found::File(path, length) => Ok(Target::File(self.loader.yaml_at(folder, path, length)?)),
             Found::Folder(path) if !Path::new(&**entry).is_absolute() => Ok(Target::Unit(self.visit(path, scope))),
             _ => Err(Diagnostic::error("a folder has to be given by a relative path")
                 .at(entry.span)

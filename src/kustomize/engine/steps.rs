@@ -7,6 +7,7 @@ use super::plan::{Content, Link, UnitId};
 use super::{builtin, external};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
+use crate::kube::secrets;
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::{self, Config};
 use crate::kustomize::origin::Stamp;
@@ -37,7 +38,7 @@ impl Steps<'_> {
         let known = state.findings.len();
         self.transform(&mut state)?;
         for config in self.plugins(&self.content.transformers, &mut state)? {
-            let stamp = Stamp::of_plugin(&config, &self.builder.session.loader.sources)?;
+            let stamp = Stamp::of_plugin(&config, &self.builder.snapshot.loader.sources)?;
             self.step(&mut state, &config.id().kind, stamp, config.span(), |set, cx| {
                 self.run_transformer(&config, set, cx)
             })?;
@@ -113,6 +114,7 @@ impl Steps<'_> {
         let mut cx = self.context(&mut state.findings);
         for mut resource in generator(&mut cx).map_err(|error| error.at(entry))? {
             stamp.iter().try_for_each(|stamp| stamp.mark_generated(&mut resource))?;
+            secrets::learn(&resource.node, &cx.sources().secrets);
             generate::absorb(&mut state.set, resource, cx.sources())?;
         }
         cx.trace(&mut state.set, || Step::Generator, entry);
@@ -139,7 +141,7 @@ impl Steps<'_> {
 
     /// An error that lies in another file also names the entry that ran into it.
     fn blame(&self, error: Diagnostic, entry: Span) -> Diagnostic {
-        let file_of = |span| self.builder.session.loader.sources.locate(span).map(|place| place.file);
+        let file_of = |span| self.builder.snapshot.loader.sources.locate(span).map(|place| place.file);
         let mentioned = std::iter::once(error.span).chain(error.related.iter().map(|(span, _)| *span));
         if mentioned.into_iter().any(|span| file_of(span) == file_of(entry)) { error } else { error.included_by(entry) }
     }
@@ -199,7 +201,7 @@ impl Steps<'_> {
             })?;
         }
         // All entries go in one pass, unless each has to leave its own mark.
-        let leaves_marks = self.route.origin.is_some() || self.builder.session.options.traces;
+        let leaves_marks = self.route.origin.is_some() || self.builder.snapshot.options.trace.is_some();
         for batch in file.images.chunks(if leaves_marks { 1 } else { usize::MAX }) {
             step("ImageTagTransformer", batch[0].span, &|set, cx| images::apply(set, batch, &config.images, cx))?;
         }

@@ -46,10 +46,10 @@ pub(crate) struct OldChart {
     chart_name: Text,
     chart_version: Text,
     chart_repo_url: Text,
-    chart_home: Text,
+    pub(super) chart_home: Text,
     helm_home: Text,
     release_name: Text,
-    values: Text,
+    pub(super) values: Text,
     values_local: Node,
     values_merge: Text,
     // kustomize accepts these and does nothing with them.

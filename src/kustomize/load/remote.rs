@@ -5,17 +5,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::{Folder, Found, Loader, YamlFile, outside_folder};
+use super::{Folder, Loader, YamlFile, missing, outside_folder};
 use crate::diagnostic::source::SourceName;
-use crate::diagnostic::{Diagnostic, Result, credentials};
+use crate::diagnostic::{Diagnostic, Result, secrets};
 use crate::fetch::{GitUrl, is_http};
+use crate::system::files::{Boundary, Found, OutOfBounds, View};
 use crate::util::lock;
 use crate::util::parallel;
 use crate::yaml::de::Text;
 
 /// A repository's work tree, in the cache.
-#[derive(Debug)]
 pub(super) struct Checkout {
+    /// It is on the disk whatever the snapshot is, and nothing outside it may be read.
+    view: View,
     top: PathBuf,
     url: GitUrl,
 }
@@ -30,6 +32,13 @@ impl Folder {
     pub(crate) fn checkout(&self) -> Option<&Path> {
         self.checkout.as_ref().map(|checkout| checkout.top.as_path())
     }
+
+    /// What messages call a file. One in a remote base goes by its URL, since the cache is no place to edit it.
+    pub(super) fn source_name(&self, path: &Path) -> SourceName {
+        let Some(checkout) = &self.checkout else { return SourceName::File(path.to_owned()) };
+        let inner = path.strip_prefix(&checkout.top).unwrap_or(path).display();
+        SourceName::Label(format!("{}//{inner}", secrets::mask_urls(&checkout.url.repository)))
+    }
 }
 
 impl Loader {
@@ -42,11 +51,9 @@ impl Loader {
         if checkouts.is_empty() { None } else { path.ancestors().find_map(|top| checkouts.get(top).cloned()) }
     }
 
-    /// What messages call a file. One in a remote base goes by its URL, since the cache is no place to edit it.
-    pub(super) fn source_name(&self, path: &Path) -> SourceName {
-        let Some(checkout) = self.checkout_holding(path) else { return SourceName::File(path.to_owned()) };
-        let inner = path.strip_prefix(&checkout.top).unwrap_or(path).display();
-        SourceName::Label(format!("{}//{inner}", credentials::mask(&checkout.url.repository)))
+    /// What a kustomization's entries lead into.
+    pub(crate) fn view_of<'a>(&'a self, folder: &'a Folder) -> &'a View {
+        folder.checkout.as_ref().map_or(&self.view, |checkout| &checkout.view)
     }
 
     /// A remote base is restricted whatever the options say.
@@ -63,21 +70,14 @@ impl Loader {
         }
     }
 
-    pub(super) fn check_within_checkout(&self, folder: &Folder, entry: &Text, path: &Path) -> Result<()> {
-        match folder.checkout() {
-            Some(top) if !path.starts_with(top) => Err(outside_repository(entry).at(entry.span)),
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn download(&self, entry: &Text) -> Result<(PathBuf, Vec<u8>)> {
         let bytes = self.fetcher.file(entry).map_err(|error| error.diagnostic.at(entry.span))?;
-        Ok((credentials::mask(entry).as_ref().into(), bytes.to_vec()))
+        Ok((secrets::mask_urls(entry).as_ref().into(), bytes.to_vec()))
     }
 
     pub(super) fn download_yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(entry.to_string().into()).or_default().clone();
-        let name = || SourceName::Label(credentials::mask(entry).into_owned());
+        let name = || SourceName::Label(secrets::mask_urls(entry).into_owned());
         let load = || YamlFile::decode(self.fetcher.file(entry)?.to_vec(), name(), &self.sources).map(Arc::new);
         cell.get_or_init(load).clone()
     }
@@ -87,16 +87,26 @@ impl Loader {
         Some(self.check_out(&GitUrl::parse(path.to_str()?)?))
     }
 
+    /// A `file://` URL reads a folder's `.git`, so a boundary has to let in more than that folder's work tree.
+    fn admit(&self, url: &GitUrl) -> Result<()> {
+        let Some(path) = url.local_path() else { return Ok(()) };
+        self.view
+            .admit_repository(&path)
+            .map_err(|error| missing::unreadable(&self.view, &path, &url.repository, &error))
+    }
+
     fn check_out(&self, url: &GitUrl) -> Result<PathBuf> {
+        self.admit(url)?;
         let top = self.fetcher.checkout(url)?;
-        let folder = dunce::canonicalize(super::clean(&top.join(&url.directory))).ok().filter(|folder| folder.is_dir());
-        let folder = folder.ok_or_else(|| {
-            Diagnostic::error(format_args!("{} has no directory `{}`", url.describe(), url.directory))
-        })?;
-        if !folder.starts_with(&top) {
-            return Err(outside_repository(&url.directory));
-        }
-        lock(&self.checkouts).entry(top.clone()).or_insert_with(|| Arc::new(Checkout { top, url: url.clone() }));
+        let view = View::disk().within(Boundary::around(&top));
+        let folder = match view.find(&top.join(&url.directory)) {
+            Ok(Found::Folder(folder)) => folder,
+            Err(error) if OutOfBounds::of(&error).is_some() => return Err(outside_repository(&url.directory)),
+            _ => {
+                return Err(Diagnostic::error(format_args!("{} has no directory `{}`", url.describe(), url.directory)));
+            }
+        };
+        lock(&self.checkouts).entry(top.clone()).or_insert_with(|| Arc::new(Checkout { view, top, url: url.clone() }));
         Ok(folder)
     }
 
@@ -150,7 +160,7 @@ impl Loader {
         let work = || {
             while let Some((entry, url)) = remote.get(next.fetch_add(1, Ordering::Relaxed)) {
                 match url.as_ref().filter(|url| !is_http(entry) || self.fetcher.is_likely_repository(url)) {
-                    Some(url) => drop(self.fetcher.checkout(url)),
+                    Some(url) => drop(self.admit(url).and_then(|()| self.fetcher.checkout(url))),
                     None => drop(self.fetcher.file(entry)),
                 }
             }
@@ -163,6 +173,6 @@ impl Loader {
     }
 }
 
-fn outside_repository(path: &str) -> Diagnostic {
+pub(super) fn outside_repository(path: &str) -> Diagnostic {
     Diagnostic::error(format_args!("`{path}` leads outside the repository of this remote base"))
 }

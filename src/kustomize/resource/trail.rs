@@ -1,10 +1,10 @@
-//! Each state that a resource has been in, for `krender explain`. Trees share their parts, so a state costs little.
+//! Each state that a resource has been in, for `krender explain`. Only the resource in question keeps them all.
 
 use std::sync::Arc;
 
 use super::Resource;
 use crate::diagnostic::source::Span;
-use crate::yaml::Node;
+use crate::yaml::{Key, Node};
 
 /// Empty unless the options ask for a trace.
 #[derive(Clone, Debug, Default)]
@@ -36,14 +36,35 @@ impl Trail {
     pub(crate) fn versions(&self) -> &[Version] {
         self.0.as_deref().map_or(&[], Vec::as_slice)
     }
+
+    /// Whether the versions are whole. Steps add to a name far more often than they replace it.
+    pub(crate) fn is_whole(&self, traced: &str) -> bool {
+        traced.contains(self.first_name())
+    }
+
+    pub(crate) fn first_name(&self) -> &str {
+        self.versions().first().map_or("", |first| first.node.text_at(&NAME))
+    }
 }
+
+const NAME: [&str; 2] = ["metadata", "name"];
 
 impl Resource {
     /// Adds the present state to the trail, unless the step left the resource alone.
-    pub(crate) fn record(&mut self, step: &Step, entry: Span) {
-        if !self.trail.versions().last().is_some_and(|last| last.node.is_identical(&self.node)) {
-            let version = Version { node: self.node.clone(), step: step.clone(), entry };
-            Arc::make_mut(self.trail.0.get_or_insert_default()).push(version);
+    ///
+    /// Of a resource that is unlikely to get the `traced` name, only the names are kept: references to it follow them.
+    pub(crate) fn record(&mut self, traced: &str, step: &Step, entry: Span) {
+        let last = self.trail.versions().last().map(|last| &last.node);
+        let node = if last.map_or_else(|| traced.contains(self.id.name.as_str()), |_| self.trail.is_whole(traced)) {
+            Some(self.node.clone()).filter(|node| !last.is_some_and(|last| last.is_identical(node)))
+        } else {
+            let name = self.node.at(&NAME).filter(|name| last.is_none_or(|last| last.text_at(&NAME) != name.text()));
+            let wrap =
+                |value, key: &&str| Node::map([(Key::new(*key, Span::NONE), value)].into_iter().collect(), self.span());
+            name.map(|name| NAME.iter().rev().fold(name.clone(), wrap))
+        };
+        if let Some(node) = node {
+            Arc::make_mut(self.trail.0.get_or_insert_default()).push(Version { node, step: step.clone(), entry });
         }
     }
 }

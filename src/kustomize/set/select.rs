@@ -24,7 +24,7 @@ pub(crate) struct Selection {
 
 impl Selection {
     pub(crate) fn new(selector: &Selector) -> Result<Self> {
-        let pattern = |text: &Text| Pattern::new(&text.value).map_err(|error| error.at(text.span));
+        let pattern = |text: &Text| Pattern::new(&text.value).map_err(|error| Diagnostic::from(error).at(text.span));
         let mut broken = None;
         let mut label_selector = |text: &Text| {
             LabelSelector::parse(text).unwrap_or_else(|why| {

@@ -8,17 +8,18 @@ mod resource_list;
 pub(crate) mod words;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use function::Function;
 use legacy::Legacy;
+pub(crate) use legacy::plugin_home;
 
 use crate::diagnostic::source::{SourceName, Sources, Span, decode};
-use crate::diagnostic::{Diagnostic, Result, code};
+use crate::diagnostic::{Diagnostic, Kind, Result, code};
 use crate::kustomize::context::Context;
 use crate::kustomize::resource::{Resource, read_resources};
 use crate::kustomize::set::Set;
-use crate::system::process::{self, Semaphore, private_temp_dir, with_message};
+use crate::system::process::{self, Command, Semaphore, with_message};
+use crate::system::temporary::Temporary;
 use crate::yaml::typed::refused;
 use crate::yaml::{Node, Stream, parse_stream};
 
@@ -46,11 +47,14 @@ impl<'a> Plugin<'a> {
     pub(crate) fn load(config: &Resource, processes: &'a Semaphore, cx: &mut Context) -> Result<Self> {
         let (name, span) = (format!("the plugin `{}`", config.id().kind), config.span());
         if !cx.options.plugins.enabled {
-            let error = Diagnostic::error(format_args!("{name} is not built in, and plugins are not enabled")).at(span);
+            let error = Diagnostic::error(format_args!("{name} is not built in, and plugins are not enabled"))
+                .at(span)
+                .of_kind(Kind::NotAllowed);
             return Err(error.hint("pass `--enable-alpha-plugins`, or write `apiVersion: builtin` for a built-in one"));
         }
         let program = Program::choose(&config.node, cx).map_err(|error| error.at(span))?;
-        Ok(Self { processes, program, config: config.exposed(), root: cx.folder.path.clone(), name, span })
+        let root = cx.loader.view_of(cx.folder).for_programs(&cx.folder.path);
+        Ok(Self { processes, program, config: config.exposed(), root, name, span })
     }
 
     pub(crate) fn generate(&self, cx: &mut Context) -> Result<Vec<Resource>> {
@@ -85,8 +89,8 @@ impl<'a> Plugin<'a> {
         let scratch;
         let (command, input) = match &self.program {
             Program::Legacy(legacy) => {
-                scratch = private_temp_dir()?;
-                (Some(legacy.command(&config, &self.root, scratch.path())?), resources)
+                scratch = Temporary::folder()?;
+                (Some(legacy.command(&config, &self.root, &scratch)?), resources)
             }
             program => (program.function_command(self, cx)?, resource_list::write(&config, &resources)?),
         };
@@ -116,7 +120,7 @@ impl<'a> Plugin<'a> {
     fn execute(&self, mut command: Command, input: String) -> Result<process::Output> {
         command.current_dir(&self.root).env("PWD", &self.root);
         self.processes.with_permit(|| process::run(&mut command, input.into(), None)).map_err(|error| {
-            Diagnostic::error(format_args!("cannot run `{}`: {error}", command.get_program().display())).at(self.span)
+            Diagnostic::error(format_args!("cannot run `{}`: {error}", command.program().display())).at(self.span)
         })
     }
 
@@ -156,12 +160,12 @@ impl Program {
     fn choose(config: &Node, cx: &mut Context) -> Result<Self> {
         let Some((Function { container, exec, .. }, span)) = Function::of(config, cx.sources())? else {
             let mut legacy = Legacy::find(config, |file| Ok(decode(cx.loader.bytes(cx.folder, file)?.1).0))?;
-            legacy.program = cx.loader.mirrored(legacy.program);
+            legacy.program = cx.loader.view.for_programs(&legacy.program);
             return Ok(Self::Legacy(legacy));
         };
         let ignored = |message: &str| Diagnostic::finding(code::IGNORED_SETTING, message).at(span);
         let (options, folder) = (&cx.options.plugins, cx.folder);
-        container.check(&folder.path, folder.checkout(), options).map_err(|error| error.at(span))?;
+        container.check(&folder.path, cx.loader.view_of(folder), options).map_err(|error| error.at(span))?;
         if !container.image.is_empty() {
             if container.network && options.network_name.is_some() {
                 cx.findings.push(ignored(

@@ -6,7 +6,10 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
+use super::{AFTER, BEFORE};
 use crate::diagnostic::Result;
+use crate::diagnostic::secrets::{Finder, MASK};
+use crate::kube::secrets::without_copies;
 use crate::kustomize::patch::json::pointer_step;
 use crate::yaml::path;
 use crate::yaml::{Node, Value, emit, json};
@@ -18,17 +21,61 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A value that is added, removed or replaced.
 pub(crate) struct Edit {
-    /// As `krender explain` takes it. Empty for the whole resource.
-    pub(crate) field: String,
-    /// RFC 6901, for a tree to which the earlier edits have been applied.
-    pointer: String,
+    /// Empty for the whole resource.
+    path: Vec<Step>,
     old: Option<Node>,
     new: Option<Node>,
 }
 
+#[derive(Clone)]
+enum Step {
+    Key(String),
+    /// `position` is its index once the earlier edits have been applied.
+    Item {
+        index: usize,
+        position: usize,
+        name: Option<String>,
+    },
+}
+
 impl Edit {
     pub(super) fn whole(old: Option<Node>, new: Option<Node>) -> Self {
-        Edit { field: String::new(), pointer: String::new(), old, new }
+        Edit { path: Vec::new(), old, new }
+    }
+
+    /// As `krender explain` takes it.
+    pub(crate) fn field(&self) -> String {
+        self.path.iter().fold(String::new(), |field, step| match step {
+            Step::Key(key) => path::join_key(&field, key),
+            Step::Item { name: Some(name), .. } => format!("{field}.[name={name}]"),
+            Step::Item { index, .. } => format!("{field}.{index}"),
+        })
+    }
+
+    /// RFC 6901.
+    fn pointer(&self) -> String {
+        let step = |step: &Step| match step {
+            Step::Key(key) => pointer_step(key),
+            Step::Item { position, .. } => format!("/{position}"),
+        };
+        self.path.iter().map(step).collect()
+    }
+
+    pub(super) fn mask(&mut self, finder: &Finder) {
+        for step in &mut self.path {
+            if let Step::Key(text) | Step::Item { name: Some(text), .. } = step {
+                *text = finder.mask_text(text, MASK).into_owned();
+            }
+        }
+        let mask = |side: &Option<Node>, mask| side.as_ref().map(|node| without_copies(node, finder, mask));
+        let (mut old, mut new) = (mask(&self.old, MASK), mask(&self.new, MASK));
+        // Where what is hidden has changed, the two masks have to differ.
+        if let (Some(real), Some(shown)) = (self.texts(), old.as_ref().zip(new.as_ref()))
+            && hidden_lines(real.0, shown.0.text()) != hidden_lines(real.1, shown.1.text())
+        {
+            (old, new) = (mask(&self.old, BEFORE), mask(&self.new, AFTER));
+        }
+        (self.old, self.new) = (old, new);
     }
 
     /// The texts, if this replaces one scalar with another.
@@ -38,7 +85,7 @@ impl Edit {
 
     /// An operation of RFC 6902.
     pub(crate) fn operation(&self) -> Result<String> {
-        let path = serde_json::Value::from(self.pointer.as_str());
+        let path = serde_json::Value::from(self.pointer());
         let Some(new) = &self.new else { return Ok(format!(r#"{{"op":"remove","path":{path}}}"#)) };
         let op = if self.old.is_some() { "replace" } else { "add" };
         Ok(format!(r#"{{"op":"{op}","path":{path},"value":{}}}"#, json::compact(new)?))
@@ -68,6 +115,11 @@ impl Edit {
     }
 }
 
+fn hidden_lines<'a>(real: &'a str, shown: &str) -> Vec<&'a str> {
+    let shown: HashSet<&str> = shown.lines().collect();
+    real.lines().filter(|line| !shown.contains(line)).collect()
+}
+
 /// A tree to compare, and one of the same shape to show.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
@@ -87,19 +139,20 @@ impl Side<'_> {
 
 pub(super) fn edits(old: Side, new: Side) -> Vec<Edit> {
     let mut edits = Vec::new();
-    walk(Some(old), Some(new), "", "", &mut edits);
+    walk(Some(old), Some(new), &mut Vec::new(), &mut edits);
     edits
 }
 
-fn walk(old: Option<Side>, new: Option<Side>, field: &str, pointer: &str, edits: &mut Vec<Edit>) {
+fn walk(old: Option<Side>, new: Option<Side>, path: &mut Vec<Step>, edits: &mut Vec<Edit>) {
     if let (Some(old), Some(new)) = (old, new) {
         match (&old.real.value, &new.real.value) {
             _ if old.real.same_content(new.real) => return,
-            (Value::List(_), Value::List(_)) => return walk_lists(old, new, field, pointer, edits),
+            (Value::List(_), Value::List(_)) => return walk_lists(old, new, path, edits),
             (Value::Map(a), Value::Map(b)) => {
                 for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
-                    let pointer = pointer.to_owned() + &pointer_step(key);
-                    walk(old.field(key), new.field(key), &path::join_key(field, key), &pointer, edits);
+                    path.push(Step::Key(key.to_owned()));
+                    walk(old.field(key), new.field(key), path, edits);
+                    path.pop();
                 }
                 return;
             }
@@ -107,11 +160,11 @@ fn walk(old: Option<Side>, new: Option<Side>, field: &str, pointer: &str, edits:
         }
     }
     let [old, new] = [old, new].map(|side| side.map(|side| side.shown.clone()));
-    edits.push(Edit { field: field.to_owned(), pointer: pointer.to_owned(), old, new });
+    edits.push(Edit { path: path.clone(), old, new });
 }
 
 /// Lines items up by name if all have their own, and otherwise by content, so that an insertion is one edit.
-fn walk_lists(old: Side, new: Side, field: &str, pointer: &str, edits: &mut Vec<Edit>) {
+fn walk_lists(old: Side, new: Side, path: &mut Vec<Step>, edits: &mut Vec<Edit>) {
     let by_name = [old, new].iter().all(|side| {
         let mut seen = HashSet::default();
         let names = side.real.items().iter().zip(side.shown.items()).map(|(real, shown)| (name(real), name(shown)));
@@ -128,11 +181,10 @@ fn walk_lists(old: Side, new: Side, field: &str, pointer: &str, edits: &mut Vec<
         let both = olds.clone().zip(news.clone()).take(paired).map(|(a, b)| (Some(a), Some(b)));
         let removed = olds.skip(paired).map(|a| (Some(a), None));
         for (a, b) in both.chain(removed).chain(news.skip(paired).map(|b| (None, Some(b)))) {
-            let item = match (by_name, b.map(|b| &new_keys[b]).or(a.map(|a| &old_keys[a]))) {
-                (true, Some(name)) => format!("{field}.[name={name}]"),
-                _ => format!("{field}.{}", b.or(a).unwrap_or_default()),
-            };
-            walk(a.map(|a| old.item(a)), b.map(|b| new.item(b)), &item, &format!("{pointer}/{position}"), edits);
+            let name = b.map(|b| &new_keys[b]).or(a.map(|a| &old_keys[a])).filter(|_| by_name).cloned();
+            path.push(Step::Item { index: b.or(a).unwrap_or_default(), position, name });
+            walk(a.map(|a| old.item(a)), b.map(|b| new.item(b)), path, edits);
+            path.pop();
             position += usize::from(b.is_some());
         }
     }

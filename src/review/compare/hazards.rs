@@ -1,6 +1,7 @@
 //! Changes that destroy data, or that the API server refuses.
 
 use super::Hazard;
+use crate::diagnostic::code;
 use crate::kustomize::resource::Id;
 use crate::yaml::Node;
 
@@ -38,7 +39,7 @@ pub(super) fn of_removal(id: &Id) -> Option<Hazard> {
         ("apiextensions.k8s.io", CRD) => "every object of its kind",
         _ => return None,
     };
-    Some(Hazard { code: "destructive-removal", message: format!("{id} is removed: pruning it deletes {loss}") })
+    Some(Hazard { code: code::DESTRUCTIVE_REMOVAL, message: format!("{id} is removed: pruning it deletes {loss}") })
 }
 
 pub(super) fn of_update(id: &Id, old: &Node, new: &Node) -> Vec<Hazard> {
@@ -55,7 +56,7 @@ pub(super) fn of_update(id: &Id, old: &Node, new: &Node) -> Vec<Hazard> {
         }
     });
     let hazard = |(field, _)| Hazard {
-        code: "immutable-field",
+        code: code::IMMUTABLE_FIELD,
         message: format!("`{field}` of {id} is immutable: apply fails until the object is deleted"),
     };
     changed.map(hazard).collect()

@@ -6,11 +6,12 @@ use std::cell::RefCell;
 use std::num::NonZeroUsize;
 use std::{io, thread};
 
-use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::platform;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::util::limits;
+
+type Result<T> = std::result::Result<T, ThreadPoolBuildError>;
 
 /// More threads than this cost a build more to start than they save.
 const MOST_THREADS_BY_DEFAULT: usize = 16;
@@ -46,9 +47,7 @@ pub(crate) fn run_from_main<T: Send>(most_threads: Option<NonZeroUsize>, job: im
     if !platform::widen_main_stack(limits::STACK_BYTES) {
         return run(most_threads, job);
     }
-    let (pool, reserve) = prepare(ThreadPoolBuilder::new().use_current_thread(), most_threads)?;
-    // Dropping it would wake each thread, only for the process to end.
-    std::mem::forget(pool);
+    let (_pool, reserve) = prepare(ThreadPoolBuilder::new().use_current_thread(), most_threads)?;
     RESERVE.set(Some(reserve));
     Ok(job())
 }
@@ -63,9 +62,7 @@ fn prepare(builder: ThreadPoolBuilder, most_threads: Option<NonZeroUsize>) -> Re
         Ok(())
     };
     let size = most_threads.map_or(MOST_THREADS_BY_DEFAULT, usize::from);
-    let pool = builder.num_threads(size).spawn_handler(start_only_first).build().map_err(|error| {
-        Diagnostic::error(format_args!("cannot start a thread: {error}")).hint("raise the limit on memory or processes")
-    })?;
+    let pool = builder.num_threads(size).spawn_handler(start_only_first).build()?;
     Ok((pool, Reserve { threads, fits_cores: most_threads.is_none(), input: 0 }))
 }
 

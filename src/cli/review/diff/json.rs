@@ -1,14 +1,17 @@
 //! A diff for programs.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
-use super::{Root, Status};
+use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::review::compare::{Change, Edit};
+use crate::review::diff::{Root, Status};
 
-pub(super) fn document(roots: &[Root]) -> Result<String> {
+pub(super) fn document(roots: &[Root], unread: &[PathBuf]) -> Result<Value> {
     let roots: Vec<Value> = roots.iter().map(root).collect::<Result<_>>()?;
-    Ok(format!("{:#}\n", json!({ "roots": roots })))
+    Ok(json!({ "roots": roots, "unread": Value::from_iter(unread.iter().map(|path| display_path(path))) }))
 }
 
 fn root(root: &Root) -> Result<Value> {
@@ -25,7 +28,7 @@ fn root(root: &Root) -> Result<Value> {
         "root": root.name,
         "status": status,
         "error": root.error().map(Report::json),
-        "hazards": Value::from_iter(root.hazards().map(|(code, message)| json!({ "code": code, "message": message }))),
+        "hazards": Value::from_iter(root.hazards.iter().map(|it| json!({ "code": it.code.name, "message": it.message }))),
         "resources": root.changes.iter().map(resource).collect::<Result<Vec<_>>>()?,
     }))
 }

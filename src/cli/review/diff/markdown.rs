@@ -1,11 +1,12 @@
 //! A diff as a comment on a pull request. Users' text stands only in code, where it can mention and link nothing.
 
-use super::sections::{self, Section};
-use super::{Root, text};
-use crate::cli::review::paint::Page;
-use crate::cli::terminal::count;
+use super::text;
+use crate::cli::paint::Page;
 use crate::diagnostic::Result;
 use crate::review::compare::Action;
+use crate::review::diff::Root;
+use crate::review::diff::sections::{self, Section};
+use crate::util::count;
 
 /// GitHub takes 65,536 characters. The rest is for the notes on what is left out, and for a workflow's own words.
 const MOST_BYTES: usize = 64_000;
@@ -15,8 +16,11 @@ const MOST_PLACES: usize = 20;
 /// A longer table is folded.
 const MOST_OPEN_ROWS: usize = 10;
 
-pub(super) fn comment(roots: &[Root]) -> Result<String> {
+pub(super) fn comment(roots: &[Root], unread: usize) -> Result<String> {
     let mut out = format!("### {}\n", sections::headline(roots));
+    if unread > 0 {
+        out.push_str(&format!("\nNo root reads {}.\n", count(unread, "changed file")));
+    }
     let hazards = sections::hazards(roots);
     if !hazards.is_empty() {
         let item = |(message, places): (&String, &Vec<String>)| format!("> - {} in {}\n", prose(message), list(places));

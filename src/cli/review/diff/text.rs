@@ -1,11 +1,11 @@
 //! A diff for a terminal.
 
-use super::Root;
-use super::sections::{self, Section};
-use crate::cli::review::paint::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::cli::paint::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::cli::terminal;
 use crate::diagnostic::Result;
 use crate::review::compare::Action;
+use crate::review::diff::Root;
+use crate::review::diff::sections::{self, Section};
 
 /// Longer names of roots do not push the other counts to the right.
 const WIDEST_NAME: usize = 56;

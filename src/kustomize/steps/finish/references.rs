@@ -18,7 +18,7 @@ use directory::{Directory, Query};
 type Rule<'a> = (&'a FieldSpec, Gvk<'a>);
 
 pub(super) fn follow(set: &mut Set, references: &[NameReference], cx: &mut Context) -> Result<()> {
-    let reports_misses = cx.options.reports(code::DANGLING_REFERENCE);
+    let reports_misses = cx.policy.wants(code::DANGLING_REFERENCE);
     set.edit_trees(cx.findings, |resources, trees| {
         let mut rules: HashMap<Gvk, Vec<Rule>> = HashMap::default();
         for gvk in resources.iter().map(Resource::original_gvk) {

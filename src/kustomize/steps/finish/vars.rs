@@ -99,7 +99,9 @@ impl Vars {
                 return Err(error
                     .hint("give `objref` the `apiVersion`, `kind` and name of a resource that its kustomization has"));
             };
-            values.insert(name, (value(var, resource)?, AtomicBool::new(false)));
+            let value = value(var, resource)?;
+            value.iter().for_each(|value| cx.note_copy(resource, &var.fieldref.field_path, value));
+            values.insert(name, (value, AtomicBool::new(false)));
         }
         // Expanding a label is meant to reach its selectors, so the findings about linked labels are dropped.
         set.edit_all(&mut Vec::new(), |resource, effects| {

@@ -5,6 +5,7 @@ use base64::Engine;
 use super::{env_file, object};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
+use crate::fetch::is_http;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::{DataGenerator, GeneratorOptions};
 use crate::kustomize::resource::{Behavior, Resource};
@@ -109,6 +110,7 @@ fn combined(shared: &Pairs, own: &Pairs, span: Span) -> Option<Node> {
 fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair>> {
     let mut pairs = Vec::new();
     for path in &entry.envs {
+        refuse_misplaced_literal(kind, path, path, cx)?;
         pairs.extend(env_file::read(path, kind == Kind::Secret, cx)?);
     }
     for literal in &entry.literals {
@@ -121,7 +123,9 @@ fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair
     let mut total = 0;
     for file in &entry.files {
         let (key, path) = split_file_source(file)?;
-        let (_, value) = cx.loader.bytes(cx.folder, &Text::new(path, file.span))?;
+        let path = Text::new(path, file.span);
+        refuse_misplaced_literal(kind, file, &path, cx)?;
+        let (_, value) = cx.loader.bytes(cx.folder, &path)?;
         total += value.len();
         if total > limits::EXPANSION_BYTES {
             return Err(too_much_expansion("this generator's files").at(file.span));
@@ -129,6 +133,19 @@ fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair
         pairs.push(Pair { key: Text::new(key, file.span), value });
     }
     Ok(pairs)
+}
+
+/// The usual message for a missing file quotes its name, which would be the secret.
+fn refuse_misplaced_literal(kind: Kind, entry: &Text, path: &Text, cx: &Context) -> Result<()> {
+    let has_extension =
+        path.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 4 && end.bytes().all(|it| it.is_ascii_lowercase()));
+    let is_suspect =
+        kind == Kind::Secret && entry.contains('=') && !is_http(path) && (path.contains('=') || !has_extension);
+    if is_suspect && cx.loader.find(cx.folder, path).is_err() {
+        let error = Diagnostic::error("this entry names no file that can be read").at(entry.span);
+        return Err(error.hint("list `KEY=value` under `literals`"));
+    }
+    Ok(())
 }
 
 /// The key and the path of an entry of `files`.

@@ -34,6 +34,11 @@ pub(super) fn read(entry: &Text, is_secret: bool, cx: &mut Context) -> Result<Ve
         let line = line.strip_suffix('\r').unwrap_or(line).trim_start();
         let (key, value) = line.split_once('=').unwrap_or((line, ""));
         if !key.is_empty() && !key.starts_with('#') {
+            // A further line of a pasted key or certificate reads as a key with no value, or with base64's padding.
+            let is_name = line.ends_with('=') && value.is_empty() && !key.contains(|c: char| c.is_ascii_lowercase());
+            if is_secret && value.bytes().all(|byte| byte == b'=') && !is_name {
+                cx.sources().secrets.add_credential(key);
+            }
             cx.findings.extend(surprise(value).map(|finding| finding.at(span)));
             pairs.push(Pair { key: Text::new(key, span), value: value.into() });
         }

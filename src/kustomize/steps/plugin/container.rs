@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use indexmap::IndexSet;
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::load::clean;
 use crate::options::PluginOptions;
+use crate::system::files::View;
+use crate::system::process::Command;
+use crate::util::paths::clean;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -56,7 +57,7 @@ impl Mount {
 
 impl Container {
     /// Checks that the container gets no more than it may.
-    pub(super) fn check(&self, root: &Path, clone: Option<&Path>, options: &PluginOptions) -> Result<()> {
+    pub(super) fn check(&self, root: &Path, view: &View, options: &PluginOptions) -> Result<()> {
         if self.image.starts_with('-') {
             return Err(Diagnostic::error(format!("the image `{}` starts with `-`", self.image)));
         }
@@ -70,9 +71,8 @@ impl Container {
                 return Err(Diagnostic::error(format!("the mount field `{text}` holds a comma")));
             }
             let path = clean(&root.join(&mount.src));
-            let leaves_clone =
-                clone.is_some_and(|clone| dunce::canonicalize(&path).is_ok_and(|real| !real.starts_with(clone)));
-            if Path::new(&mount.src).has_root() || !path.starts_with(root) || leaves_clone {
+            let is_out_of_bounds = view.admit(&view.destination(&path)).is_err();
+            if Path::new(&mount.src).has_root() || !path.starts_with(root) || is_out_of_bounds {
                 return Err(Diagnostic::error(format!("the mount `{}` is not below the kustomization", mount.src))
                     .hint("use a relative path below it, or pass `--mount`"));
             }

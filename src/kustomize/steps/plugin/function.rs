@@ -1,13 +1,13 @@
 //! How a plugin's configuration says which KRM function to run.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde::Deserialize;
 
 use super::container::Container;
 use crate::diagnostic::Result;
 use crate::diagnostic::source::{SourceName, Sources, Span};
+use crate::system::process::Command;
 use crate::yaml::de::{self, Rules};
 use crate::yaml::{Node, parse_config};
 

@@ -1,14 +1,16 @@
 //! Legacy exec plugins, which are found by `apiVersion` and `kind` in the user's plugin home.
 
+use std::env;
 use std::path::{Component, Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
 
 use serde::Deserialize;
 
 use super::words;
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system::files::View;
+use crate::system::process::Command;
+use crate::system::temporary::Temporary;
 use crate::yaml::Node;
 use crate::yaml::de::{self, Rules, Text};
 
@@ -43,9 +45,9 @@ impl Legacy {
     }
 
     /// Writes `config` to a file in `scratch`, which must outlive the command.
-    pub(super) fn command(&self, config: &str, root: &Path, scratch: &Path) -> Result<Command> {
-        let file = scratch.join("config.yaml");
-        fs::write(&file, config).map_err(|error| Diagnostic::cannot_write(&file, &error))?;
+    pub(super) fn command(&self, config: &str, root: &Path, scratch: &Temporary) -> Result<Command> {
+        let name = Path::new("config.yaml");
+        let file = scratch.write(name, config.as_bytes()).map_err(|error| Diagnostic::cannot_write(name, &error))?;
         let mut command = Command::new(&self.program);
         command.arg(file).args(&self.arguments).env("KUSTOMIZE_PLUGIN_CONFIG_ROOT", root);
         if CONFIG_VARIABLE.len() + 1 + config.len() <= MAX_VARIABLE_BYTES {
@@ -57,11 +59,14 @@ impl Legacy {
     }
 }
 
-fn plugin_home() -> Option<PathBuf> {
+pub(crate) fn plugin_home() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let parents = [variable("XDG_CONFIG_HOME"), dirs::home_dir().map(|home| home.join(".config")), dirs::home_dir()];
     let defaults = parents.into_iter().flatten().map(|parent| parent.join("kustomize").join("plugin"));
-    std::path::absolute(variable("KUSTOMIZE_PLUGIN_HOME").into_iter().chain(defaults).find(|dir| dir.exists())?).ok()
+    std::path::absolute(
+        variable("KUSTOMIZE_PLUGIN_HOME").into_iter().chain(defaults).find(|dir| View::disk().exists(dir))?,
+    )
+    .ok()
 }
 
 const NOT_A_FUNCTION: &str = "to run a KRM function instead, add the annotation `config.kubernetes.io/function`";
@@ -83,13 +88,13 @@ pub(super) fn place(api_version: &str, kind: &str) -> Result<PathBuf> {
 fn program(api_version: &str, kind: &str) -> Result<PathBuf> {
     let program = place(api_version, kind)?;
     let shown = display_path(&program);
-    match fs::metadata(&program) {
-        #[cfg(unix)]
-        Ok(metadata) if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 => {
+    let disk = View::disk();
+    match disk.stat(&program) {
+        Ok(stat) if !stat.is_executable => {
             Err(Diagnostic::error(format!("the plugin `{shown}` is not executable")).hint("run `chmod +x` on it"))
         }
         Ok(_) => Ok(program),
-        Err(_) if program.with_file_name(format!("{kind}.so")).exists() => Err(Diagnostic::error(format!(
+        Err(_) if disk.exists(&program.with_file_name(format!("{kind}.so"))) => Err(Diagnostic::error(format!(
             "`{shown}.so` is a Go plugin, which only the kustomize it was built with can load"
         ))
         .hint("build it as a program, and run it as a KRM function or an exec plugin")),

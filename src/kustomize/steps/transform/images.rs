@@ -69,7 +69,7 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         }
         Ok(())
     })?;
-    if cx.options.reports(code::UNMATCHED_IMAGE) {
+    if cx.policy.wants(code::UNMATCHED_IMAGE) {
         let unused = rules.list.iter().filter(|rule| !rule.was_used.load(Ordering::Relaxed));
         let mut names = None;
         cx.findings.extend(unused.map(|rule| unmatched(rule, names.get_or_insert_with(|| image_names(set)))));

@@ -62,7 +62,7 @@ impl MergePatch {
     pub(super) fn apply(&self, set: &mut Set, slots: &[Slot], cx: &mut Context) -> Result<()> {
         let crds = cx.crds;
         let (schema, sources, strict, foreign_schema) =
-            (set.schema().clone(), cx.sources(), cx.options.strict, cx.foreign_schema);
+            (set.schema().clone(), cx.sources(), cx.policy.is_thorough, cx.foreign_schema);
         set.edit(slots, cx.findings, |resource, effects| {
             if self.options.allow_name_change || self.options.allow_kind_change {
                 resource.remember_id(self.entry)?;

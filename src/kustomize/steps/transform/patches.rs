@@ -6,7 +6,8 @@ use super::json_patch;
 use super::merge_patch::MergePatch;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kustomize::context::{Context, is_inline};
+use crate::kustomize::context::Context;
+use crate::kustomize::file::is_inline;
 use crate::kustomize::file::{Patch, PatchOptions, Selector};
 use crate::kustomize::load::YamlFile;
 use crate::kustomize::resource::{Resource, Step};
@@ -111,7 +112,7 @@ fn starts_as_list(text: &str) -> bool {
 fn select(set: &mut Set, target: &Spanned<Selector>, cx: &mut Context) -> Result<Vec<Slot>> {
     let selection = Selection::new(target)?;
     let slots = set.select(&selection)?;
-    if slots.is_empty() && cx.options.reports(code::UNMATCHED_PATCH) {
+    if slots.is_empty() && cx.policy.wants(code::UNMATCHED_PATCH) {
         let finding =
             Diagnostic::finding(code::UNMATCHED_PATCH, "this patch's target matches no resource").at(target.span);
         let finding = set.with_near_misses(finding, Wanted::Selected(&selection), cx.sources());

@@ -50,7 +50,9 @@ fn replace(set: &mut Set, entry: &Spanned<Replacement>, cx: &mut Context) -> Res
     let (mut value, live_source) = match (&entry.source, &entry.source_value) {
         (Some(source), None) => {
             let slot = find_source(set, source, cx)?;
-            (source_value(&set[slot], source)?, source.options.delimiter.is_empty().then_some((slot, source)))
+            let value = source_value(&set[slot], source)?;
+            cx.note_copy(&set[slot], &source.field_path, &value);
+            (value, source.options.delimiter.is_empty().then_some((slot, source)))
         }
         (None, Some(text)) => (Node::untyped(text.value.clone(), text.span), None),
         (None, None) => return Err(incomplete("source")),
@@ -167,7 +169,7 @@ fn find_targets(set: &mut Set, target: &Spanned<ReplacementTarget>, cx: &mut Con
     }
     let mut slots =
         set.find(&selection.clues(), |resource| selection.fits_some_id(resource) && selection.fits_pairs(resource));
-    if slots.is_empty() && cx.options.reports(code::UNMATCHED_REPLACEMENT) {
+    if slots.is_empty() && cx.policy.wants(code::UNMATCHED_REPLACEMENT) {
         let finding = Diagnostic::finding(code::UNMATCHED_REPLACEMENT, "this replacement's target matches no resource")
             .at(select.span);
         let finding = set.with_near_misses(finding, Wanted::Selected(&selection), cx.sources());

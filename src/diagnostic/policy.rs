@@ -1,0 +1,74 @@
+//! What a run makes of findings: which it wants, how much each matters, and which fail it.
+
+use super::{Code, Diagnostic, Level, Report, Result, code};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Policy {
+    /// Every check runs, and not only those that cost a build nothing.
+    pub(crate) is_thorough: bool,
+    /// A warning fails the run.
+    pub(crate) is_strict: bool,
+    /// `None` leaves a code out. A later entry wins.
+    levels: Vec<(&'static Code, Option<Level>)>,
+}
+
+impl Policy {
+    pub(crate) fn of_build(is_strict: bool) -> Self {
+        Policy { is_thorough: is_strict, is_strict, ..Policy::default() }
+    }
+
+    /// The cluster's own renderer is kustomize, so what stops kustomize is an error here.
+    pub(crate) fn of_check(is_strict: bool) -> Self {
+        let levels = [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].map(|code| (code, Some(Level::Error)));
+        Policy { is_thorough: true, is_strict, levels: levels.to_vec() }
+    }
+
+    /// For a build whose findings nobody reads.
+    pub(crate) fn without_checks(&self) -> Self {
+        Policy { is_thorough: false, is_strict: false, ..self.clone() }
+    }
+
+    pub(crate) fn set_level(&mut self, code: &'static Code, level: Option<Level>) {
+        self.levels.push((code, level));
+    }
+
+    pub(crate) fn allowing(mut self, names: &[String]) -> Result<Self> {
+        for name in names {
+            self.set_level(code::named(name)?, None);
+        }
+        Ok(self)
+    }
+
+    fn level_for(&self, code: &Code) -> Option<Option<Level>> {
+        self.levels.iter().rfind(|(set, _)| *set == code).map(|&(_, level)| level)
+    }
+
+    pub(crate) fn allows(&self, code: &Code) -> bool {
+        self.level_for(code) == Some(None)
+    }
+
+    /// Whether findings with this code are wanted. Ask before a check that costs time.
+    pub(crate) fn wants(&self, code: &Code) -> bool {
+        (self.is_thorough || !code.strict_only) && !self.allows(code)
+    }
+
+    /// The finding at its final level, if it is wanted.
+    pub(crate) fn judge(&self, mut finding: Diagnostic) -> Option<Diagnostic> {
+        let Some(code) = finding.code else { return Some(finding) };
+        // What is only a note for its circumstances, as in a component, is not raised with the rest of its code.
+        let is_excused = finding.level < code.level;
+        if let Some(level) = self.level_for(code).flatten().filter(|_| !is_excused) {
+            finding.level = level;
+        }
+        self.wants(code).then_some(finding)
+    }
+
+    pub(crate) fn strict_failure(warnings: &str) -> Diagnostic {
+        let error = Diagnostic::error(format_args!("`--strict` fails on {warnings}"));
+        error.hint("fix them, or pass `--allow CODE` for a kind that you accept")
+    }
+
+    pub(crate) fn fails_on(&self, report: &Report) -> bool {
+        report.level() >= if self.is_strict { Level::Warning } else { Level::Error }
+    }
+}

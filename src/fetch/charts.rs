@@ -1,0 +1,224 @@
+//! Getting a chart from its repository into the cache.
+
+mod archive;
+mod index;
+pub(crate) mod version;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use index::{Index, Release, resolve_url};
+use serde::Deserialize;
+
+use super::{Fetcher, HttpError, is_http, log_cached, not_cached};
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::system::cache::{Key, sha256_hex};
+use crate::system::files::View;
+use crate::system::helm::HelmProgram;
+use crate::system::process::{self, Command, Output};
+use crate::system::temporary::Temporary;
+use crate::util::once::OnceMap;
+
+const PULL_TIMEOUT: Duration = Duration::from_secs(300);
+/// Where a chart is unpacked inside a staged directory.
+const UNPACKED: &str = "chart";
+
+/// One chart at one version or range.
+#[derive(Clone, Copy)]
+pub(crate) struct Pull<'a> {
+    pub(crate) repo: &'a str,
+    pub(crate) name: &'a str,
+    /// Empty for the newest.
+    pub(crate) version: &'a str,
+    pub(crate) logins: &'a Logins,
+}
+
+/// Where helm finds credentials.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Logins {
+    /// In the user's own configuration, once a pull without any has failed.
+    OfUser,
+    /// In a helm home that is trusted, plugins and all.
+    Home(PathBuf),
+    /// In these files of a helm home, which name no program.
+    Files(Vec<(&'static str, Vec<u8>)>),
+}
+
+impl Pull<'_> {
+    fn key(&self) -> Key {
+        Key::new(&["chart", self.repo.trim_end_matches('/'), self.name, self.version])
+    }
+
+    fn describe(&self) -> String {
+        let version = if self.version.is_empty() { String::new() } else { format!(" {}", self.version) };
+        format!("chart `{}`{version} from `{}`", self.name, self.repo)
+    }
+}
+
+/// All pulling of one run.
+pub(crate) struct Charts {
+    fetcher: Arc<Fetcher>,
+    helm: HelmProgram,
+    indexes: OnceMap<String, Result<Arc<Index>>>,
+    pulls: OnceMap<(Key, Logins), Result<PathBuf>>,
+}
+
+impl Charts {
+    pub(crate) fn new(fetcher: Arc<Fetcher>, helm: HelmProgram) -> Self {
+        Charts { fetcher, helm, indexes: OnceMap::default(), pulls: OnceMap::default() }
+    }
+
+    /// The canonical directory of the chart, in the cache.
+    pub(crate) fn pull(&self, pull: Pull) -> Result<PathBuf> {
+        // With other credentials the same request may succeed where it failed.
+        self.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
+            let started = Instant::now();
+            if (version::is_exact(pull.version) || self.fetcher.offline)
+                && let Some(dir) = self.fetcher.cache.tree(&pull.key())
+            {
+                log_cached(&pull.describe(), started);
+                return Ok(dir);
+            }
+            if !is_http(pull.repo) {
+                return self.pull_with_helm(pull);
+            }
+            self.download(pull).unwrap_or_else(|refusal| match refusal.is_denied {
+                true => self.pull_with_helm(pull),
+                // Servers also hide behind a 404, a page to sign in on, or certificates that helm has been given.
+                false if self.is_known_to_helm(pull) => self.pull_with_helm(pull).map_err(|_| refusal.into()),
+                false => Err(refusal.into()),
+            })
+        })
+    }
+
+    /// The outer error is a refusal that helm's configuration may cure. The inner one is final.
+    fn download(&self, pull: Pull) -> Result<Result<PathBuf>, HttpError> {
+        let url = resolve_url(pull.repo, "index.yaml")?;
+        let bytes = match self.fetcher.file(&url) {
+            Err(_) if self.fetcher.offline => return Ok(Err(not_cached(&pull.describe()))),
+            bytes => bytes?,
+        };
+        let index = self.indexes.get_or_compute(url.clone(), || Index::parse(&url, &bytes).map(Arc::new))?;
+        let wanted = if pull.version.is_empty() { "*" } else { pull.version };
+        let release = index.select(pull.repo, pull.name, wanted)?;
+        if !version::is_exact(pull.version) && version::is_exact(&release.version) {
+            // The range is settled for this run, and what it led to cannot change.
+            return Ok(self.pull(Pull { version: &release.version, ..pull }));
+        }
+        let url = resolve_url(pull.repo, &release.url)?;
+        if !is_http(&url) || self.fetcher.offline {
+            return Ok(self.pull_with_helm(pull));
+        }
+        let archive = self.fetcher.archive(&url)?;
+        let unpack = |staged: &Temporary| match archive::unpack(&archive, staged, Path::new(UNPACKED)) {
+            Ok(()) => Ok((pull.key(), UNPACKED.into())),
+            Err(error) => Err(Diagnostic::error(format!("cannot unpack the chart `{url}`: {error}"))),
+        };
+        Ok(check_digest(&url, release, &archive).and_then(|()| self.fetcher.cache.store(unpack)))
+    }
+
+    fn is_known_to_helm(&self, pull: Pull) -> bool {
+        let alias = |scratch| self.repository_alias(self.with_logins(pull.logins, &scratch).ok()?, pull.repo);
+        Temporary::folder().ok().and_then(alias).is_some()
+    }
+
+    fn with_logins(&self, logins: &Logins, scratch: &Temporary) -> Result<Command> {
+        let mut command = match logins {
+            Logins::OfUser => self.helm.command(),
+            Logins::Home(home) => self.helm.command_in(home),
+            Logins::Files(files) => {
+                for (name, content) in files {
+                    let name = Path::new(name);
+                    scratch.write(name, content).map_err(|error| Diagnostic::cannot_write(name, &error))?;
+                }
+                self.helm.command_in(scratch.path())
+            }
+        };
+        command.env("HELM_REPOSITORY_CACHE", scratch.path());
+        Ok(command)
+    }
+
+    /// For registries, helm's downloader plugins, and repositories that want credentials.
+    fn pull_with_helm(&self, pull: Pull) -> Result<PathBuf> {
+        if self.fetcher.offline {
+            return Err(not_cached(&pull.describe()));
+        }
+        self.fetcher.cache.store(|staged| {
+            let pulled = self.fetcher.over_network(&pull.describe(), || self.try_each_login(pull, staged));
+            pulled.map_err(|error| error.of_kind(Kind::Unreachable))?;
+            // helm names the directory after `Chart.yaml`.
+            let (disk, unpacked) = (View::disk(), staged.path().join(UNPACKED));
+            let mut names = disk.list(&unpacked).into_iter().flatten().map(|(name, _)| name);
+            match names.find(|name| disk.is_file(&unpacked.join(name).join("Chart.yaml"))) {
+                Some(name) => Ok((pull.key(), Path::new(UNPACKED).join(name))),
+                None => Err(Diagnostic::error(format!("`helm pull` of {} left no chart", pull.describe()))),
+            }
+        })
+    }
+
+    fn try_each_login(&self, pull: Pull, staged: &Temporary) -> Result<()> {
+        let scratch = Temporary::folder()?;
+        let with_logins = || self.with_logins(pull.logins, &scratch);
+        let attempt = |mut command: Command, source: &[&str]| {
+            // An earlier try may have left part of a chart.
+            let _ = staged.remove(Path::new(UNPACKED));
+            command.args(["pull", "--untar", "--untardir"]).arg(staged.path().join(UNPACKED)).args(source);
+            if !pull.version.is_empty() {
+                command.args(["--version", pull.version]);
+            }
+            self.run_over_network(&mut command, pull)?.success(&format!("`helm pull` of {}", pull.describe())).map(drop)
+        };
+        // The user's own logins come second: an expired one must not spoil a public chart.
+        let is_users = *pull.logins == Logins::OfUser;
+        let first = if is_users { self.helm.command_in(scratch.path()) } else { with_logins()? };
+        if pull.repo.starts_with("oci://") {
+            let source = format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name);
+            return match attempt(first, &[&source]) {
+                Err(_) if is_users => attempt(with_logins()?, &[&source]),
+                outcome => outcome,
+            };
+        }
+        let Err(error) = attempt(first, &["--repo", pull.repo, pull.name]) else { return Ok(()) };
+        // `--repo` reads the index without the stored credentials; only the repository's name brings them in.
+        let Some(alias) = self.repository_alias(with_logins()?, pull.repo) else {
+            return Err(error.hint("if the repository needs credentials, store them with `helm repo add`"));
+        };
+        self.run_over_network(with_logins()?.args(["repo", "update", "--", &alias]), pull)?
+            .success(&format!("`helm repo update` of `{}`", pull.repo))?;
+        attempt(with_logins()?, &[&format!("{alias}/{}", pull.name)])
+    }
+
+    fn run_over_network(&self, command: &mut Command, pull: Pull) -> Result<Output> {
+        process::run(command, Vec::new(), Some(PULL_TIMEOUT)).map_err(|error| match error.kind() {
+            io::ErrorKind::TimedOut => {
+                Diagnostic::error(format!("helm did not get {} within {PULL_TIMEOUT:?}", pull.describe()))
+            }
+            _ => self.helm.cannot_run(&error),
+        })
+    }
+
+    /// The name under which `helm repo add` stored the repository at `url`.
+    fn repository_alias(&self, mut helm: Command, url: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Known {
+            name: String,
+            url: String,
+        }
+        let output = self.helm.run(helm.args(["repo", "list", "--output=json"])).ok()?;
+        let known: Vec<Known> = serde_json::from_slice(&output.stdout).ok()?;
+        let is_match = |known: &Known| known.url.trim_end_matches('/') == url.trim_end_matches('/');
+        known.into_iter().find(is_match).map(|known| known.name).filter(|name| !name.starts_with('-'))
+    }
+}
+
+fn check_digest(url: &str, release: &Release, archive: &[u8]) -> Result<()> {
+    let listed = release.digest.trim_start_matches("sha256:");
+    let found = sha256_hex(archive);
+    if listed.is_empty() || listed.eq_ignore_ascii_case(&found) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("the digest of `{url}` is {found}, but the repository's index lists {listed}"))
+        .hint("the archive was damaged or replaced; if you trust it, unpack it into `chartHome`"))
+}

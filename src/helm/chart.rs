@@ -1,0 +1,96 @@
+//! Handing a chart over. helm follows links, and a template can print any file of its chart, so none may lead astray.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::source::display_path;
+use crate::diagnostic::{Diagnostic, Kind as ErrorKind, Result};
+use crate::system::files::{Found, Kind, OutOfBounds, View};
+
+/// Links can make a small folder stand for a huge one.
+const MOST_FILES: usize = 50_000;
+/// helm's own limit.
+const MOST_BYTES: usize = 100 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Chart {
+    /// On the disk, and safe to read as it is.
+    Folder(PathBuf),
+    /// The files of a folder that the disk does not have in this form, by their paths within it.
+    Files { folder: PathBuf, files: Arc<BTreeMap<PathBuf, Vec<u8>>> },
+}
+
+impl Chart {
+    /// The chart in a folder of `view`.
+    pub(crate) fn at(view: &View, folder: &Path) -> Result<Self> {
+        if !view.is_contained() && view.is_on_disk(folder) {
+            return Ok(Chart::Folder(folder.to_owned()));
+        }
+        let mut walk = Walk { view, folder, files: Vec::new(), visits: 0, is_on_disk: view.is_on_disk(folder) };
+        walk.visit(Path::new(""), folder, &mut Vec::new())?;
+        if walk.is_on_disk {
+            return Ok(Chart::Folder(folder.to_owned()));
+        }
+        let (mut files, mut bytes) = (BTreeMap::new(), 0);
+        for (name, real) in walk.files {
+            let content = view.read(&real).map_err(|error| unreadable(&folder.join(&name), &error))?;
+            bytes += content.len();
+            if bytes > MOST_BYTES {
+                return Err(too_large(folder, "100 MiB"));
+            }
+            files.insert(name, content);
+        }
+        Ok(Chart::Files { folder: folder.to_owned(), files: Arc::new(files) })
+    }
+}
+
+struct Walk<'a> {
+    view: &'a View,
+    folder: &'a Path,
+    /// Each file's path within the chart, and where it is.
+    files: Vec<(PathBuf, PathBuf)>,
+    visits: usize,
+    is_on_disk: bool,
+}
+
+impl Walk<'_> {
+    /// `open` holds the folders on the way here.
+    fn visit(&mut self, name: &Path, path: &Path, open: &mut Vec<PathBuf>) -> Result<()> {
+        let stops = self.view.route(path, Path::new(""));
+        self.is_on_disk &= stops.iter().all(|stop| self.view.is_on_disk(stop));
+        match self.view.find(path).map_err(|error| unreadable(&self.folder.join(name), &error))? {
+            Found::File(real, _) => self.files.push((name.to_owned(), real)),
+            Found::Folder(real) if open.contains(&real) => {
+                return Err(unreadable(&self.folder.join(name), &io::Error::other("its links lead in a circle")));
+            }
+            Found::Folder(real) => {
+                open.push(real.clone());
+                for (inner, kind) in self.view.list_found(&real).map_err(|error| unreadable(&real, &error))? {
+                    self.visits += 1;
+                    let (name, path) = (name.join(&inner), real.join(&inner));
+                    match kind {
+                        _ if self.visits > MOST_FILES => return Err(too_large(self.folder, "50,000 files")),
+                        // A chart at the top of its repository goes without `.git`.
+                        _ if self.view.admit(&path).is_err() => self.is_on_disk = false,
+                        Kind::File => self.files.push((name, path)),
+                        _ => self.visit(&name, &path, open)?,
+                    }
+                }
+                open.pop();
+            }
+            Found::Special => {}
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    let kind = if OutOfBounds::of(error).is_some() { ErrorKind::NotAllowed } else { ErrorKind::Broken };
+    Diagnostic::error(format_args!("cannot read `{}` of this chart: {error}", display_path(path))).of_kind(kind)
+}
+
+fn too_large(folder: &Path, limit: &str) -> Diagnostic {
+    Diagnostic::error(format_args!("the chart `{}` is larger than the limit of {limit}", display_path(folder)))
+}

@@ -1,0 +1,107 @@
+//! One state of the files with all that has been read from it, and the services that outlive it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::load::Loader;
+use crate::diagnostic::source::Sources;
+use crate::diagnostic::{Diagnostic, Policy, Report, Result, fold};
+use crate::fetch::Fetcher;
+use crate::fetch::charts::Charts;
+use crate::helm::Helm;
+use crate::kube::crds::Crds;
+use crate::kube::{Release, crd_files};
+use crate::options::Options;
+use crate::system::files::View;
+use crate::system::helm::HelmProgram;
+use crate::system::process::Semaphore;
+
+/// What does not depend on the files. Snapshots share it, so that a diff fetches nothing twice.
+pub(crate) struct Services {
+    pub(crate) fetcher: Arc<Fetcher>,
+    pub(crate) charts: Charts,
+    pub(crate) helm: Helm,
+    /// Bounds helm, plugins and fetches together.
+    pub(crate) processes: Arc<Semaphore>,
+    /// The Kubernetes that `--kube-version` names.
+    pub(crate) release: Option<Release>,
+}
+
+impl Services {
+    pub(crate) fn new(options: &Options) -> Result<Arc<Self>> {
+        let processes = Arc::new(Semaphore::new(options.most_jobs()));
+        let fetcher = Arc::new(Fetcher::new(&options.fetch, processes.clone()));
+        let program = HelmProgram(options.helm.command.clone());
+        let release = options.kube_version.as_deref().map(|version| Release::resolve(version, options.most_jobs()));
+        Ok(Arc::new(Services {
+            charts: Charts::new(fetcher.clone(), program.clone()),
+            helm: Helm::new(program, processes.clone()),
+            release: release.transpose()?,
+            fetcher,
+            processes,
+        }))
+    }
+}
+
+/// Each file is read at most once. Dropping it frees everything.
+pub(crate) struct Snapshot {
+    pub(crate) options: Options,
+    pub(crate) policy: Policy,
+    pub(crate) services: Arc<Services>,
+    pub(crate) loader: Loader,
+    given_crds: OnceLock<Result<Crds>>,
+}
+
+impl Snapshot {
+    pub(crate) fn new(
+        view: View,
+        sources: Arc<Sources>,
+        options: Options,
+        policy: Policy,
+        services: Arc<Services>,
+    ) -> Self {
+        let loader = Loader::new(view, sources, &options, services.fetcher.clone());
+        Snapshot { options, policy, services, loader, given_crds: OnceLock::new() }
+    }
+
+    /// What `kustomize build` would see: the disk, with no boundary and no settings but the options.
+    pub(crate) fn of_disk(options: Options, sources: Arc<Sources>) -> Result<Self> {
+        let policy = Policy::of_build(options.strict).allowing(&options.allow)?;
+        let services = Services::new(&options)?;
+        Ok(Self::new(View::disk(), sources, options, policy, services))
+    }
+
+    /// Another state of the files, to be built in the same way.
+    pub(crate) fn beside(&self, view: View, policy: Policy) -> Self {
+        Self::new(view, Arc::new(self.sources().beside()), self.options.clone(), policy, self.services.clone())
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.loader.view
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.loader.sources
+    }
+
+    /// The CRDs under `--crds`, read on first use.
+    pub(crate) fn given_crds(&self) -> Result<Crds> {
+        if let Some(crds) = self.given_crds.get() {
+            return crds.clone();
+        }
+        // Read outside the cell: a job that waits for a cell can deadlock rayon.
+        let crds = crd_files::load(&self.options.crds, self.view(), self.sources());
+        self.given_crds.get_or_init(|| crds).clone()
+    }
+
+    pub(crate) fn report(&self, diagnostic: Diagnostic) -> Report {
+        Report::new(diagnostic, self.sources())
+    }
+
+    /// The findings that the policy wants, at its levels, each once.
+    pub(crate) fn reports(&self, findings: Vec<Diagnostic>) -> Vec<Report> {
+        let mut seen = foldhash::HashSet::default();
+        let wanted = findings.into_iter().filter_map(|finding| self.policy.judge(finding));
+        let distinct = wanted.filter(|finding| seen.insert((finding.span, finding.message.clone())));
+        fold::distinct(distinct.map(|finding| self.report(finding)))
+    }
+}

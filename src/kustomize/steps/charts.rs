@@ -1,0 +1,90 @@
+//! `helmCharts` and its older spellings: an entry becomes a request for helm, and the answer becomes resources.
+
+mod api_versions;
+mod files;
+mod logins;
+mod values;
+
+pub(crate) use api_versions::SharedApiVersions;
+use files::ChartFiles;
+
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::fetch::charts::Logins;
+use crate::helm::{Capabilities, Request, Switches};
+use crate::kube::secrets;
+use crate::kustomize::context::Context;
+use crate::kustomize::file::helm::{Chart, Release};
+use crate::kustomize::resource::{Resource, read_resources};
+use crate::kustomize::set::Set;
+
+/// Renders `release`. It may read from charts that the `earlier` ones of its kustomization pull.
+pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Vec<Resource>> {
+    let entry = release.span;
+    let request = request(release, earlier, cx).map_err(|error| error.at(entry))?;
+    let documents = cx.services.helm.render(&request, entry, cx.sources())?;
+    let read = |findings| {
+        let mut set = Set::default();
+        for mut resource in read_resources(documents, findings)? {
+            resource.books.from_helm = true;
+            resource.keep_annotations_map()?;
+            set.push(resource)?;
+        }
+        Ok(set.into_resources())
+    };
+    read(cx.findings).map_err(|error: Diagnostic| error.during(entry, "in this chart"))
+}
+
+fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Request> {
+    if !cx.options.helm.enabled {
+        let error = Diagnostic::error("this chart needs helm, which is not enabled").of_kind(Kind::NotAllowed);
+        return Err(error.hint("pass `--enable-helm`"));
+    }
+    release.check()?;
+    let chart = &release.chart;
+    refuse_environment(chart, cx)?;
+    secrets::learn_chart_values(&chart.values_inline, &cx.sources().secrets);
+    let logins = logins::of(&release.globals.config_home, cx)?;
+    let mut files = ChartFiles { release, earlier, logins: &logins, cx };
+    let (files, values) = (files.chart()?, files.values()?);
+    Ok(Request {
+        chart: files,
+        name: chart.name.to_string(),
+        release: chart.release_name.to_string(),
+        name_template: chart.name_template.to_string(),
+        namespace: chart.namespace.to_string(),
+        values,
+        capabilities: capabilities(chart, cx),
+        switches: Switches {
+            include_crds: chart.include_crds,
+            skip_tests: chart.skip_tests,
+            skip_hooks: chart.skip_hooks,
+            debug: chart.debug || cx.options.helm.debug,
+            devel: chart.devel,
+        },
+        home: if let Logins::Home(home) = logins { Some(home) } else { None },
+    })
+}
+
+/// A chart's own setting wins over the flag's, as in kustomize. The cluster's APIs come on top of either.
+fn capabilities(chart: &Chart, cx: &Context) -> Capabilities {
+    let (options, release) = (&cx.options.helm, cx.services.release.as_ref());
+    let versions = [Some(&*chart.kube_version), options.kube_version.as_deref(), release.map(|it| it.version.as_str())];
+    let api_versions = chart.api_versions.as_ref().unwrap_or(&options.api_versions).iter();
+    Capabilities {
+        kube_version: versions.into_iter().flatten().find(|version| !version.is_empty()).map(str::to_owned),
+        api_versions: api_versions.chain(release.into_iter().flat_map(|release| &release.served)).cloned().collect(),
+    }
+}
+
+/// Unlike a chart's templates, a name's may call sprig's `env`, and CI keeps its tokens there.
+fn refuse_environment(chart: &Chart, cx: &Context) -> Result<()> {
+    let mut words = chart.name_template.split("{{").skip(1).flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
+    if cx.loader.view.is_contained() && words.any(|word| matches!(word, "env" | "expandenv")) {
+        let error = Diagnostic::error("this `nameTemplate` reads the environment, which is outside the repository");
+        return Err(error
+            .at(chart.name_template.span)
+            .of_kind(Kind::NotAllowed)
+            .hint("give the chart a `releaseName`"));
+    }
+    Ok(())
+}

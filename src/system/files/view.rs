@@ -1,0 +1,256 @@
+//! Reading [`Files`] as a program would, through links, but never past a boundary.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashSet;
+
+use super::boundary::is_git_folder;
+use super::mirror::Mirror;
+use super::{Boundary, Disk, Files, Kind, Stat};
+use crate::util::paths::{clean, join_cleanly, lies_in};
+use crate::util::{limits, lock, parallel};
+
+/// Links followed in one path, as on Linux.
+const MOST_LINKS: usize = 40;
+
+/// What a path leads to. The paths in it are free of links.
+pub(crate) enum Found {
+    /// With its length, if that is known.
+    File(PathBuf, u64),
+    Folder(PathBuf),
+    Special,
+}
+
+pub(crate) struct View {
+    pub(super) files: Arc<dyn Files>,
+    /// The working directory, where relative paths start.
+    pub(crate) here: PathBuf,
+    boundary: Option<Boundary>,
+    /// Folders known to have no link in their path.
+    real_folders: Mutex<HashSet<OsString>>,
+    pub(super) mirror: Mutex<Option<Mirror>>,
+}
+
+impl View {
+    pub(crate) fn new(files: Arc<dyn Files>, here: PathBuf, boundary: Option<Boundary>) -> Self {
+        View { files, here, boundary, real_folders: Mutex::default(), mirror: Mutex::default() }
+    }
+
+    /// The whole disk. Without a working directory, only absolute paths lead anywhere.
+    pub(crate) fn disk() -> Self {
+        View::new(Arc::new(Disk), std::env::current_dir().unwrap_or_default(), None)
+    }
+
+    /// Other files, within the same boundary.
+    pub(crate) fn of(&self, files: Arc<dyn Files>) -> Self {
+        View::new(files, self.here.clone(), self.boundary.clone())
+    }
+
+    pub(crate) fn within(self, boundary: Boundary) -> Self {
+        View { boundary: Some(boundary), ..self }
+    }
+
+    pub(crate) fn is_contained(&self) -> bool {
+        self.boundary.is_some()
+    }
+
+    /// Like kustomize, it cancels `..` before it follows links.
+    pub(crate) fn absolute(&self, path: &Path) -> PathBuf {
+        join_cleanly(&self.here, path)
+    }
+
+    /// Fails for a path, free of links, that lies past the boundary.
+    pub(crate) fn admit(&self, real: &Path) -> io::Result<()> {
+        Ok(self.boundary.as_ref().map_or(Ok(()), |boundary| boundary.check(real))?)
+    }
+
+    /// Fails for a git repository that the user has not let in by name.
+    pub(crate) fn admit_repository(&self, path: &Path) -> io::Result<()> {
+        Ok(self.boundary.as_ref().map_or(Ok(()), |boundary| boundary.check_repository(&self.destination(path)))?)
+    }
+
+    pub(crate) fn find(&self, path: &Path) -> io::Result<Found> {
+        self.resolve(&self.absolute(path), Path::new(""))
+    }
+
+    /// `path` is absolute and clean, and `near` is a folder with no link in its path. Most files take one system call.
+    pub(crate) fn resolve(&self, path: &Path, near: &Path) -> io::Result<Found> {
+        let (path, stat) = self.follow(path, near)?;
+        Ok(match stat.kind {
+            Kind::File => Found::File(path, stat.length),
+            Kind::Folder => {
+                lock(&self.real_folders).insert(path.as_os_str().to_owned());
+                Found::Folder(path)
+            }
+            Kind::Link => return Err(io::Error::other("its links lead in a circle")),
+            Kind::Special => Found::Special,
+        })
+    }
+
+    /// What lies past the boundary is refused whether or not it exists, so that nothing is learnt of it.
+    fn follow(&self, path: &Path, near: &Path) -> io::Result<(PathBuf, Stat)> {
+        if path.parent().is_none_or(|parent| self.is_real_folder(parent, near)) {
+            let stat = self.files.stat(path);
+            if !stat.as_ref().is_ok_and(|stat| stat.kind == Kind::Link) {
+                self.admit(path)?;
+                return Ok((path.to_owned(), stat?));
+            }
+        }
+        let end = self.destination(path);
+        self.admit(&end)?;
+        // After too many links, the rest of the path is not resolved, and must not be left to the system.
+        if end.ancestors().skip(1).any(|folder| self.files.read_link(folder).is_ok()) {
+            return Ok((end, Stat::of(Kind::Link)));
+        }
+        self.files.stat(&end).map(|stat| (end, stat))
+    }
+
+    fn is_real_folder(&self, folder: &Path, near: &Path) -> bool {
+        if folder.as_os_str() == near.as_os_str() || lock(&self.real_folders).contains(folder.as_os_str()) {
+            return true;
+        }
+        let is_real = lies_in(near, folder)
+            || (folder.parent().is_none_or(|parent| self.is_real_folder(parent, near))
+                && self.files.stat(folder).is_ok_and(|stat| stat.kind == Kind::Folder));
+        if is_real {
+            lock(&self.real_folders).insert(folder.as_os_str().to_owned());
+        }
+        is_real
+    }
+
+    /// Each link on the way to an absolute path, and then where it ends. It need not exist.
+    pub(crate) fn route(&self, path: &Path, near: &Path) -> Vec<PathBuf> {
+        let (mut stops, mut real, mut rest) = (Vec::new(), PathBuf::new(), path.to_owned());
+        if let (Some(parent), Some(name)) = (path.parent(), path.file_name())
+            && !parent.components().any(|part| part == Component::ParentDir)
+            && self.is_real_folder(parent, near)
+        {
+            (real, rest) = (parent.to_owned(), name.into());
+        }
+        'path: loop {
+            let mut parts = rest.components();
+            while let Some(part) = parts.next() {
+                real.push(part);
+                if part == Component::ParentDir {
+                    real = clean(&real);
+                } else if stops.len() < MOST_LINKS
+                    && let Ok(target) = self.files.read_link(&real)
+                {
+                    stops.push(real.clone());
+                    real.pop();
+                    rest = target.join(parts.as_path());
+                    continue 'path;
+                }
+            }
+            stops.push(real.components().collect());
+            return stops;
+        }
+    }
+
+    /// Where a path ends, after all its links. It need not exist.
+    pub(crate) fn destination(&self, path: &Path) -> PathBuf {
+        self.route(&self.absolute(path), Path::new("")).pop().unwrap_or_default()
+    }
+
+    /// What is at a path itself: a link there is not followed.
+    pub(crate) fn kind(&self, path: &Path) -> Option<Kind> {
+        let path = self.absolute(path);
+        let place = match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => self.destination(parent).join(name),
+            _ => path,
+        };
+        self.admit(&place).and_then(|()| self.files.stat(&place)).ok().map(|stat| stat.kind)
+    }
+
+    /// Of what a path leads to.
+    pub(crate) fn stat(&self, path: &Path) -> io::Result<Stat> {
+        self.follow(&self.absolute(path), Path::new("")).map(|(_, stat)| stat)
+    }
+
+    pub(crate) fn exists(&self, path: &Path) -> bool {
+        self.find(path).is_ok()
+    }
+
+    pub(crate) fn is_file(&self, path: &Path) -> bool {
+        matches!(self.find(path), Ok(Found::File(..)))
+    }
+
+    pub(crate) fn is_folder(&self, path: &Path) -> bool {
+        matches!(self.find(path), Ok(Found::Folder(_)))
+    }
+
+    pub(crate) fn is_on_disk(&self, real: &Path) -> bool {
+        self.files.is_on_disk(real)
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.find(path)? {
+            Found::File(real, length) => self.read_found(&real, length),
+            _ => Err(io::Error::other("it is not a file")),
+        }
+    }
+
+    /// Reads a file that [`View::resolve`] has found.
+    pub(crate) fn read_found(&self, real: &Path, length: u64) -> io::Result<Vec<u8>> {
+        self.admit(real)?;
+        parallel::expect_input(length as usize);
+        self.files.read(real, length).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                io::Error::new(error.kind(), format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20))
+            }
+            _ => error,
+        })
+    }
+
+    /// Reads a file that a flag names. That may be a pipe, as in `<(command)`, but not by a link in the repository.
+    pub(crate) fn read_given(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let absolute = self.absolute(path);
+        let may_be_pipe = !self.is_contained() || ["/dev", "/proc"].iter().any(|folder| absolute.starts_with(folder));
+        if may_be_pipe && let Some(content) = Disk::read_pipe(path) {
+            return content;
+        }
+        self.read(path)
+    }
+
+    /// The names in a folder, sorted.
+    pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        match self.find(folder)? {
+            Found::Folder(real) => self.list_found(&real),
+            _ => Err(io::ErrorKind::NotADirectory.into()),
+        }
+    }
+
+    /// The same for a folder with no link in its path.
+    pub(crate) fn list_found(&self, real: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        self.admit(real)?;
+        let mut entries = self.files.list(real)?;
+        entries.sort();
+        Ok(entries)
+    }
+
+    /// The names in a folder as text, for a suggestion.
+    pub(crate) fn names_in(&self, folder: &Path) -> Vec<String> {
+        /// Each is compared with a misspelt name.
+        const MOST: usize = 2_000;
+        self.list(folder).into_iter().flatten().take(MOST).map(|(name, _)| name.to_string_lossy().into()).collect()
+    }
+
+    /// All that can be read at or under a path, sorted, but for folders and git's own files. Links are not followed.
+    pub(crate) fn files_under(&self, real: &Path) -> Vec<(PathBuf, Kind)> {
+        let mut found = Vec::new();
+        let mut pending = Vec::from_iter(self.kind(real).map(|kind| (real.to_owned(), kind)));
+        while let Some((path, kind)) = pending.pop() {
+            if kind != Kind::Folder {
+                found.push((path, kind));
+                continue;
+            }
+            let entries = self.list_found(&path).unwrap_or_default().into_iter().rev();
+            let kept = entries.filter(|(name, _)| !is_git_folder(name.as_encoded_bytes()));
+            pending.extend(kept.map(|(name, kind)| (path.join(name), kind)));
+        }
+        found
+    }
+}
