@@ -112,7 +112,7 @@ pub(crate) fn mask_manifests<'a>(text: &'a str, is_secret: bool, mask: &str) -> 
     static SECTION: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"(^|[\s{,"'])(data|stringData|literals|value|[\w./]*last-applied-configuration)\\?["']?\s*:"#)
     });
-    if !is_secret && !(text.contains("ecret") && KIND.is_match(text)) {
+    if !(is_secret || (text.contains("ecret") && KIND.is_match(text))) {
         return Cow::Borrowed(text);
     }
     let mut masked = String::with_capacity(text.len());
