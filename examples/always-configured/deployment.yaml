@@ -12,7 +12,6 @@ spec:
       labels:
         app: shop
     spec:
-      tolerations: [] # The server drops this.
       containers:
         - name: shop
           image: registry.example.com/shop:1.4.0

@@ -2,6 +2,8 @@
 //!
 //! kubectl compares the manifest with the live object. A field that the manifest leaves out is ignored, except inside
 //! a list without a merge key: such an *atomic* list is compared whole, so it has to hold every default too.
+//!
+//! Outside such a list, an empty value is an order to clear what the live object has. It stays, whatever that costs.
 
 mod built_in;
 mod custom;
@@ -21,12 +23,14 @@ struct Change {
     span: Span,
     /// What the server does, in a few words. Never a secret value.
     what: String,
-    harm: Option<Harm>,
+    problem: Option<ApplyProblem>,
+    /// It is left as it is, since an update may need it.
+    is_kept: bool,
 }
 
 /// What a spelling does, beyond making kubectl say `configured`.
 #[derive(Clone, Copy)]
-enum Harm {
+enum ApplyProblem {
     WipesCaBundle,
     WipesAggregatedRules,
     WritesEveryTime,
@@ -43,15 +47,17 @@ pub(crate) struct Pass {
 
 impl Pass {
     fn add(&mut self, span: Span, what: String) {
-        self.changes.push(Change { span, what, harm: None });
+        self.changes.push(Change { span, what, problem: None, is_kept: false });
     }
 
-    fn dropped(&mut self, key: &Key, harm: Option<Harm>) {
-        self.changes.push(Change {
-            span: key.span,
-            what: format!("the server does not keep `{}` as written", key.text),
-            harm,
-        });
+    /// Notes a value that the server does not return as written.
+    fn not_returned(&mut self, key: &Key, problem: Option<ApplyProblem>, is_kept: bool) {
+        let what = format!("the server does not keep `{}` as written", key.text);
+        self.changes.push(Change { span: key.span, what, problem, is_kept });
+    }
+
+    fn dropped(&mut self, key: &Key, problem: Option<ApplyProblem>) {
+        self.not_returned(key, problem, false);
     }
 
     fn filled(&mut self, span: Span, name: &str) {

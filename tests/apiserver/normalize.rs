@@ -3,6 +3,7 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -26,10 +27,88 @@ fn cure(manifests: &[String]) -> Vec<String> {
 }
 
 #[test]
-fn all_but_one_of_the_known_causes_are_cured() {
+fn every_known_cause_is_cured_unless_an_update_needs_it() {
     let manifests = inputs("tests/apply-inputs");
     assert_eq!(manifests.len(), 35);
-    assert_eq!(cure(&manifests), ["poddisruptionbudget.policy/pdb-selector configured"]);
+    let left = cure(&manifests);
+    let mut left: Vec<_> = left.iter().map(|line| line.split(['/', ' ']).nth(1).unwrap()).collect();
+    left.sort();
+    let empties = "empty-list empty-map empty-string empty-string-defaulted networkpolicy-empty-ingress";
+    let zeros = "null-field null-map-value null-volume-source omitempty-false omitempty-zero";
+    assert_eq!(left.join(" "), format!("{empties} {zeros} pdb-selector sprockets.example.com"));
+}
+
+/// A copy of `value` for each field in it and each empty value that fits there.
+fn with_one_field_emptied(value: &Value) -> Vec<Value> {
+    let mut copies = Vec::new();
+    let children: Vec<(String, &Value)> = match value {
+        Value::Object(map) => map.iter().map(|(key, child)| (key.clone(), child)).collect(),
+        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        _ => Vec::new(),
+    };
+    for (key, child) in children {
+        let zero = match child {
+            Value::Object(_) => json!({}),
+            Value::Array(_) => json!([]),
+            Value::String(_) => json!(""),
+            Value::Number(_) => json!(0),
+            _ => json!(false),
+        };
+        let empties = if value.is_object() && key != "name" { vec![Value::Null, zero] } else { Vec::new() };
+        for replacement in empties.into_iter().chain(with_one_field_emptied(child)) {
+            copies.push(value.clone());
+            *copies.last_mut().unwrap().pointer_mut(&format!("/{key}")).unwrap() = replacement;
+        }
+    }
+    copies
+}
+
+#[test]
+fn an_update_stores_the_same_whatever_it_empties() {
+    let spec = json!({
+        "paused": true, "minReadySeconds": 5, "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 2}},
+        "template": {"metadata": {"labels": {"a": "b", "c": "d"}, "annotations": {"e": "f"}}, "spec": {
+            "hostPID": true, "nodeName": "node", "nodeSelector": {"g": "h"}, "dnsPolicy": "Default",
+            "tolerations": [{"key": "k", "operator": "Equal", "value": "v", "effect": "NoSchedule"}],
+            "volumes": [{"name": "v", "emptyDir": {"medium": "Memory"}}],
+            "containers": [{
+                "name": "main", "image": "app:1", "args": ["a"], "stdin": true, "env": [{"name": "A", "value": "b"}],
+                "resources": {"requests": {"cpu": "1"}},
+                "livenessProbe": {"tcpSocket": {"port": 80}, "initialDelaySeconds": 9},
+            }],
+        }},
+    });
+    let specs = with_one_field_emptied(&spec);
+    // `create` leaves no record of the manifest, as when someone else set the fields.
+    for verb in ["create", "apply"] {
+        let stream = |specs: &mut dyn Iterator<Item = &Value>| -> String {
+            let object = |(index, spec): (usize, &Value)| {
+                let mut spec = spec.clone();
+                spec["selector"] = json!({"matchLabels": {"a": "b"}});
+                let metadata = json!({"name": format!("emptied-{verb}-{index}")});
+                format!(
+                    "---\n{}\n",
+                    json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec})
+                )
+            };
+            specs.enumerate().map(object).collect()
+        };
+        kubectl(verb, &stream(&mut std::iter::repeat_n(&spec, specs.len()))).ok();
+        let updated = |flags| {
+            let built = build_manifest(&stream(&mut specs.iter()), flags).ok();
+            // With `-o json`, one refusal would leave nothing printed.
+            let said = kubectl("apply --dry-run=server", &built).stdout;
+            let names: Vec<&str> = said.lines().map(|line| line.split(['/', ' ']).nth(1).unwrap()).collect();
+            let is_taken = |document: &&str| names.iter().any(|name| document.contains(&format!("name: {name}\n")));
+            let taken = Vec::from_iter(built.split("---\n").filter(is_taken)).join("---\n");
+            let list = kubectl("apply --dry-run=server -o json", &taken).json();
+            let named_spec = |item: &Value| (item["metadata"]["name"].clone(), item["spec"].clone());
+            list["items"].as_array().unwrap().iter().map(named_spec).collect::<Vec<_>>()
+        };
+        let (plain, normalized) = (updated(""), updated("--normalize"));
+        assert!(plain.len() > 50 && plain.len() == normalized.len(), "{} and {}", plain.len(), normalized.len());
+        plain.iter().zip(&normalized).for_each(|(plain, normalized)| assert_eq!(plain, normalized));
+    }
 }
 
 #[test]

@@ -163,10 +163,12 @@ fn each_known_cause_is_a_finding_that_normalize_removes() {
 
         let normalized = build_manifest(&manifest, "--normalize --strict");
         let again = build_manifest(&normalized.stdout, "--strict");
+        let may_clear = strict.stderr.contains("unless it is there to clear") || name == "networkpolicy-empty-ingress";
+        assert_eq!(again.stderr.is_empty(), name != "pdb-selector" && !may_clear, "{name}: {again:?}");
         assert_eq!(
-            normalized.stderr.is_empty() && again.stderr.is_empty(),
-            name != "pdb-selector",
-            "{name}: {again:?}"
+            normalized.stdout == build_manifest(&manifest, "").stdout,
+            may_clear || name == "pdb-selector",
+            "{name}"
         );
     }
 }
@@ -181,12 +183,21 @@ fn normalize_keeps_every_zero_that_means_something() {
     assert_eq!((&pod["affinity"], &pod["automountServiceAccountToken"]), (&json!({}), &json!(false)));
     assert_eq!(pod["containers"][0]["securityContext"], json!({"privileged": false, "runAsUser": 0}));
     assert_eq!(pod["containers"][0]["args"], json!(["", "a"]));
-    assert_eq!(pod.get("dnsPolicy"), None);
+    assert_eq!(pod["tolerations"][0], json!({"key": "node.kubernetes.io/not-ready", "operator": "Exists"}));
     assert_eq!(spec("only-rolling-update")["replicas"], 0);
     assert_eq!(spec("cloned-claims")["volumeClaimTemplates"][0]["spec"]["storageClassName"], "");
     assert_eq!(spec("allow-all"), &json!({"podSelector": {}, "ingress": [{}, {}]}));
     let secret = objects.iter().find(|object| object["kind"] == "Secret").unwrap();
     assert_eq!(secret["data"], json!({"a": "bmV3", "empty": "", "kept": "Yg==", "text": "w6kK"}));
+}
+
+#[test]
+fn normalize_keeps_what_clears_a_field_of_the_live_object() {
+    let manifest = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a, labels: {old: null}, finalizers: []}\n\
+        spec: {paused: false, minReadySeconds: 0, strategy: {type: Recreate, rollingUpdate: null},\n  \
+        template: {spec: {hostNetwork: false, nodeName: '', tolerations: [], nodeSelector: {}}}}\n---\n\
+        apiVersion: v1\nkind: Node\nmetadata: {name: a}\nspec: {unschedulable: false}\nstatus: {capacity: {cpu: '4'}}";
+    assert_eq!(build_manifest(manifest, "--normalize").objects(), build_manifest(manifest, "").objects());
 }
 
 #[test]

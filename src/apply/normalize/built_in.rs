@@ -1,6 +1,6 @@
 //! Respelling a built-in object by the Go types of its fields. A value of the wrong type is left for validation.
 
-use super::{Harm, Pass, defaults};
+use super::{ApplyProblem, Pass, defaults};
 use crate::kube::base64;
 use crate::kube::printed::{self, as_str, present};
 use crate::kube::quantity;
@@ -26,10 +26,15 @@ pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass:
             }
             _ => field.always_returned && entry.value.as_scalar().is_some() && !entry.value.is_null(),
         };
-        if !is_returned {
-            pass.dropped(&entry.key, harm(structure, field, &entry.value, is_aggregated));
+        if is_returned {
+            return true;
         }
-        is_returned
+        let problem = problem(structure, field, &entry.value, is_aggregated);
+        let is_servers = field.name == "creationTimestamp"
+            || matches!(problem, Some(ApplyProblem::WipesCaBundle | ApplyProblem::WipesAggregatedRules));
+        let may_clear = !atomic && !is_servers;
+        pass.not_returned(&entry.key, problem, may_clear);
+        may_clear
     });
     defaults::fill(node, structure, atomic, pass);
 }
@@ -46,10 +51,10 @@ pub(super) fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
             let Some(map) = node.as_map_mut() else { return };
             map.retain(|entry| {
                 if entry.value.is_null() {
-                    pass.dropped(&entry.key, None);
+                    pass.not_returned(&entry.key, None, !atomic);
                 }
                 value(&mut entry.value, inner, atomic, pass);
-                !entry.value.is_null()
+                !(atomic && entry.value.is_null())
             });
         }
         Type::Quantity { milli } => {
@@ -87,11 +92,11 @@ fn is_unset(node: &Node, field: &Field) -> bool {
         }
 }
 
-fn harm(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool) -> Option<Harm> {
+fn problem(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool) -> Option<ApplyProblem> {
     match (structure.family(), field.name) {
-        (_, "caBundle") => Some(Harm::WipesCaBundle),
-        (("rbac", "ClusterRole"), "rules") if is_aggregated => Some(Harm::WipesAggregatedRules),
-        ((_, "NetworkPolicySpec"), "ingress" | "egress") if !value.is_null() => Some(Harm::WritesEveryTime),
+        (_, "caBundle") => Some(ApplyProblem::WipesCaBundle),
+        (("rbac", "ClusterRole"), "rules") if is_aggregated => Some(ApplyProblem::WipesAggregatedRules),
+        ((_, "NetworkPolicySpec"), "ingress" | "egress") if !value.is_null() => Some(ApplyProblem::WritesEveryTime),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! The fields that the server writes itself, whatever a manifest says.
 
-use super::{Harm, Pass};
+use super::{ApplyProblem, Pass};
 use crate::yaml::Node;
 
 const PASTED: [&str; 3] = ["managedFields", "resourceVersion", "uid"];
@@ -21,7 +21,7 @@ pub(super) fn drop_metadata(resource: &mut Node, pass: &mut Pass) {
                 entry.value.is_null_or_empty() || entry.value.as_scalar().is_some_and(|text| text.is_empty());
             pass.dropped(
                 &entry.key,
-                PASTED.into_iter().find(|pasted| *pasted == name && !is_blank).map(Harm::PastedFromLiveObject),
+                PASTED.into_iter().find(|pasted| *pasted == name && !is_blank).map(ApplyProblem::PastedFromLiveObject),
             );
         }
         !is_owned

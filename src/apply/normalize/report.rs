@@ -1,6 +1,6 @@
 //! The findings for a resource that is applied without `--normalize`.
 
-use super::{Change, Harm};
+use super::{ApplyProblem, Change};
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::printed::{present, title};
 use crate::yaml::Node;
@@ -9,18 +9,24 @@ use crate::yaml::Node;
 const MOST_PLACES: usize = 3;
 
 pub(super) fn findings(changes: Vec<Change>, resource: &Node) -> Vec<Diagnostic> {
+    let (serious, cosmetic): (Vec<_>, Vec<_>) = changes.into_iter().partition(|change| change.problem.is_some());
     let mut findings: Vec<_> =
-        changes.iter().filter_map(|change| Some(harmful(change.harm?, resource).at(change.span))).collect();
-    let mut harmless = changes.into_iter().filter(|change| change.harm.is_none());
-    if let Some(first) = harmless.next() {
+        serious.iter().filter_map(|change| Some(problem_finding(change.problem?, resource).at(change.span))).collect();
+    let has = |is_kept| cosmetic.iter().any(|change| change.is_kept == is_kept);
+    let hints = [
+        has(false).then_some("`--normalize` writes it as the server returns it"),
+        has(true).then_some("remove an empty value, unless it is there to clear the live object's"),
+    ];
+    let mut cosmetic = cosmetic.into_iter();
+    if let Some(first) = cosmetic.next() {
         let mut finding = always_configured(resource).at(first.span).label(first.what).at(resource.span);
-        for change in harmless.by_ref().take(MOST_PLACES - 1) {
+        for change in cosmetic.by_ref().take(MOST_PLACES - 1) {
             finding = finding.related(change.span, change.what);
         }
-        if let more @ 1.. = harmless.count() {
+        if let more @ 1.. = cosmetic.count() {
             finding = finding.note(format_args!("and {more} more"));
         }
-        findings.push(finding.hint("`--normalize` writes it as the server returns it"));
+        findings.push(hints.into_iter().flatten().fold(finding, Diagnostic::hint));
     } else if resource.text_at(&["kind"]) == "PodDisruptionBudget"
         && let Some(selector) = resource.get("spec").and_then(|spec| present(spec, "selector"))
     {
@@ -37,22 +43,25 @@ fn always_configured(resource: &Node) -> Diagnostic {
     )
 }
 
-fn harmful(harm: Harm, resource: &Node) -> Diagnostic {
+fn problem_finding(problem: ApplyProblem, resource: &Node) -> Diagnostic {
     let title = title(resource);
-    let (code, message) = match harm {
-        Harm::WipesCaBundle => {
+    let (code, message) = match problem {
+        ApplyProblem::WipesCaBundle => {
             (code::APPLY_WIPES_FIELD, format!("every apply wipes the CA bundle injected into {title}"))
         }
-        Harm::WipesAggregatedRules => {
+        ApplyProblem::WipesAggregatedRules => {
             (code::APPLY_WIPES_FIELD, format!("every apply wipes the rules aggregated into {title}"))
         }
-        Harm::WritesEveryTime => {
+        ApplyProblem::WritesEveryTime => {
             (code::APPLY_ALWAYS_WRITES, format!("this empty list makes every apply write a new generation of {title}"))
         }
-        Harm::PastedFromLiveObject(field) => (
+        ApplyProblem::PastedFromLiveObject(field) => (
             code::LIVE_OBJECT_FIELD,
             format!("{title} has the `{field}` of a live object, which can make the server refuse it"),
         ),
     };
-    Diagnostic::finding(code, message).hint("remove the field, or build with `--normalize`, which drops it")
+    Diagnostic::finding(code, message).hint(match problem {
+        ApplyProblem::WritesEveryTime => "remove the field",
+        _ => "remove the field, or build with `--normalize`, which drops it",
+    })
 }

@@ -1,12 +1,11 @@
 # Every object here is `configured` on every apply, in a field that no file one folder up has.
 apiVersion: v1
 kind: Pod
-metadata: {name: zeros-that-matter, namespace: default, finalizers: []}
+metadata: {name: zeros-that-matter, namespace: default}
 spec:
   affinity: {}
   automountServiceAccountToken: false
   terminationGracePeriodSeconds: 0
-  dnsPolicy: ""
   tolerations:
     - {key: node.kubernetes.io/not-ready, operator: Exists, effect: "", value: ""}
     - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 0}
@@ -16,23 +15,16 @@ spec:
       securityContext: {privileged: false, runAsUser: 0}
       args: ["", a]
       env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1}}}]
-      readinessProbe: {httpGet: {port: 80, path: "", httpHeaders: [{name: Empty}]}}
+      readinessProbe: {httpGet: {port: 80, httpHeaders: [{name: Empty}]}}
   volumes:
-    - {name: a, emptyDir: {medium: "", sizeLimit: 0.5Gi}}
+    - {name: a, emptyDir: {sizeLimit: 0.5Gi}}
     - {name: b}
     - name: c
       downwardAPI: {items: [{path: cpu, resourceFieldRef: {containerName: app, resource: limits.cpu}}]}
 ---
 apiVersion: v1
-kind: Service
-metadata: {name: zero-ports, namespace: default}
-spec: {ports: [{port: 80, targetPort: 0, nodePort: 0}], selector: {}}
-status: {loadBalancer: {}}
----
-apiVersion: v1
 kind: Secret
 metadata: {name: both-spellings, namespace: default}
-type: ""
 data: {a: b2xk, kept: Yg==, empty: ""}
 stringData: {a: new, "null": null, text: "é\n"}
 ---
@@ -54,22 +46,16 @@ kind: Endpoints
 metadata: {name: no-protocol, namespace: default}
 subsets: [{addresses: [{ip: 192.0.2.1}], ports: [{port: 80}]}]
 ---
-apiVersion: v1
-kind: Node
-metadata: {name: keeps-its-status}
-spec: {unschedulable: false}
-status: {capacity: {cpu: "4"}}
----
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: only-rolling-update, namespace: default, generation: 4}
 spec:
   replicas: 0
   strategy: {rollingUpdate: {maxSurge: 0}}
-  selector: {matchLabels: {a: b}, matchExpressions: []}
+  selector: {matchLabels: {a: b}}
   template:
-    metadata: {labels: {a: b}, annotations: {}, creationTimestamp: null}
-    spec: {containers: [{name: app, image: app:1, resources: {limits: {}}}]}
+    metadata: {labels: {a: b}, creationTimestamp: null}
+    spec: {containers: [{name: app, image: app:1}]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -88,12 +74,12 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: allow-all, namespace: default}
-spec: {podSelector: {}, ingress: [{}, {from: [], ports: []}], egress: []}
+spec: {podSelector: {}, ingress: [{}, {from: [], ports: []}]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: blank-groups}
-roleRef: {apiGroup: "", kind: ClusterRole, name: view}
+roleRef: {kind: ClusterRole, name: view}
 subjects: [{apiGroup: "", kind: Group, name: staff}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -117,7 +103,7 @@ metadata: {name: cogs.example.com}
 spec:
   group: example.com
   scope: Cluster
-  names: {kind: Cog, plural: cogs, shortNames: []}
+  names: {kind: Cog, plural: cogs}
   versions:
     - name: v1
       served: true

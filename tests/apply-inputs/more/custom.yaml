@@ -1,6 +1,6 @@
 apiVersion: example.com/v1
 kind: Gadget
-metadata: {name: custom, namespace: default, labels: {}}
+metadata: {name: custom, namespace: default}
 spec:
   tags: []
   free: {empty: {}, blank: "", zero: 0}
