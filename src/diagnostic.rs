@@ -2,6 +2,7 @@
 
 pub(crate) mod code;
 pub(crate) mod fold;
+mod odd_spaces;
 mod policy;
 pub(crate) mod printable;
 mod report;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
 use super::secrets::{Finder, MASK, Secrets, source_line};
-use super::{Diagnostic, Level, printable};
+use super::{Diagnostic, Level, odd_spaces, printable};
 use crate::diagnostic::source::{Location, SourceName, Sources};
 
 /// Including entries shown at each end of a long chain.
@@ -47,6 +47,7 @@ impl Report {
         {
             diagnostic.related.push((entry, "in this chart".to_owned()));
         }
+        diagnostic.notes.extend(place.as_ref().and_then(odd_spaces::note));
         let related =
             diagnostic.related.iter().filter_map(|(span, label)| Some((sources.locate(*span)?, label.clone())));
         Self(Box::new(Resolved {

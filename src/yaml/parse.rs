@@ -321,8 +321,6 @@ impl<'a> Parser<'a> {
             error.note("this looks like an unresolved merge conflict")
         } else if line.starts_with("```") {
             error.note("this looks like a Markdown code fence: remove the line")
-        } else if self.text[..line_start].rsplit('\n').take(2).chain([line]).any(|line| line.contains('\u{a0}')) {
-            error.note("this line or the one above has a no-break space (U+00A0), which YAML does not take for a space")
         } else if line.contains(is_break) {
             error.note("this line has an invisible U+2028 or U+2029, which YAML takes for a line break")
         } else if line.contains("{{") {

@@ -142,3 +142,26 @@ fn no_message_shows_a_secret() {
         assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_space_that_is_none_is_named() {
+    let named = |kustomization: &str, resource: &str| {
+        let folder = tree([("kustomization.yaml", kustomization), ("a.yaml", resource)]);
+        let run = krender(&folder, &["build", "--strict"]);
+        run.fails_with(&[]);
+        run.stderr.contains("U+00A0") || run.stderr.contains("U+202F")
+    };
+    let (listed, map) = ("resources:\n- a.yaml\n", config_map("a"));
+    for odd in ["\u{a0}", "\u{202f}"] {
+        for kustomization in
+            ["resources:_\n- a.yaml", "resources:\n-_a.yaml", "resources:\n- a.yaml_", "resources_: []"]
+        {
+            assert!(named(&kustomization.replace('_', odd), &map), "{kustomization}");
+        }
+        for (good, bad) in [("kind: ", "kind:_"), ("name: ", "name:_"), ("  name", "__name"), ("data:", "data:_")] {
+            assert!(named(listed, &map.replace(good, &bad.replace('_', odd))), "{bad}");
+        }
+        assert!(named(listed, &format!("{map}data:\n  key:{odd}value\n")));
+        assert!(!named(listed, &format!("{map}data:\n  a: 5{odd}km\n  b: 1\n")));
+    }
+}
