@@ -62,3 +62,16 @@ fn only_the_room_system_calls_the_file_system_or_starts_a_program() {
         assert_eq!(touches_the_machine(code), None, "{}", file.display());
     }
 }
+
+#[test]
+fn every_file_can_be_checked_out_on_windows_and_macos() {
+    let reserved = Regex::new(r#"(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|[<>:"|?*\\\x00-\x1f]|[. ]$"#).unwrap();
+    assert!(["nul.bin", "AUX", "a:b", "a."].iter().all(|name| reserved.is_match(name)) && !reserved.is_match("null"));
+    let mut seen = std::collections::HashSet::new();
+    let mut walk = ignore::WalkBuilder::new(repository(""));
+    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+    for entry in walk.build().skip(1).map(Result::unwrap) {
+        assert!(!reserved.is_match(entry.file_name().to_str().unwrap()), "{entry:?}");
+        assert!(seen.insert(entry.path().to_str().unwrap().to_lowercase()), "{entry:?} differs only in case");
+    }
+}

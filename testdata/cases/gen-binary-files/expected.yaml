@@ -3,10 +3,10 @@ binaryData:
   latin1.txt: Y2Fm6Qo=
   short.bin: //4A
 data:
-  nul.bin: "a\0b"
+  zeros.bin: "a\0b"
 kind: ConfigMap
 metadata:
-  name: mixed-ffhd9dch9b
+  name: mixed-m2m7fhmhk8
 ---
 apiVersion: v1
 binaryData:
