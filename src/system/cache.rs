@@ -3,11 +3,13 @@
 //! There are no locks. A tree gets a name that is never used again, and counts only once a record points to it. A
 //! record appears by an atomic rename. Both carry a checksum, and one that fails it is simply absent.
 
+pub(crate) mod prune;
+
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -99,9 +101,11 @@ impl Cache {
     }
 
     pub(crate) fn record(&self, key: &Key) -> Option<Vec<u8>> {
-        let mut bytes = fs::read(self.root()?.join(RECORDS).join(&key.0)).ok()?;
-        let payload = bytes.split_off(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-        (bytes.trim_ascii_end() == sha256_hex(&payload).as_bytes()).then_some(payload)
+        let path = self.root()?.join(RECORDS).join(&key.0);
+        let payload = read_record(&path)?;
+        // `prune` goes by this. A read-only cache is never pruned.
+        let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(payload)
     }
 
     /// A cache that cannot be written only makes the next run slower, so this cannot fail.
@@ -166,6 +170,12 @@ impl Cache {
         lock(&self.unstored).push(staged.dir);
         Ok(path)
     }
+}
+
+fn read_record(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = fs::read(path).ok()?;
+    let payload = bytes.split_off(bytes.iter().position(|&byte| byte == b'\n')? + 1);
+    (bytes.trim_ascii_end() == sha256_hex(&payload).as_bytes()).then_some(payload)
 }
 
 fn write_record(root: &Path, key: &Key, payload: &[u8]) -> io::Result<()> {
@@ -246,7 +256,7 @@ mod tests {
 
     use super::*;
 
-    fn store(cache: &Cache, key: &Key, text: &str) -> PathBuf {
+    pub(super) fn store(cache: &Cache, key: &Key, text: &str) -> PathBuf {
         let fill = |dir: &Temporary| {
             dir.write(Path::new("tree/a"), text.as_bytes()).unwrap();
             Ok((key.clone(), "tree".into()))
