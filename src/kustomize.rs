@@ -1,7 +1,7 @@
 //! The renderer: what `kustomize build` does.
 
 pub(crate) mod context;
-pub(crate) mod effects;
+pub(crate) mod editor;
 pub(crate) mod engine;
 pub(crate) mod fieldspec;
 pub(crate) mod file;

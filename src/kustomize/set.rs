@@ -7,13 +7,13 @@ mod unique;
 
 use std::sync::{Arc, LazyLock};
 
-pub(crate) use index::Clues;
+pub(crate) use index::IndexQuery;
 pub(crate) use near_miss::Wanted;
 pub(crate) use select::Selection;
 
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::resource::{Id, Resource, Step};
 use crate::kustomize::schema::Schema;
 use crate::util::parallel;
@@ -127,10 +127,10 @@ impl Set {
         self.unique.check(&self.slots)
     }
 
-    /// The slots, in order, whose resources fit the clues and pass the test. The clues only narrow the search.
-    pub(crate) fn find(&mut self, clues: &Clues, test: impl Fn(&Resource) -> bool) -> Vec<Slot> {
+    /// The slots, in order, whose resources fit the query and pass the test. The query only narrow the search.
+    pub(crate) fn find(&mut self, query: &IndexQuery, test: impl Fn(&Resource) -> bool) -> Vec<Slot> {
         let passes = |&slot: &Slot| self.slots[slot].as_ref().is_some_and(&test);
-        match self.index.candidates(&self.slots, clues) {
+        match self.index.candidates(&self.slots, query) {
             Some(candidates) => candidates.into_iter().filter(passes).collect(),
             None => (0..self.slots.len()).filter(passes).collect(),
         }
@@ -138,8 +138,9 @@ impl Set {
 
     /// The resources that have, or once had, an id.
     pub(crate) fn find_by_id(&mut self, id: &Id) -> Vec<Slot> {
-        let clues = Clues { name: Some(&id.name), namespace: Some(id.effective_namespace()), ..Clues::default() };
-        self.find(&clues, |resource| resource.answers_to(id))
+        let query =
+            IndexQuery { name: Some(&id.name), namespace: Some(id.effective_namespace()), ..IndexQuery::default() };
+        self.find(&query, |resource| resource.answers_to(id))
     }
 
     /// Edits the resources in `slots`, which are in order, side by side if there are many. Every change to a
@@ -148,24 +149,24 @@ impl Set {
         &mut self,
         slots: &[Slot],
         findings: &mut Vec<Diagnostic>,
-        edit: impl Fn(&mut Resource, &mut Effects) -> Result<()> + Sync + Send,
+        edit: impl Fn(&mut Resource, &mut FieldEditor) -> Result<()> + Sync + Send,
     ) -> Result<()> {
         let (mut remaining, mut next) = (self.slots.iter_mut(), 0);
         let mut chosen: Vec<_> =
             slots.iter().filter_map(|&slot| remaining.nth(slot - std::mem::replace(&mut next, slot + 1))).collect();
         let (schema, index) = (&*self.schema, &self.index);
         let outcomes = parallel::map_mut(&mut chosen, slots.len() >= parallel::MANY_RESOURCES, |place| {
-            let mut effects = Effects::default();
-            let Some(resource) = place.as_mut() else { return Ok((effects.findings, false, false)) };
+            let mut editor = FieldEditor::default();
+            let Some(resource) = place.as_mut() else { return Ok((editor.findings, false, false)) };
             let before = index.snapshot(resource);
-            edit(resource, &mut effects)?;
-            effects.settle(&mut resource.node);
+            edit(resource, &mut editor)?;
+            editor.settle(&mut resource.node);
             let renamed = resource.refresh_id(schema);
             let relabelled = before.is_outdated(resource);
             if resource.node.is_null_or_empty() {
                 **place = None;
             }
-            Ok::<_, Diagnostic>((effects.findings, renamed, relabelled))
+            Ok::<_, Diagnostic>((editor.findings, renamed, relabelled))
         });
         let is_bulk = slots.len() * 4 > self.slots.len();
         for (&slot, outcome) in slots.iter().zip(outcomes) {
@@ -186,7 +187,7 @@ impl Set {
     pub(crate) fn edit_all(
         &mut self,
         findings: &mut Vec<Diagnostic>,
-        edit: impl Fn(&mut Resource, &mut Effects) -> Result<()> + Sync + Send,
+        edit: impl Fn(&mut Resource, &mut FieldEditor) -> Result<()> + Sync + Send,
     ) -> Result<()> {
         self.edit(&(0..self.slots.len()).collect::<Vec<_>>(), findings, edit)
     }
@@ -195,7 +196,7 @@ impl Set {
     pub(crate) fn edit_trees(
         &mut self,
         findings: &mut Vec<Diagnostic>,
-        edit: impl FnOnce(&[Resource], &mut [Node]) -> Vec<Result<Effects>>,
+        edit: impl FnOnce(&[Resource], &mut [Node]) -> Vec<Result<FieldEditor>>,
     ) -> Result<()> {
         let schema = self.schema.clone();
         self.rearrange(|mut resources| {
@@ -205,7 +206,7 @@ impl Set {
             let mut edited: Vec<_> = resources.iter_mut().zip(trees).zip(outcomes).collect();
             parallel::map_mut(&mut edited, many, |((resource, tree), outcome)| {
                 resource.node = std::mem::take(tree);
-                outcome.iter_mut().for_each(|effects| effects.settle(&mut resource.node));
+                outcome.iter_mut().for_each(|editor| editor.settle(&mut resource.node));
                 resource.refresh_id(&schema);
             });
             for ((resource, _), outcome) in edited {

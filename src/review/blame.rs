@@ -61,7 +61,8 @@ impl<'a> Blame<'a> {
     fn fresh_place(&self, old: Option<&Node>, new: &Node) -> Option<Location> {
         let Some(old) = old else { return self.in_file(new.span) };
         match &new.value {
-            Value::Scalar(_) => (old.span != new.span).then(|| self.in_file(new.span))?,
+            Value::Scalar(_) if old.span == new.span => None,
+            Value::Scalar(_) => self.in_file(new.span),
             _ if old.is_identical(new) => None,
             Value::Map(map) => {
                 let is_repeated = |it: &&Entry| {

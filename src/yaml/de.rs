@@ -40,9 +40,9 @@ const WHOLE_NODE: &str = "$node";
 const TEXT_NODE: &str = "$text";
 const SPANNED: &str = "$spanned";
 
-struct HandOver;
+struct NodeVisitor;
 
-impl Visitor<'_> for HandOver {
+impl Visitor<'_> for NodeVisitor {
     type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -56,7 +56,7 @@ impl Visitor<'_> for HandOver {
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: de::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        reader.deserialize_unit_struct(WHOLE_NODE, HandOver)
+        reader.deserialize_unit_struct(WHOLE_NODE, NodeVisitor)
     }
 }
 
@@ -89,7 +89,7 @@ impl fmt::Display for Text {
 
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: de::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        let node = reader.deserialize_unit_struct(TEXT_NODE, HandOver)?;
+        let node = reader.deserialize_unit_struct(TEXT_NODE, NodeVisitor)?;
         Ok(Text::new(node.as_scalar().cloned().unwrap_or_default(), node.span))
     }
 }

@@ -1,6 +1,6 @@
 //! Printing a resource as kustomize does: sorted keys, block style, and quotes chosen afresh.
 
-use super::quote::{Traits, UNLIMITED, Writer};
+use super::quote::{ScannedText, UNLIMITED, Writer};
 use super::typed::{Typed, refused};
 use super::{Entry, Map, Node, Style, Value, order, scalar};
 use crate::diagnostic::source::Span;
@@ -71,12 +71,12 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn entry(&mut self, Entry { key, value }: &'a Entry, indent: usize, in_flow: bool) -> Result<()> {
-        let traits = Traits::of(&key.text);
-        let is_bare_word = traits.is_bare_word();
+        let scanned = ScannedText::of(&key.text);
+        let is_bare_word = scanned.is_bare_word();
         if indent > 0 && !is_bare_word {
             self.findings.extend(key.refusal());
         }
-        if key.text.len() > LONGEST_SIMPLE_KEY || traits.is_multiline() {
+        if key.text.len() > LONGEST_SIMPLE_KEY || scanned.is_multiline() {
             self.writer.out.push_str("? ");
             self.string(&key.text, key.span, indent + 2)?;
             self.writer.start_line(indent);
@@ -86,7 +86,7 @@ impl<'a> Emitter<'a, '_> {
         if is_bare_word {
             self.writer.out.push_str(&key.text);
         } else {
-            self.writer.scalar(traits, traits.style(), indent, UNLIMITED);
+            self.writer.scalar(scanned, scanned.style(), indent, UNLIMITED);
         }
         self.writer.out.push(':');
         let inner = match &value.value {
@@ -119,11 +119,11 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn string(&mut self, text: &str, span: Span, indent: usize) -> Result<()> {
-        let traits = Traits::of(text);
-        if traits.has_raw_control() {
+        let scanned = ScannedText::of(text);
+        if scanned.has_raw_control() {
             return self.string(&fold_next_lines(text, span)?, span, indent);
         }
-        self.writer.scalar(traits, traits.style(), indent, WIDTH);
+        self.writer.scalar(scanned, scanned.style(), indent, WIDTH);
         Ok(())
     }
 }
@@ -132,7 +132,7 @@ impl<'a> Emitter<'a, '_> {
 fn leading_tab(node: &Node) -> Option<Diagnostic> {
     let as_block =
         matches!(node.style, Style::Literal | Style::Folded) || (!node.style.is_quoted() && node.text().contains('\n'));
-    (as_block && Traits::of(node.text()).fits_block_with_tabs()).then(|| {
+    (as_block && ScannedText::of(node.text()).fits_block_with_tabs()).then(|| {
         refused("text of several lines that starts with a tab")
             .at(node.span)
             .hint("start it with a blank line or a comment")
@@ -157,7 +157,7 @@ fn fold_next_lines(text: &str, span: Span) -> Result<String> {
         folded.push_str(if is_last { piece } else { piece.trim_end_matches(' ') });
         breaks = 1;
     }
-    if Traits::of(&folded).has_raw_control() {
+    if ScannedText::of(&folded).has_raw_control() {
         let error = Diagnostic::error("this text holds a control character that YAML cannot carry").at(span);
         return Err(error.hint("remove the character, or store the file in a Secret, which encodes it"));
     }

@@ -15,7 +15,7 @@ pub(crate) struct Node {
     pub(crate) span: Span,
     pub(crate) style: Style,
     pub(crate) tag: Tag,
-    /// Scalars of one resource with the same non-zero link change together: see `crate::kustomize::effects`.
+    /// Scalars of one resource with the same non-zero link change together: see `crate::kustomize::editor`.
     pub(crate) link: u16,
 }
 

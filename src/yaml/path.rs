@@ -27,8 +27,11 @@ pub(crate) fn split(path: &str) -> Vec<String> {
     let mut parts = Vec::new();
     while let Some(mut part) = pieces.next() {
         if part.starts_with('[') && !part.ends_with(']') {
-            while let Some(piece) = (!part.ends_with(']')).then(|| pieces.next()).flatten() {
+            for piece in pieces.by_ref() {
                 part = format!("{part}.{piece}");
+                if part.ends_with(']') {
+                    break;
+                }
             }
             if !part.contains('=') {
                 part = part.trim_matches(['[', ']']).to_owned();

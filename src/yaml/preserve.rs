@@ -1,6 +1,6 @@
 //! Printing a tree in its own order and styles: for plugins, and for YAML that is embedded in a string.
 
-use super::quote::{Traits, UNLIMITED, Writer};
+use super::quote::{ScannedText, UNLIMITED, Writer};
 use super::scalar::{self, Resolved};
 use super::{Key, Node, Style, Tag, Value};
 use crate::diagnostic::source::{Source, Span};
@@ -78,10 +78,10 @@ impl<'a> Printer<'a> {
             _ => Style::Plain,
         };
         let node = Node::scalar(key.text.clone(), if key.quoted { Tag::Str } else { Tag::Untyped }, style, key.span);
-        let traits = Traits::of(&key.text);
+        let scanned = ScannedText::of(&key.text);
         let style =
-            if traits.is_multiline() || key.text.is_empty() { Style::Double } else { scalar_style(&node, in_flow) };
-        self.writer.scalar(traits, style, 0, UNLIMITED);
+            if scanned.is_multiline() || key.text.is_empty() { Style::Double } else { scalar_style(&node, in_flow) };
+        self.writer.scalar(scanned, style, 0, UNLIMITED);
         self.writer.out.push(':');
     }
 
@@ -89,7 +89,12 @@ impl<'a> Printer<'a> {
         let (open, close) = match &node.value {
             Value::Scalar(text) => {
                 self.writer.out.push_str(written_tag(node));
-                return self.writer.scalar(Traits::of(text), scalar_style(node, in_flow), indent.max(2), UNLIMITED);
+                return self.writer.scalar(
+                    ScannedText::of(text),
+                    scalar_style(node, in_flow),
+                    indent.max(2),
+                    UNLIMITED,
+                );
             }
             Value::List(_) => ('[', ']'),
             Value::Map(_) => ('{', '}'),
@@ -163,7 +168,7 @@ fn written_tag(node: &Node) -> &'static str {
 /// The scalar's own style if that can hold its text, or else the next stronger one.
 fn scalar_style(node: &Node, in_flow: bool) -> Style {
     let text = node.text();
-    let traits = Traits::of(text);
+    let scanned = ScannedText::of(text);
     let wanted = match node.style {
         style if style.is_quoted() => style,
         _ if text.contains('\n') => Style::Literal,
@@ -171,13 +176,13 @@ fn scalar_style(node: &Node, in_flow: bool) -> Style {
         _ => Style::Plain,
     };
     let fits_plain = match in_flow {
-        true => traits.fits_plain() && !text.contains([',', '?', '[', ']', '{', '}', ':']),
-        false => traits.fits_plain() || text.is_empty(),
+        true => scanned.fits_plain() && !text.contains([',', '?', '[', ']', '{', '}', ':']),
+        false => scanned.fits_plain() || text.is_empty(),
     };
     match wanted {
         Style::Plain if fits_plain => Style::Plain,
-        Style::Plain | Style::Single if traits.fits_single() => Style::Single,
-        Style::Literal | Style::Folded if !in_flow && traits.fits_block_with_tabs() && !text.starts_with('\t') => {
+        Style::Plain | Style::Single if scanned.fits_single() => Style::Single,
+        Style::Literal | Style::Folded if !in_flow && scanned.fits_block_with_tabs() && !text.starts_with('\t') => {
             wanted
         }
         _ => Style::Double,

@@ -49,12 +49,12 @@ pub(super) fn is_break(c: char) -> bool {
 
 /// What in a string limits the styles that can hold it.
 #[derive(Clone, Copy)]
-pub(super) struct Traits<'a> {
+pub(super) struct ScannedText<'a> {
     text: &'a str,
     classes: u8,
 }
 
-impl<'a> Traits<'a> {
+impl<'a> ScannedText<'a> {
     #[inline]
     pub(super) fn of(text: &'a str) -> Self {
         // The compiler vectorises the comparisons, which beats the table on long text.
@@ -69,7 +69,7 @@ impl<'a> Traits<'a> {
                 _ => classes | UNPRINTABLE,
             });
         }
-        Traits { text, classes }
+        ScannedText { text, classes }
     }
 
     fn has(self, classes: u8) -> bool {
@@ -216,28 +216,28 @@ impl Writer {
 
     /// Writes a string in a style that can hold it. A space past `width` becomes a line break and `indent`.
     #[inline]
-    pub(super) fn scalar(&mut self, traits: Traits, style: Style, indent: usize, width: usize) {
+    pub(super) fn scalar(&mut self, scanned: ScannedText, style: Style, indent: usize, width: usize) {
         match style {
-            Style::Literal | Style::Folded => self.block(traits, style, indent),
-            Style::Double => self.double_quoted(traits.text, indent, width),
+            Style::Literal | Style::Folded => self.block(scanned, style, indent),
+            Style::Double => self.double_quoted(scanned.text, indent, width),
             Style::Single => {
                 self.out.push('\'');
-                let escaped = traits.text.replace('\'', "''");
-                self.words(Traits { text: &escaped, ..traits }, indent, width);
+                let escaped = scanned.text.replace('\'', "''");
+                self.words(ScannedText { text: &escaped, ..scanned }, indent, width);
                 self.push('\'');
             }
-            _ => self.words(traits, indent, width),
+            _ => self.words(scanned, indent, width),
         }
     }
 
     #[inline]
-    fn words(&mut self, traits: Traits, indent: usize, width: usize) {
-        let text = traits.text;
-        if traits.has(WIDE | NEWLINE) {
+    fn words(&mut self, scanned: ScannedText, indent: usize, width: usize) {
+        let text = scanned.text;
+        if scanned.has(WIDE | NEWLINE) {
             return self.wide_words(text, indent, width);
         }
         let mut written = 0;
-        while traits.has(SPACE) && self.column() + text.len() - written > width {
+        while scanned.has(SPACE) && self.column() + text.len() - written > width {
             let earliest = written + (width + 1).saturating_sub(self.column());
             let tail = text.as_bytes().get(earliest..).unwrap_or_default();
             let spaces = tail.iter().zip(earliest..).filter(|&(&byte, _)| byte == b' ');
@@ -298,8 +298,8 @@ impl Writer {
         };
     }
 
-    fn block(&mut self, traits: Traits, style: Style, indent: usize) {
-        let text = traits.text;
+    fn block(&mut self, scanned: ScannedText, style: Style, indent: usize) {
+        let text = scanned.text;
         self.out.push(if style == Style::Folded { '>' } else { '|' });
         if text.starts_with(|c| c == ' ' || is_break(c)) {
             self.out.push('2');
@@ -312,7 +312,7 @@ impl Writer {
         self.line_break('\n');
         let mut rest = text;
         while !rest.is_empty() {
-            let end = if traits.has(SEPARATOR) { rest.find(is_break) } else { memchr::memchr(b'\n', rest.as_bytes()) };
+            let end = if scanned.has(SEPARATOR) { rest.find(is_break) } else { memchr::memchr(b'\n', rest.as_bytes()) };
             let (line, tail) = rest.split_at(end.unwrap_or(rest.len()));
             if !line.is_empty() {
                 self.pad(indent);

@@ -2,7 +2,7 @@
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::quote::Traits;
+use super::quote::ScannedText;
 use super::scalar::{self, Resolved};
 use super::typed::{Typed, duplicate_key};
 use super::{Key, Map, Node, Style, Tag, Value};
@@ -59,7 +59,7 @@ fn retype(node: &Node, in_flow: bool, is_root: bool, findings: &mut Vec<Diagnost
 /// A shortcut for most strings. Only whether one has quotes can show later, not which.
 fn keeps_style(node: &Node) -> bool {
     matches!(node.style, Style::Plain | Style::Single | Style::Double | Style::Literal)
-        && (node.style == Style::Plain) == (Traits::of(node.text()).style() == Style::Plain)
+        && (node.style == Style::Plain) == (ScannedText::of(node.text()).style() == Style::Plain)
 }
 
 fn from_typed(typed: Typed, old: &Node) -> Node {
@@ -71,7 +71,7 @@ fn from_typed(typed: Typed, old: &Node) -> Node {
         Typed::Int(integer) => float(integer as f64),
         Typed::Float(value) => float(value),
         Typed::Str(text) => {
-            let style = Traits::of(&text).style();
+            let style = ScannedText::of(&text).style();
             let text = old.as_scalar().filter(|old| **old == *text).cloned().unwrap_or_else(|| SmolStr::new(&text));
             Node::scalar(text, Tag::Str, style, old.span)
         }

@@ -98,7 +98,7 @@ fn parse_piece(source: &Source, range: Range<usize>) -> Result<Stream> {
     piece.documents.extend((!first.is_null()).then_some(first));
     while after != After::Nothing {
         let start = parser.span();
-        let next = (after == After::Document).then(|| parser.document().ok()).flatten();
+        let next = if after == After::Document { parser.document().ok() } else { None };
         let Some((document, following)) = next.filter(|(next, _)| next.is_null() || next.get("kind").is_some()) else {
             piece.findings.push(ignored_content(start));
             break;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::Engine;
 
 use super::parse::fold_lines;
-use super::quote::{Traits, is_break};
+use super::quote::{ScannedText, is_break};
 use super::scalar::{self, Resolved};
 use super::{Key, Node, Style, Tag};
 use crate::diagnostic::{Diagnostic, Result, code};
@@ -106,7 +106,7 @@ fn refold(text: &str) -> Cow<'_, str> {
     let body = text.trim_end_matches(is_break);
     let trailing = &text[body.len()..];
     let is_kept = trailing.chars().nth(1).is_some();
-    if (!body.contains('\n') && !is_kept) || body.is_empty() || !Traits::of(text).fits_block_with_tabs() {
+    if (!body.contains('\n') && !is_kept) || body.is_empty() || !ScannedText::of(text).fits_block_with_tabs() {
         return text.into();
     }
     let is_indented = |line: &str| line.starts_with([' ', '\t']);

@@ -31,7 +31,7 @@ fn user_info(url: &str, is_ssh: bool) -> Option<Range<usize>> {
     let at = authority.rfind('@').or_else(|| {
         // What looks like a port that is no number is the start of a password with an unescaped slash.
         let (_, port) = authority.rsplit_once(':')?;
-        (!port.ends_with(']') && port.parse::<u16>().is_err()).then(|| url.find('@'))?
+        if port.ends_with(']') || port.parse::<u16>().is_ok() { None } else { url.find('@') }
     })?;
     (!is_ssh || url[..at].contains(':')).then_some(0..at)
 }

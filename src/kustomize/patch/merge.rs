@@ -14,7 +14,7 @@ use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;
 use crate::kube::lists::Declared;
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::schema::{self, Schema, Shape};
 use crate::yaml::{Entry, Map, Node, Style, Value};
 pub(crate) use audit::{has_directives, leaked_directives};
@@ -45,7 +45,7 @@ impl Directive {
 pub(crate) struct Merger<'a> {
     pub(crate) schema: &'a Schema,
     pub(crate) sources: &'a Sources,
-    pub(crate) effects: &'a mut Effects,
+    pub(crate) editor: &'a mut FieldEditor,
     /// Whether to look for what only a strict build reports.
     pub(crate) strict: bool,
     /// Present under `--merge-crd-lists`.
@@ -69,7 +69,7 @@ impl Merger<'_> {
         let place = Place { field: "", shape: None, declared, in_new_part: false };
         let merged = self.value(Some(resource), Some(patch), place)?;
         if let Some(merged) = &merged {
-            replaced::check(resource, patch, merged, self.crds.is_some(), &mut self.effects.findings);
+            replaced::check(resource, patch, merged, self.crds.is_some(), &mut self.editor.findings);
         }
         Ok(merged)
     }
@@ -94,7 +94,7 @@ impl Merger<'_> {
                     return Ok(Some(either.clone().quoted_if_ambiguous()));
                 };
                 // The new value takes the old one's quotes, so `2` over `"1"` is a string.
-                self.effects.overwrite(&mut old, patch.clone());
+                self.editor.overwrite(&mut old, patch.clone());
                 return Ok(Some(old));
             }
             Value::Map(_) => self.map(present, patch, place)?,
@@ -167,7 +167,7 @@ impl Merger<'_> {
         let is_plain = |node: &Node| node.as_scalar().is_some() && !node.is_null() && node.link == 0;
         let position = map.as_map().filter(|_| is_plain(&change.value))?.position(&change.key.text)?;
         is_plain(&map.entries()[position].value).then_some(())?;
-        self.effects.overwrite(map.to_mut().as_map_mut()?.value_mut(position), change.value.clone());
+        self.editor.overwrite(map.to_mut().as_map_mut()?.value_mut(position), change.value.clone());
         Some(())
     }
 

@@ -9,14 +9,14 @@ use crate::diagnostic::source::Span;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct History {
-    latest: Option<Arc<Past>>,
-    first: Option<Arc<Past>>,
+    latest: Option<Arc<EarlierId>>,
+    first: Option<Arc<EarlierId>>,
     pub(crate) prefixes: Affixes,
     pub(crate) suffixes: Affixes,
 }
 
 #[derive(Clone, Debug)]
-struct Past {
+struct EarlierId {
     kind: SmolStr,
     name: SmolStr,
     namespace: SmolStr,
@@ -24,10 +24,10 @@ struct Past {
     cause: Span,
     /// Times recorded in a row. Every JSON patch records the id, and thousands may hit one resource.
     times: usize,
-    earlier: Option<Arc<Past>>,
+    earlier: Option<Arc<EarlierId>>,
 }
 
-impl Past {
+impl EarlierId {
     fn identity(&self) -> Identity<'_> {
         Identity { kind: &self.kind, name: &self.name, namespace: &self.namespace }
     }
@@ -39,42 +39,49 @@ impl History {
     }
 
     pub(super) fn push(&mut self, identity: Identity, cause: Span) {
-        let past = Arc::new(match self.latest.take() {
+        let id = Arc::new(match self.latest.take() {
             Some(latest) if latest.identity() == identity => {
-                Past { cause, times: latest.times + 1, ..Arc::unwrap_or_clone(latest) }
+                EarlierId { cause, times: latest.times + 1, ..Arc::unwrap_or_clone(latest) }
             }
             earlier => {
                 let Identity { kind, name, namespace } = identity;
-                Past { kind: kind.into(), name: name.into(), namespace: namespace.into(), cause, times: 1, earlier }
+                EarlierId {
+                    kind: kind.into(),
+                    name: name.into(),
+                    namespace: namespace.into(),
+                    cause,
+                    times: 1,
+                    earlier,
+                }
             }
         });
-        self.first.get_or_insert_with(|| past.clone());
-        self.latest = Some(past);
+        self.first.get_or_insert_with(|| id.clone());
+        self.latest = Some(id);
     }
 
     #[inline]
     pub(super) fn first(&self) -> Option<Identity<'_>> {
-        self.first.as_deref().map(Past::identity)
+        self.first.as_deref().map(EarlierId::identity)
     }
 
-    fn pasts(&self) -> impl Iterator<Item = &Past> {
-        std::iter::successors(self.latest.as_deref(), |past| past.earlier.as_deref())
+    fn earlier_ids(&self) -> impl Iterator<Item = &EarlierId> {
+        std::iter::successors(self.latest.as_deref(), |id| id.earlier.as_deref())
     }
 
     /// Newest first.
     pub(crate) fn identities(&self) -> impl Iterator<Item = Identity<'_>> {
-        self.pasts().map(Past::identity)
+        self.earlier_ids().map(EarlierId::identity)
     }
 
     /// The entry after which the resource stopped having a name.
     pub(crate) fn renamer(&self, is_name: impl Fn(&str) -> bool) -> Option<Span> {
-        self.pasts().find(|past| is_name(&past.name)).map(|past| past.cause)
+        self.earlier_ids().find(|id| is_name(&id.name)).map(|id| id.cause)
     }
 
     /// Oldest first, with repeats, as kustomize lists them.
     pub(super) fn records(&self) -> Vec<Identity<'_>> {
         let mut records: Vec<_> =
-            self.pasts().flat_map(|past| std::iter::repeat_n(past.identity(), past.times)).collect();
+            self.earlier_ids().flat_map(|id| std::iter::repeat_n(id.identity(), id.times)).collect();
         records.reverse();
         records
     }

@@ -24,7 +24,7 @@ const SHORT: usize = 8;
 
 /// What every wanted resource is known to have, in some id that it has had.
 #[derive(Default)]
-pub(crate) struct Clues<'a> {
+pub(crate) struct IndexQuery<'a> {
     pub(crate) kind: Option<&'a str>,
     pub(crate) name: Option<&'a str>,
     pub(crate) name_prefix: &'a str,
@@ -134,20 +134,20 @@ impl Index {
         self.names.iter_mut().for_each(|names| add_names(names, slot, resource));
     }
 
-    /// Slots in order, among them every one that fits the clues. `None` means that all have to be tried.
-    pub(super) fn candidates(&mut self, slots: &[Option<Resource>], clues: &Clues) -> Option<Vec<Slot>> {
+    /// Slots in order, among them every one that fits the query. `None` means that all have to be tried.
+    pub(super) fn candidates(&mut self, slots: &[Option<Resource>], query: &IndexQuery) -> Option<Vec<Slot>> {
         self.scans += 1;
         if self.scans <= SCANS_BEFORE_INDEXING || slots.len() < SMALLEST_INDEXED_SET {
             return None;
         }
         let ids = &*self.ids.get_or_insert_with(|| build(slots, Postings::add_ids));
-        let named_in = clues.name.zip(clues.namespace).map(|(name, namespace)| Term::NameIn(name, namespace));
+        let named_in = query.name.zip(query.namespace).map(|(name, namespace)| Term::NameIn(name, namespace));
         let terms =
-            [named_in, clues.name.map(Term::Name), clues.namespace.map(Term::Namespace), clues.kind.map(Term::Kind)];
+            [named_in, query.name.map(Term::Name), query.namespace.map(Term::Namespace), query.kind.map(Term::Kind)];
         let mut lists: Vec<&[Slot]> = terms.into_iter().flatten().map(|term| ids.get(term)).collect();
         let shortest = |lists: &[&[Slot]]| lists.iter().map(|list| list.len()).min().unwrap_or(slots.len());
 
-        let selectors = [(LABELS, clues.labels), (ANNOTATIONS, clues.annotations)];
+        let selectors = [(LABELS, query.labels), (ANNOTATIONS, query.annotations)];
         let required = selectors.into_iter().flat_map(|(field, selector)| {
             let pairs = selector.into_iter().flat_map(LabelSelector::required);
             pairs
@@ -161,11 +161,11 @@ impl Index {
         }
 
         let prefixed: Vec<Slot>;
-        if shortest(&lists) > SHORT && clues.name.is_none() && !clues.name_prefix.is_empty() {
+        if shortest(&lists) > SHORT && query.name.is_none() && !query.name_prefix.is_empty() {
             let names = self.names.get_or_insert_with(|| build(slots, add_names));
             let range = names
-                .range(SmolStr::new(clues.name_prefix)..)
-                .take_while(|(name, _)| name.starts_with(clues.name_prefix));
+                .range(SmolStr::new(query.name_prefix)..)
+                .take_while(|(name, _)| name.starts_with(query.name_prefix));
             // Cut short only once it has lost to another list.
             prefixed = range
                 .flat_map(|(_, list)| list)

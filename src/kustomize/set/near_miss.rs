@@ -77,7 +77,7 @@ impl<'a> Wanted<'a> {
         let [group, version, kind, name, namespace] = self.parts();
         let (id, gvk, original) = (resource.id(), resource.gvk(), resource.original());
         let mut differences: Vec<(usize, String)> = Vec::new();
-        let renamer = resource.books.history.renamer(|past| name.fits(past));
+        let renamer = resource.books.history.renamer(|earlier| name.fits(earlier));
         let has_name = name.fits(&id.name)
             || name.fits(original.name)
             || (renamer.is_some() && !matches!(self, Wanted::Selected(_)));

@@ -1,6 +1,6 @@
 //! Target selectors.
 
-use super::{Clues, Set, Slot};
+use super::{IndexQuery, Set, Slot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::file::Selector;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LABELS};
@@ -46,8 +46,8 @@ impl Selection {
         })
     }
 
-    pub(crate) fn clues(&self) -> Clues<'_> {
-        Clues {
+    pub(crate) fn index_query(&self) -> IndexQuery<'_> {
+        IndexQuery {
             kind: self.kind.literal(),
             name: self.name.literal(),
             name_prefix: self.name.prefix(),
@@ -82,7 +82,8 @@ impl Selection {
         let fits = |kind, name, namespace| {
             self.kind.matches(kind) && self.name.matches(name) && self.namespace.matches(namespace)
         };
-        let fitted = || resource.books.history.identities().any(|past| fits(past.kind, past.name, past.namespace));
+        let fitted =
+            || resource.books.history.identities().any(|earlier| fits(earlier.kind, earlier.name, earlier.namespace));
         (fits(&id.kind, &id.name, &id.namespace) || fitted()) && self.fits_api_version(resource)
     }
 
@@ -102,7 +103,7 @@ impl Selection {
 impl Set {
     /// The targets of a patch.
     pub(crate) fn select(&mut self, selection: &Selection) -> Result<Vec<Slot>> {
-        let found = self.find(&selection.clues(), |resource| {
+        let found = self.find(&selection.index_query(), |resource| {
             selection.fits_as_patch_target(resource) && selection.fits_pairs(resource)
         });
         selection.broken.clone().filter(|_| !found.is_empty()).map_or(Ok(found), Err)

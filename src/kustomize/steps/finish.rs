@@ -87,8 +87,11 @@ fn last_warnings(resource: &Resource) -> Vec<Diagnostic> {
                 .hint("remove it, or put the value in quotes")
         });
     // kustomize keeps earlier names in a comma-separated list.
-    let has_comma =
-        resource.books.history.identities().any(|past| past.name.contains(',') || past.namespace.contains(','));
+    let has_comma = resource
+        .books
+        .history
+        .identities()
+        .any(|earlier| earlier.name.contains(',') || earlier.namespace.contains(','));
     let comma = has_comma.then(|| {
         refused("a comma in the name of a resource that it renames or patches")
             .at(resource.span())

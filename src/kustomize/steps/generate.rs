@@ -24,15 +24,15 @@ pub(crate) fn absorb(set: &mut Set, mut new: Resource, sources: &Sources) -> Res
             Err(error.hint("give the name and namespace that the base has, or remove `behavior` to create it"))
         }
         [] => set.push(new),
-        [slot] if changes_another => set.edit(&[slot], &mut Vec::new(), |old, effects| {
+        [slot] if changes_another => set.edit(&[slot], &mut Vec::new(), |old, editor| {
             let mut node = combine(&old.node, &new.node, behavior)?;
             if let Some(fields) = node.get_mut("metadata") {
-                effects.set_field(fields, "name", Node::untyped(old.id().name.clone(), new.span()));
+                editor.set_field(fields, "name", Node::untyped(old.id().name.clone(), new.span()));
                 match old.id().namespace.clone() {
                     namespace if namespace.is_empty() => {
                         drop(fields.as_map_mut().and_then(|fields| fields.remove("namespace")))
                     }
-                    namespace => effects.set_field(fields, "namespace", Node::untyped(namespace, new.span())),
+                    namespace => editor.set_field(fields, "namespace", Node::untyped(namespace, new.span())),
                 }
             }
             old.node = node;

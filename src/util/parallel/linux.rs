@@ -20,7 +20,7 @@ pub(super) fn step_aside() -> impl FnOnce() + Send {
     let parent = sched_getcpu();
     move || {
         let shares_core = sched_getcpu() == parent && parent < CpuSet::MAX_CPU;
-        if let Some(allowed) = shares_core.then(|| sched_getaffinity(None).ok()).flatten() {
+        if shares_core && let Ok(allowed) = sched_getaffinity(None) {
             let mut others = allowed;
             others.unset(parent);
             // The first call moves the thread, and fails if there is no other core. The second sets it free again.

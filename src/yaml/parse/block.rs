@@ -8,7 +8,7 @@ use crate::yaml::{Entry, Key, Node, Style};
 
 /// What stands before a node.
 #[derive(Clone, Copy, PartialEq)]
-enum Lead {
+enum Preceding {
     /// `key:`, or the start of the document. A collection cannot start on the same line.
     Key,
     Dash,
@@ -21,7 +21,7 @@ impl<'a> Parser<'a> {
         let start = self.span();
         self.skip_to_token(true)?;
         let column = self.column();
-        let node = self.node_at_token(-1, Lead::Key, start, Properties::default())?;
+        let node = self.node_at_token(-1, Preceding::Key, start, Properties::default())?;
         if node.as_list().is_some() && node.style != Style::Flow && self.column() == column && !self.at_document_end() {
             return Err(self
                 .error("expected another `- ` item of the list")
@@ -31,25 +31,32 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what follows the one-character indicator at the cursor.
-    fn node_after_indicator(&mut self, parent: isize, lead: Lead) -> Result<Node> {
+    fn node_after_indicator(&mut self, parent: isize, preceding: Preceding) -> Result<Node> {
         let indicator = self.span();
         self.pos += 1;
-        self.skip_to_token(lead == Lead::Key)?;
-        self.node_at_token(parent, lead, indicator, Properties::default())
+        self.skip_to_token(preceding == Preceding::Key)?;
+        self.node_at_token(parent, preceding, indicator, Properties::default())
     }
 
     /// `outer` holds an anchor or a tag from an earlier line, and `absent` is where to place an empty value.
-    fn node_at_token(&mut self, parent: isize, lead: Lead, absent: Span, outer: Properties<'a>) -> Result<Node> {
+    fn node_at_token(
+        &mut self,
+        parent: isize,
+        preceding: Preceding,
+        absent: Span,
+        outer: Properties<'a>,
+    ) -> Result<Node> {
         let column = self.column();
         let starts_line = self.starts_line();
         if starts_line || self.peek() == END {
             // A list may stand at its key's column, and go-yaml allows a block scalar's header there too.
-            let may_align = (lead != Lead::Dash && self.at_indicator(b'-')) || matches!(self.peek(), b'|' | b'>');
+            let may_align =
+                (preceding != Preceding::Dash && self.at_indicator(b'-')) || matches!(self.peek(), b'|' | b'>');
             if column < parent || (column == parent && !may_align) || self.at_document_end() {
                 return Ok(self.apply(outer, Node::absent(absent)));
             }
         }
-        let may_open = starts_line || lead != Lead::Key;
+        let may_open = starts_line || preceding != Preceding::Key;
         if may_open && let Some(key) = self.word_key() {
             let map = self.block_map(column, Some(key))?;
             return Ok(self.apply(outer, map));
@@ -68,7 +75,7 @@ impl<'a> Parser<'a> {
                 if own.is_some() && matches!(self.peek(), b'\n' | b'#' | END) {
                     let both = self.combine(outer, own)?;
                     self.skip_to_token(true)?;
-                    return self.node_at_token(parent, lead, absent, both);
+                    return self.node_at_token(parent, preceding, absent, both);
                 }
                 if matches!(self.peek(), b'|' | b'>') {
                     let node = self.block_scalar(parent)?;
@@ -113,7 +120,7 @@ impl<'a> Parser<'a> {
         self.descend()?;
         let (span, first) = (self.span(), self.items.len());
         loop {
-            let item = self.node_after_indicator(column, Lead::Dash)?;
+            let item = self.node_after_indicator(column, Preceding::Dash)?;
             self.items.push(item);
             if !(self.continues(column, span)? && self.at_indicator(b'-')) {
                 break;
@@ -140,7 +147,7 @@ impl<'a> Parser<'a> {
                 key.commented = std::mem::take(&mut self.saw_json_comment);
                 let value = match self.peek().is_ascii_alphanumeric() && !self.starts_line() {
                     true => self.plain_value(column)?,
-                    false => self.node_at_token(column, Lead::Key, key.span, Properties::default())?,
+                    false => self.node_at_token(column, Preceding::Key, key.span, Properties::default())?,
                 };
                 Entry { key, value }
             };
@@ -166,10 +173,11 @@ impl<'a> Parser<'a> {
     }
 
     fn explicit_entry(&mut self, column: isize) -> Result<Entry> {
-        let key = self.node_after_indicator(column, Lead::Explicit)?;
+        let key = self.node_after_indicator(column, Preceding::Explicit)?;
         let key = self.key_from(key)?;
         let has_value = self.column() == column && self.at_indicator(b':');
-        let value = if has_value { self.node_after_indicator(column, Lead::Explicit)? } else { Node::absent(key.span) };
+        let value =
+            if has_value { self.node_after_indicator(column, Preceding::Explicit)? } else { Node::absent(key.span) };
         Ok(Entry { key, value })
     }
 

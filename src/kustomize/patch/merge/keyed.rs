@@ -63,7 +63,7 @@ impl Merger<'_> {
             changes: &changes,
             merged: &items,
         };
-        lists.audit(self.strict, &mut self.effects.findings);
+        lists.audit(self.strict, &mut self.editor.findings);
         Ok(Some(Node::list(items, either.span)))
     }
 
@@ -101,13 +101,16 @@ impl Merger<'_> {
         let items = || changes.iter().chain(old.unwrap_or_default());
         // An item with no key is compared with every other.
         let keyless = items().filter(|item| item.text_at(&[&keys[0]]).is_empty()).count();
-        let tuples =
-            (keyless * items().count() <= limits::ITEM_PAIRS).then(|| distinct_tuples(items(), keys)).flatten();
-        let tuples = tuples.ok_or_else(|| too_many_pairs(place.field, &keys[0], existing))?;
+        let too_many = || too_many_pairs(place.field, &keys[0], existing);
+        if keyless * items().count() > limits::ITEM_PAIRS {
+            return Err(too_many());
+        }
+        let tuples = distinct_tuples(items(), keys).ok_or_else(too_many)?;
         let is_used = |&index: &usize| tuples.iter().any(|tuple| !tuple[index].is_empty());
-        let used: Vec<usize> = Some((0..keys.len()).filter(is_used).collect::<Vec<_>>())
-            .filter(|used| !used.is_empty())
-            .unwrap_or_else(|| (0..keys.len()).collect());
+        let mut used: Vec<usize> = (0..keys.len()).filter(is_used).collect();
+        if used.is_empty() {
+            used.extend(0..keys.len());
+        }
         let keys: Vec<SmolStr> = used.iter().map(|&index| keys[index].clone()).collect();
 
         let (mut existing, mut changes) = (Items::new(existing, &keys), Items::new(changes, &keys));

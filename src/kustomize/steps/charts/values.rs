@@ -4,7 +4,7 @@
 
 use crate::diagnostic::source::{Source, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::helm::Chart;
 use crate::kustomize::patch::merge::Merger;
 use crate::kustomize::schema::Schema;
@@ -36,7 +36,7 @@ pub(super) fn merged(
     let inline = retype::from_v11(&chart.values_inline)?;
     let (under, over) = if &*chart.values_merge == "merge" { (&inline, &base) } else { (&base, &inline) };
     let mut merger =
-        Merger { schema: &Schema::default(), sources, effects: &mut Effects::default(), strict: false, crds: None };
+        Merger { schema: &Schema::default(), sources, editor: &mut FieldEditor::default(), strict: false, crds: None };
     let merged = merger
         .merge(under, over)
         .map_err(|error| error.hint("helm itself merges `additionalValuesFiles`, more leniently"))?;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::fieldspec::{Blank, FieldSpec, NameReference};
 use crate::kustomize::resource::{Gvk, Resource};
 use crate::kustomize::set::Set;
@@ -32,12 +32,12 @@ pub(super) fn follow(set: &mut Set, references: &[NameReference], cx: &mut Conte
         let directory = Directory::new(resources, references);
         let mut work: Vec<_> = resources.iter().zip(trees).collect();
         parallel::map_mut(&mut work, resources.len() >= parallel::MANY_RESOURCES, |(resource, tree)| {
-            let mut effects = Effects::default();
+            let mut editor = FieldEditor::default();
             let rules = &rules[&resource.original_gvk()];
             if !rules.is_empty() {
-                Referrer::new(resource, tree, &directory, reports_misses)?.follow(tree, rules, &mut effects)?;
+                Referrer::new(resource, tree, &directory, reports_misses)?.follow(tree, rules, &mut editor)?;
             }
-            Ok(effects)
+            Ok(editor)
         })
     })
 }
@@ -74,15 +74,15 @@ impl<'a, 'd> Referrer<'a, 'd> {
         })
     }
 
-    fn follow(&self, tree: &mut Node, rules: &[Rule], effects: &mut Effects) -> Result<()> {
+    fn follow(&self, tree: &mut Node, rules: &[Rule], editor: &mut FieldEditor) -> Result<()> {
         for &(spec, target) in rules {
             let may_change = |field: &Node| self.may_change(field, target);
             let mut update = |field: &mut Node| match field.as_list_mut() {
                 Some(items) => items
                     .iter_mut()
                     .filter(|item| may_change(item))
-                    .try_for_each(|item| self.update(item, (spec, target), effects)),
-                None => self.update(field, (spec, target), effects),
+                    .try_for_each(|item| self.update(item, (spec, target), editor)),
+                None => self.update(field, (spec, target), editor),
             };
             spec.walk(Blank::Nothing, tree.span).each_where(tree, &may_change, &mut update)?;
         }
@@ -98,7 +98,7 @@ impl<'a, 'd> Referrer<'a, 'd> {
     }
 
     /// A field is a name, or a map with a name and perhaps a namespace.
-    fn update(&self, field: &mut Node, (spec, target): Rule, effects: &mut Effects) -> Result<()> {
+    fn update(&self, field: &mut Node, (spec, target): Rule, editor: &mut FieldEditor) -> Result<()> {
         let is_map = field.as_scalar().is_none();
         let name = if is_map { field.get("name") } else { Some(&*field) };
         let name = name.ok_or_else(|| {
@@ -121,7 +121,7 @@ impl<'a, 'd> Referrer<'a, 'd> {
         let span = name.span;
         let Some(found) = self.directory.resolve(&query).map_err(|error| error.at(span))? else {
             if self.reports_misses && !spec.path.ends_with("resourceNames") {
-                effects.findings.extend(
+                editor.findings.extend(
                     self.directory.missed_generator(&query).map(|generated| dangling(&query, generated).at(span)),
                 );
             }
@@ -130,12 +130,12 @@ impl<'a, 'd> Referrer<'a, 'd> {
         let id = found.id();
         let (name, is_renamed) = (Node::untyped(id.name.clone(), span), id.name != query.name);
         if is_map && (is_renamed || !id.namespace.is_empty()) {
-            effects.set_field(field, "name", name);
+            editor.set_field(field, "name", name);
             if !id.namespace.is_empty() {
-                effects.set_field(field, "namespace", Node::untyped(id.namespace.clone(), span));
+                editor.set_field(field, "namespace", Node::untyped(id.namespace.clone(), span));
             }
         } else if is_renamed {
-            effects.overwrite(field, name);
+            editor.overwrite(field, name);
         }
         Ok(())
     }

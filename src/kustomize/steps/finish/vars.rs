@@ -9,11 +9,11 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::fieldspec::{Blank, Specs};
 use crate::kustomize::file::Var;
 use crate::kustomize::resource::{Gvk, Resource, split_api_version};
-use crate::kustomize::set::{Clues, Set, Wanted};
+use crate::kustomize::set::{IndexQuery, Set, Wanted};
 use crate::util::limits;
 use crate::yaml::de::Spanned;
 use crate::yaml::path;
@@ -37,15 +37,17 @@ impl Vars {
     pub(crate) fn declare(&mut self, var: &Spanned<Var>, set: &mut Set) -> Result<()> {
         let (gvk, name, namespace) =
             (gvk(var), &*var.objref.name, Some(&*var.objref.namespace).filter(|namespace| !namespace.is_empty()));
-        let found =
-            set.find(&Clues { name: Some(name), namespace, kind: Some(gvk.kind), ..Clues::default() }, |resource| {
+        let found = set.find(
+            &IndexQuery { name: Some(name), namespace, kind: Some(gvk.kind), ..IndexQuery::default() },
+            |resource| {
                 let mut ids = resource.identities();
                 ids.any(|id| {
                     id.name == name
                         && namespace.is_none_or(|wanted| wanted == id.namespace)
                         && gvk == Gvk { kind: id.kind, ..resource.gvk() }
                 })
-            });
+            },
+        );
         if let [first, second, ..] = found[..] {
             let error =
                 Diagnostic::error(format_args!("the var `{}` could mean {} or {}", var.name, set[first], set[second]));
@@ -104,10 +106,10 @@ impl Vars {
             values.insert(name, (value, AtomicBool::new(false)));
         }
         // Expanding a label is meant to reach its selectors, so the findings about linked labels are dropped.
-        set.edit_all(&mut Vec::new(), |resource, effects| {
+        set.edit_all(&mut Vec::new(), |resource, editor| {
             for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
                 let walk = spec.walk(Blank::Nothing, resource.span());
-                walk.each_where(&mut resource.node, &is_affected, &mut |field| expand_field(field, &values, effects))?;
+                walk.each_where(&mut resource.node, &is_affected, &mut |field| expand_field(field, &values, editor))?;
             }
             Ok(())
         })?;
@@ -169,7 +171,7 @@ fn is_affected(field: &Node) -> bool {
         || field.items().iter().any(|item| changes(item) || !is_text(item))
 }
 
-fn expand_field(field: &mut Node, values: &Values, effects: &mut Effects) -> Result<()> {
+fn expand_field(field: &mut Node, values: &Values, editor: &mut FieldEditor) -> Result<()> {
     if let Some(other) = field.items().iter().find(|item| !is_text(item)) {
         let error =
             Diagnostic::error(format_args!("vars are expanded in this list, so it cannot hold {}", other.describe()));
@@ -178,7 +180,7 @@ fn expand_field(field: &mut Node, values: &Values, effects: &mut Effects) -> Res
     let mut expand = |node: &mut Node| {
         if changes(node) {
             node.style = Style::Plain;
-            effects.overwrite(node, expand_text(node, values)?);
+            editor.overwrite(node, expand_text(node, values)?);
         }
         Ok(())
     };

@@ -25,7 +25,7 @@ fn keeps_name(gvk: Gvk) -> bool {
 }
 
 pub(crate) fn apply(set: &mut Set, side: Side, affix: &Text, specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
-    set.edit_all(cx.findings, |resource, effects| {
+    set.edit_all(cx.findings, |resource, editor| {
         for spec in specs {
             let original = resource.original_gvk();
             if keeps_name(original) || !spec.applies_to(original) {
@@ -42,9 +42,9 @@ pub(crate) fn apply(set: &mut Set, side: Side, affix: &Text, specs: &[FieldSpec]
                     let (start, end) =
                         if side == Side::Prefix { (&**affix, field.text()) } else { (field.text(), &**affix) };
                     let value = Node::untyped(format_smolstr!("{start}{end}"), affix.span);
-                    effects.set_scalar(field, value)
+                    editor.set_scalar(field, value)
                 })?;
-                effects.settle(&mut resource.node);
+                editor.settle(&mut resource.node);
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use crate::yaml::{Key, Node, Style, Tag, json};
 
 pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()> {
     let slots: Vec<_> = set.slots().filter(|(_, resource)| resource.books.needs_hash).map(|(slot, _)| slot).collect();
-    set.edit(&slots, findings, |resource, effects| {
+    set.edit(&slots, findings, |resource, editor| {
         let name = format_smolstr!("{}-{}", resource.id().name, hash(&resource.node)?);
         let span = resource.span();
         resource.remember_id(span)?;
@@ -17,7 +17,7 @@ pub(crate) fn apply(set: &mut Set, findings: &mut Vec<Diagnostic>) -> Result<()>
             .node
             .get_mut("metadata")
             .into_iter()
-            .for_each(|metadata| effects.set_field(metadata, "name", Node::untyped(name.clone(), span)));
+            .for_each(|metadata| editor.set_field(metadata, "name", Node::untyped(name.clone(), span)));
         Ok(())
     })
 }

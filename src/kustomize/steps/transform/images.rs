@@ -21,7 +21,7 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         return Ok(());
     }
     let rules = Rules::new(entries, cx.findings);
-    set.edit_all(cx.findings, |resource, effects| {
+    set.edit_all(cx.findings, |resource, editor| {
         if resource.id().kind == "CustomResourceDefinition" {
             return Ok(());
         }
@@ -41,9 +41,7 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         };
         for spec in &specs {
             let walk = spec.walk(Blank::Nothing, entries[0].span);
-            walk.each_where(&mut resource.node, &is_malformed, &mut |image| {
-                effects.set_scalar(image, Node::default())
-            })?;
+            walk.each_where(&mut resource.node, &is_malformed, &mut |image| editor.set_scalar(image, Node::default()))?;
         }
         // Only the entries that match are run, in order. One may rename an image into the reach of a later one.
         let mut due = due.into_inner();
@@ -52,7 +50,7 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
             rule.was_used.store(true, Ordering::Relaxed);
             let mut rewrite = |image: &mut Node| {
                 if rule.matches(image.text()) {
-                    rule.rewrite(image, effects);
+                    rule.rewrite(image, editor);
                     due.extend(rules.first_match(image.text(), index + 1));
                 }
                 Ok(())

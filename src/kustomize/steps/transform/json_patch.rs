@@ -51,7 +51,7 @@ pub(super) fn apply(
         }
         _ => keys.iter().zip(["metadata", ANNOTATIONS]).all(|(key, wanted)| key == wanted),
     });
-    set.edit(slots, cx.findings, |resource, effects| {
+    set.edit(slots, cx.findings, |resource, editor| {
         if remembers_id {
             resource.remember_id(entry)?;
         }
@@ -63,7 +63,7 @@ pub(super) fn apply(
         let internal: Vec<Entry> =
             annotations.iter().filter(|entry| is_internal_annotation(&entry.key.text)).cloned().collect();
 
-        resource.node = retype::through_json_patch(&resource.node, &mut effects.findings)?;
+        resource.node = retype::through_json_patch(&resource.node, &mut editor.findings)?;
         patch.apply(&mut resource.node).map_err(|error| error.note(format_args!("while patching {resource}")))?;
 
         metadata::stringify(&mut resource.node, ANNOTATIONS)?;

@@ -27,12 +27,12 @@ pub(crate) fn apply(set: &mut Set, pairs: &Pairs, specs: &[FieldSpec], cx: &mut 
     let added: Vec<(Key, Node)> = (pairs.0.iter())
         .map(|(key, value)| (Key::new(key.value.clone(), key.span), text(value).quoted_if_ambiguous()))
         .collect();
-    set.edit_all(cx.findings, |resource, effects| {
+    set.edit_all(cx.findings, |resource, editor| {
         let gvk = resource.gvk();
         let specs: SmallVec<[&FieldSpec; 8]> = specs.iter().filter(|spec| spec.applies_to(gvk)).collect();
         // A value that lands in only one place needs no link.
         let may_repeat = specs.len() > 1 || specs.iter().any(|spec| !spec.path.starts_with("metadata/"));
-        let first_link = may_repeat.then(|| resource.reserve_links(pairs.0.len())).flatten();
+        let first_link = if may_repeat { resource.reserve_links(pairs.0.len()) } else { None };
         for spec in specs {
             spec.walk(Blank::Map, cause).each_where(&mut resource.node, &|field| !field.is_null(), &mut |field| {
                 let (found, span) = (field.describe(), field.span);
@@ -45,7 +45,7 @@ pub(crate) fn apply(set: &mut Set, pairs: &Pairs, specs: &[FieldSpec], cx: &mut 
                 };
                 for (index, (key, value)) in added.iter().enumerate() {
                     match map.get_mut(&key.text) {
-                        Some(old) => effects.overwrite(old, value.clone()),
+                        Some(old) => editor.overwrite(old, value.clone()),
                         None => {
                             let link = first_link.map_or(0, |first| first + index as u16);
                             map.push(key.clone(), Node { link, ..value.clone() });

@@ -3,7 +3,7 @@
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::PatchOptions;
 use crate::kustomize::patch::merge::{self, Merger};
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LABELS};
@@ -63,7 +63,7 @@ impl MergePatch {
         let crds = cx.crds;
         let (schema, sources, strict, foreign_schema) =
             (set.schema().clone(), cx.sources(), cx.policy.is_thorough, cx.foreign_schema);
-        set.edit(slots, cx.findings, |resource, effects| {
+        set.edit(slots, cx.findings, |resource, editor| {
             if self.options.allow_name_change || self.options.allow_kind_change {
                 resource.remember_id(self.entry)?;
             }
@@ -71,30 +71,30 @@ impl MergePatch {
                 resource.expose_bookkeeping();
             }
             let patch = self.for_target(resource);
-            let known = effects.findings.len();
-            let merged = Merger { schema: &schema, sources, effects, strict, crds }.merge(&resource.node, &patch);
+            let known = editor.findings.len();
+            let merged = Merger { schema: &schema, sources, editor, strict, crds }.merge(&resource.node, &patch);
             let Some(mut merged) = merged.map_err(|error| error.note(format_args!("while patching {resource}")))?
             else {
                 resource.node = Node::default();
                 return Ok(());
             };
-            for finding in &mut effects.findings[known..] {
+            for finding in &mut editor.findings[known..] {
                 finding.notes.push(format!("while patching {resource}"));
                 finding.chain.push(self.entry);
             }
             if self.has_directives {
-                effects.findings.extend(merge::leaked_directives(&self.node, &merged));
+                editor.findings.extend(merge::leaked_directives(&self.node, &merged));
             }
             if !foreign_schema.is_none() {
-                let effects_aside = &mut Effects::default();
-                let usual = Merger { schema: &Schema::default(), sources, effects: effects_aside, strict, crds }
+                let editor_aside = &mut FieldEditor::default();
+                let usual = Merger { schema: &Schema::default(), sources, editor: editor_aside, strict, crds }
                     .merge(&resource.node, &patch);
                 let is_builtin = Schema::default().of_kind(&resource.id().api_version, &resource.id().kind).is_some();
                 if is_builtin && usual.is_ok_and(|usual| usual.is_some_and(|usual| !usual.same_content(&merged))) {
-                    effects.findings.push(schema_leak(self.entry, foreign_schema, resource));
+                    editor.findings.push(schema_leak(self.entry, foreign_schema, resource));
                 }
             }
-            self.restore_id(&mut merged, resource, effects);
+            self.restore_id(&mut merged, resource, editor);
             resource.node = merged;
             resource.absorb_bookkeeping();
             resource.keep_annotations_map()
@@ -107,13 +107,13 @@ impl MergePatch {
         let api_version = &target.id().api_version;
         if self.is_selected && (api_version.is_empty() || patch.text_at(&["apiVersion"]) != api_version) {
             let span = target.node.get("apiVersion").map_or(target.span(), |written| written.span);
-            Effects::default().set_field(&mut patch, "apiVersion", Node::untyped(api_version.clone(), span));
+            FieldEditor::default().set_field(&mut patch, "apiVersion", Node::untyped(api_version.clone(), span));
         }
         patch
     }
 
     /// A patch cannot change the namespace, and changes the kind or the name only if its options allow.
-    fn restore_id(&self, merged: &mut Node, before: &Resource, effects: &mut Effects) {
+    fn restore_id(&self, merged: &mut Node, before: &Resource, editor: &mut FieldEditor) {
         let Id { kind, name, namespace, .. } = before.id();
         let mut restore = |path: &[&str], text: &str| {
             let (old, new) = (before.node.at(path), merged.at(path));
@@ -125,11 +125,12 @@ impl MergePatch {
             };
             let value = Node::untyped(text, old.map_or(before.span(), |old| old.span));
             let parent = parents.iter().try_fold(&mut *merged, |node, key| {
-                node.ensure_map(key).is_some().then(|| node.get_mut(key)).flatten()
+                node.ensure_map(key)?;
+                node.get_mut(key)
             });
             match parent {
                 Some(parent) if text.is_empty() => drop(parent.as_map_mut().and_then(|parent| parent.remove(key))),
-                Some(parent) => effects.set_field(parent, key, value),
+                Some(parent) => editor.set_field(parent, key, value),
                 None => {}
             }
         };

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::fieldspec::{Blank, FieldSpec};
 use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
@@ -39,25 +39,25 @@ impl<'a> Namespace<'a> {
         if self.name.is_empty() {
             return Ok(());
         }
-        set.edit_all(cx.findings, |resource, effects| {
+        set.edit_all(cx.findings, |resource, editor| {
             if resource.books.from_helm {
                 return Ok(());
             }
             resource.remember_id(self.name.span)?;
-            self.apply_to(resource, effects)
+            self.apply_to(resource, editor)
         })?;
         set.check_unique().map_err(|error| error.related(self.name.span, "both end up in this namespace"))
     }
 
-    pub(super) fn apply_to(&self, resource: &mut Resource, effects: &mut Effects) -> Result<()> {
+    pub(super) fn apply_to(&self, resource: &mut Resource, editor: &mut FieldEditor) -> Result<()> {
         if !resource.id().cluster_scoped
             && let Some(metadata) = resource.node.get_mut("metadata")
         {
-            self.set_within(metadata, effects)?;
+            self.set_within(metadata, editor)?;
         }
         let is_binding = |kind: &str| matches!(kind, "RoleBinding" | "ClusterRoleBinding");
         if is_binding(&resource.id().kind) {
-            self.set_subjects(&mut resource.node, effects)?;
+            self.set_subjects(&mut resource.node, editor)?;
         }
         for spec in self.specs {
             let is_handled = match spec.path.as_str() {
@@ -68,13 +68,13 @@ impl<'a> Namespace<'a> {
             };
             if !is_handled && spec.applies_to(resource.gvk()) {
                 spec.walk(Blank::Scalar, self.name.span)
-                    .each(&mut resource.node, &mut |field| self.set(field, effects))?;
+                    .each(&mut resource.node, &mut |field| self.set(field, editor))?;
             }
         }
         Ok(())
     }
 
-    fn set_subjects(&self, binding: &mut Node, effects: &mut Effects) -> Result<()> {
+    fn set_subjects(&self, binding: &mut Node, editor: &mut FieldEditor) -> Result<()> {
         let (field, wanted) = match self.subjects {
             Subjects::DefaultOnly => ("name", "default"),
             Subjects::AllServiceAccounts => ("kind", "ServiceAccount"),
@@ -90,24 +90,24 @@ impl<'a> Namespace<'a> {
         let is_chosen = |subject: &Node| subject.text_at(&[field]) == wanted;
         if subjects.items().iter().any(is_chosen) {
             let subjects = binding.get_mut("subjects").and_then(Node::as_list_mut).into_iter().flatten();
-            subjects.filter(|subject| is_chosen(subject)).try_for_each(|subject| self.set_within(subject, effects))?;
+            subjects.filter(|subject| is_chosen(subject)).try_for_each(|subject| self.set_within(subject, editor))?;
         }
         Ok(())
     }
 
-    fn set_within(&self, parent: &mut Node, effects: &mut Effects) -> Result<()> {
+    fn set_within(&self, parent: &mut Node, editor: &mut FieldEditor) -> Result<()> {
         let span = self.name.span;
         let Some(parent) = parent.as_map_mut() else { return Ok(()) };
         self.set(
             parent.get_or_insert_with(|| Key::new("namespace", span), "namespace", || Node::untyped("", span)),
-            effects,
+            editor,
         )
     }
 
-    fn set(&self, field: &mut Node, effects: &mut Effects) -> Result<()> {
+    fn set(&self, field: &mut Node, editor: &mut FieldEditor) -> Result<()> {
         if self.unset_only && !field.text_unless_null().is_empty() {
             return Ok(());
         }
-        effects.set_scalar(field, Node::scalar(self.name.value.clone(), Tag::Str, Style::Plain, self.name.span))
+        editor.set_scalar(field, Node::scalar(self.name.value.clone(), Tag::Str, Style::Plain, self.name.span))
     }
 }

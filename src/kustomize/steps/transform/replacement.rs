@@ -5,10 +5,10 @@ mod write;
 
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
-use crate::kustomize::effects::unlinked;
+use crate::kustomize::editor::unlinked;
 use crate::kustomize::file::{Replacement, ReplacementSource, ReplacementTarget};
 use crate::kustomize::resource::{Gvk, INTERNAL_PREFIX, Resource, Step, effective_namespace};
-use crate::kustomize::set::{Clues, Selection, Set, Slot, Wanted};
+use crate::kustomize::set::{IndexQuery, Selection, Set, Slot, Wanted};
 use crate::yaml::Node;
 use crate::yaml::de::{Spanned, Text};
 use crate::yaml::path;
@@ -70,8 +70,8 @@ fn replace(set: &mut Set, entry: &Spanned<Replacement>, cx: &mut Context) -> Res
         let source_position = live_source.and_then(|(slot, _)| slots.binary_search(&slot).ok());
         let (before, after) = slots.split_at(source_position.unwrap_or(slots.len()));
         let mut write = |set: &mut Set, slots: &[Slot], paths: &[write::FieldPath], value: &Node| {
-            set.edit(slots, cx.findings, |resource, effects| {
-                paths.iter().try_for_each(|path| path.write(resource, value, effects))
+            set.edit(slots, cx.findings, |resource, editor| {
+                paths.iter().try_for_each(|path| path.write(resource, value, editor))
             })
         };
         write(set, before, &paths, &value)?;
@@ -97,7 +97,7 @@ fn find_source(set: &mut Set, source: &Spanned<ReplacementSource>, cx: &Context)
     let filter = Gvk { group: &source.group, version: &source.version, kind: &source.kind };
     let [kind, name, namespace] =
         [&source.kind, &source.name, &source.namespace].map(|text| Some(&**text).filter(|text| !text.is_empty()));
-    let found = set.find(&Clues { kind, name, namespace, ..Clues::default() }, |resource| {
+    let found = set.find(&IndexQuery { kind, name, namespace, ..IndexQuery::default() }, |resource| {
         resource.identities().enumerate().any(|(age, id)| {
             // The current id is compared by its written namespace, even in a cluster-scoped kind.
             let id_namespace = if age == 0 { effective_namespace(&resource.id().namespace) } else { id.namespace };
@@ -167,8 +167,8 @@ fn find_targets(set: &mut Set, target: &Spanned<ReplacementTarget>, cx: &mut Con
     {
         return Err(broken);
     }
-    let mut slots =
-        set.find(&selection.clues(), |resource| selection.fits_some_id(resource) && selection.fits_pairs(resource));
+    let mut slots = set
+        .find(&selection.index_query(), |resource| selection.fits_some_id(resource) && selection.fits_pairs(resource));
     if slots.is_empty() && cx.policy.wants(code::UNMATCHED_REPLACEMENT) {
         let finding = Diagnostic::finding(code::UNMATCHED_REPLACEMENT, "this replacement's target matches no resource")
             .at(select.span);

@@ -8,7 +8,7 @@ use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::{Blank, FieldSpec};
 use crate::kustomize::file::Replica;
 use crate::kustomize::resource::Gvk;
-use crate::kustomize::set::{Clues, Set, Wanted};
+use crate::kustomize::set::{IndexQuery, Set, Wanted};
 use crate::yaml::Node;
 
 pub(crate) fn apply(set: &mut Set, replica: &Replica, span: Span, specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
@@ -16,16 +16,16 @@ pub(crate) fn apply(set: &mut Set, replica: &Replica, span: Span, specs: &[Field
     let mut found = false;
     for spec in specs {
         let kind = Some(spec.kinds.gvk().kind).filter(|kind| !kind.is_empty());
-        let slots = set.find(&Clues { name: Some(&replica.name), kind, ..Clues::default() }, |resource| {
-            resource
-                .identities()
-                .any(|past| past.name == &*replica.name && spec.applies_to(Gvk { kind: past.kind, ..resource.gvk() }))
+        let slots = set.find(&IndexQuery { name: Some(&replica.name), kind, ..IndexQuery::default() }, |resource| {
+            resource.identities().any(|earlier| {
+                earlier.name == &*replica.name && spec.applies_to(Gvk { kind: earlier.kind, ..resource.gvk() })
+            })
         });
         found |= !slots.is_empty();
-        set.edit(&slots, cx.findings, |resource, effects| match spec.applies_to(resource.gvk()) {
+        set.edit(&slots, cx.findings, |resource, editor| match spec.applies_to(resource.gvk()) {
             true => spec
                 .walk(Blank::Scalar, span)
-                .each(&mut resource.node, &mut |field| effects.set_scalar(field, count.clone())),
+                .each(&mut resource.node, &mut |field| editor.set_scalar(field, count.clone())),
             false => Ok(()),
         })?;
     }

@@ -52,16 +52,16 @@ pub(crate) fn apply(set: &mut Set, mut config: ValueAdd, span: Span, cx: &mut Co
         let slots = set.select(&Selection::new(&target.selector)?)?;
         let parts: Vec<String> =
             path::split_escaped(&target.field_path, '/').into_iter().filter(|part| !part.trim().is_empty()).collect();
-        let edited = set.edit(&slots, cx.findings, |resource, effects| {
+        let edited = set.edit(&slots, cx.findings, |resource, editor| {
             if &*target.field_path == "metadata/namespace" {
-                return Namespace::new(&value, &[]).apply_to(resource, effects);
+                return Namespace::new(&value, &[]).apply_to(resource, editor);
             }
             let Some(field) = find_or_create(&mut resource.node, &parts, value.span)? else { return Ok(()) };
             let text = match target.file_path_position.checked_sub(1) {
                 Some(position) => insert_path_part(field.text(), position as usize, &value),
                 None => value.to_string(),
             };
-            effects.set_scalar(field, Node::untyped(text, value.span))
+            editor.set_scalar(field, Node::untyped(text, value.span))
         });
         edited.map_err(|error| error.during(target.field_path.span, "for this target"))?;
     }

@@ -67,13 +67,15 @@ impl<'a> Directory<'a> {
         {
             let history = &resource.books.history;
             kinds.clear();
-            kinds.extend(history.identities().map(|past| past.kind));
+            kinds.extend(history.identities().map(|earlier| earlier.kind));
             kinds.dedup();
             kinds_changed |= kinds.len() > 1;
             for kind in kinds.iter().copied().chain([""]).filter(|kind| targets.contains(kind)) {
                 let mut newer_name = None;
-                for name in
-                    history.identities().map(|past| past.name).filter(|&name| newer_name.replace(name) != Some(name))
+                for name in history
+                    .identities()
+                    .map(|earlier| earlier.name)
+                    .filter(|&name| newer_name.replace(name) != Some(name))
                 {
                     let indexes = &mut holders.entry((kind, name, Scope::Anywhere)).or_default().indexes;
                     indexes.extend((indexes.last() != Some(&index)).then_some(index));
@@ -237,7 +239,7 @@ fn reachable_namespaces<'q>(query: &'q Query) -> impl Iterator<Item = &'q str> {
 fn fits(candidate: &Resource, query: &Query, scope: Scope) -> bool {
     let (id, referrer) = (candidate.id(), query.referrer.id());
     let was = |filter: Gvk| {
-        candidate.books.history.identities().any(|past| filter.admits(Gvk { kind: past.kind, ..id.gvk() }))
+        candidate.books.history.identities().any(|earlier| filter.admits(Gvk { kind: earlier.kind, ..id.gvk() }))
     };
     let is_in_reach = referrer.cluster_scoped
         || id.cluster_scoped

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use crate::diagnostic::{Diagnostic, code};
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::Image;
 use crate::util::pattern;
 use crate::yaml::Node;
@@ -86,7 +86,7 @@ impl Rule<'_> {
         }
     }
 
-    pub(super) fn rewrite(&self, image: &mut Node, effects: &mut Effects) {
+    pub(super) fn rewrite(&self, image: &mut Node, editor: &mut FieldEditor) {
         let entry = self.entry;
         let (name, tag, digest) = split(image.text());
         let (tag, digest) = if !entry.new_tag.is_empty() || !entry.digest.is_empty() {
@@ -97,7 +97,7 @@ impl Rule<'_> {
             if image.span == entry.span {
                 let finding =
                     Diagnostic::finding(code::SUFFIX_APPLIED_TWICE, "kustomize appends this `tagSuffix` twice");
-                effects.findings.push(finding.at(entry.tag_suffix.span).hint("write the whole tag as `newTag`"));
+                editor.findings.push(finding.at(entry.tag_suffix.span).hint("write the whole tag as `newTag`"));
             }
             (format!("{tag}{}", entry.tag_suffix), "")
         };
@@ -105,7 +105,7 @@ impl Rule<'_> {
         for (separator, part) in [(":", tag.as_str()), ("@", digest)].into_iter().filter(|(_, part)| !part.is_empty()) {
             text.extend([separator, part]);
         }
-        effects.overwrite(image, Node::untyped(text, entry.span));
+        editor.overwrite(image, Node::untyped(text, entry.span));
     }
 }
 

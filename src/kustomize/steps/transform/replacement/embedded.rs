@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::write::Writer;
 use crate::diagnostic::source::{Source, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::FieldOptions;
 use crate::yaml::path::{self, targets};
 use crate::yaml::{self, Node, json, preserve};
@@ -15,14 +15,13 @@ pub(super) fn write(root: &mut Node, parts: &[String], writer: &mut Writer) -> b
     let exact = &parts[..parts.iter().position(|part| part == "*").unwrap_or(parts.len())];
     let Ok(lookup) = path::follow(root, exact) else { return false };
     let rest = &parts[exact.len() - lookup.rest.len()..];
-    let Some(text) =
-        (lookup.node.as_scalar().is_some() && !rest.is_empty()).then(|| rewritten(lookup.node, rest, writer)).flatten()
-    else {
+    if lookup.node.as_scalar().is_none() || rest.is_empty() {
         return false;
-    };
+    }
+    let Some(text) = rewritten(lookup.node, rest, writer) else { return false };
     let positions = lookup.positions;
     path::descend(root, &positions)
-        .map(|target| writer.effects.overwrite(target, Node::scalar(text, target.tag, target.style, writer.span)))
+        .map(|target| writer.editor.overwrite(target, Node::scalar(text, target.tag, target.style, writer.span)))
         .is_some()
 }
 
@@ -46,7 +45,7 @@ pub(super) fn discard_write(scalar: &Node, rest: &[String], writer: &mut Writer)
     let count = if creates_in_null { 1 } else { edit(scalar, rest, writer)?.count };
     if count > 0 {
         let finding = Diagnostic::finding(code::IGNORED_PATCH_ITEM, "this replacement changes nothing").at(writer.span);
-        writer.effects.findings.push(finding.related(scalar.span, "the path goes on inside this").hint(
+        writer.editor.findings.push(finding.related(scalar.span, "the path goes on inside this").hint(
             match creates_in_null {
                 true => "write `{}` in place of the null",
                 false => "name the string without `*` or patterns, and keep the type of the field inside it",
@@ -68,7 +67,7 @@ fn edit(scalar: &Node, rest: &[String], writer: &Writer) -> Result<Edited> {
     let (mut tree, comments) = yaml::parse_fragment(&source)?;
     let options = FieldOptions { create: writer.options.create, ..FieldOptions::default() };
     let mut inner =
-        KeepingPlaces(Writer { options: &options, effects: &mut Effects::default(), wants_text: false, ..*writer });
+        KeepingPlaces(Writer { options: &options, editor: &mut FieldEditor::default(), wants_text: false, ..*writer });
     let count = targets::visit(&mut tree, rest, &mut inner)?;
     Ok(Edited { tree, source, comments, count })
 }

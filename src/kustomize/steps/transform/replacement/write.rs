@@ -3,7 +3,7 @@
 use super::{embedded, sees_bookkeeping};
 use crate::diagnostic::source::{Sources, Span};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kustomize::effects::Effects;
+use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::FieldOptions;
 use crate::kustomize::resource::Resource;
 use crate::util::limits;
@@ -23,7 +23,7 @@ impl<'a> FieldPath<'a> {
         FieldPath { text, parts: path::split(text), options, sources }
     }
 
-    pub(super) fn write(&self, resource: &mut Resource, value: &Node, effects: &mut Effects) -> Result<()> {
+    pub(super) fn write(&self, resource: &mut Resource, value: &Node, editor: &mut FieldEditor) -> Result<()> {
         // A replacement may copy a tree into itself, which doubles it each time.
         let (bytes, depth) = value.measure(limits::EXPANSION_BYTES);
         if bytes > limits::EXPANSION_BYTES {
@@ -40,7 +40,7 @@ impl<'a> FieldPath<'a> {
             options: self.options,
             span: self.text.span,
             sources: self.sources,
-            effects,
+            editor,
             wants_text: self.wants_text(),
         };
         if !embedded::write(&mut resource.node, &self.parts, &mut writer) {
@@ -52,15 +52,15 @@ impl<'a> FieldPath<'a> {
                 return Err(self.not_found(resource));
             }
         }
-        effects.settle(&mut resource.node);
+        editor.settle(&mut resource.node);
         resource.absorb_bookkeeping();
         Ok(())
     }
 
     /// Makes the field if it is missing, empty and of the value's kind.
     pub(super) fn make(&self, resource: &mut Resource, value: &Node) -> Result<()> {
-        struct Maker(Node);
-        impl targets::Visitor for Maker {
+        struct FieldCreator(Node);
+        impl targets::Visitor for FieldCreator {
             fn blank(&self) -> Option<Node> {
                 Some(self.0.clone())
             }
@@ -73,7 +73,8 @@ impl<'a> FieldPath<'a> {
                 Ok(1)
             }
         }
-        let made = targets::visit(&mut resource.node, &self.parts, &mut Maker(blank_like(value, self.text.span)));
+        let made =
+            targets::visit(&mut resource.node, &self.parts, &mut FieldCreator(blank_like(value, self.text.span)));
         made.map(drop).map_err(|error| error.at(self.text.span))
     }
 
@@ -104,7 +105,7 @@ pub(super) struct Writer<'a> {
     pub(super) options: &'a FieldOptions,
     pub(super) span: Span,
     pub(super) sources: &'a Sources,
-    pub(super) effects: &'a mut Effects,
+    pub(super) editor: &'a mut FieldEditor,
     pub(super) wants_text: bool,
 }
 
@@ -150,9 +151,9 @@ impl targets::Visitor for Writer<'_> {
             );
             let finding =
                 finding.at(self.span).note("a field that a replacement creates takes its type from the bare text");
-            self.effects.findings.push(finding.hint("put the field in the resource with a quoted placeholder"));
+            self.editor.findings.push(finding.hint("put the field in the resource with a quoted placeholder"));
         }
-        self.effects.overwrite(target, Node::scalar(text, target.tag, target.style, self.span));
+        self.editor.overwrite(target, Node::scalar(text, target.tag, target.style, self.span));
         Ok(())
     }
 

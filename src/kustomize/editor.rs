@@ -1,4 +1,4 @@
-//! What an edit of one resource has to pass on: findings, and writes to linked scalars.
+//! Writing the fields of one resource, and what that has to pass on: findings, and writes to linked scalars.
 //!
 //! When kustomize adds a label in several places of a resource, it puts the same node in each. A later write to one
 //! therefore changes them all, selectors included. Such scalars carry one `link` number here.
@@ -7,12 +7,12 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::yaml::{Key, Node, Style, Value};
 
 #[derive(Default)]
-pub(crate) struct Effects {
+pub(crate) struct FieldEditor {
     pub(crate) findings: Vec<Diagnostic>,
     relinked: Vec<Node>,
 }
 
-impl Effects {
+impl FieldEditor {
     /// Puts `value` in the place of `target`, in the quotes or brackets that the target had.
     pub(crate) fn overwrite(&mut self, target: &mut Node, value: Node) {
         let style = match (target.style, value.as_scalar().is_some()) {
