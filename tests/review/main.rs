@@ -1,7 +1,10 @@
 //! Second tier: the commands of `docs/reviewing.md` against the real kustomize, helm, pre-commit and actionlint.
 
 mod hook;
+#[cfg(unix)]
+mod interrupt;
 mod mutation;
+#[allow(dead_code, reason = "the first tier uses the rest")]
 #[path = "../it/review/repository.rs"]
 mod repository;
 

@@ -32,6 +32,12 @@ impl Run {
         self
     }
 
+    #[track_caller]
+    pub fn says(self, words: &str) -> Run {
+        assert!(self.text().contains(words), "no {words:?} in:\n{}", self.text());
+        self
+    }
+
     pub fn lines(&self) -> Vec<&str> {
         self.stdout.lines().collect()
     }
@@ -106,6 +112,20 @@ impl Repository {
         let path = self.top.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
+    }
+
+    /// A kustomization with one ConfigMap, in `map.yaml`.
+    pub fn root(&self, folder: &str, value: &str) {
+        self.write(&format!("{folder}/kustomization.yaml"), "resources: [map.yaml]\n");
+        self.write(&format!("{folder}/map.yaml"), &config_map("settings", value));
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, path: &str, target: &str) {
+        let path = self.top.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let _ = fs::remove_file(&path);
+        std::os::unix::fs::symlink(target, path).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
