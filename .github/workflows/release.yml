@@ -50,7 +50,7 @@ jobs:
           rustup component add llvm-tools
       - name: Build the wheel
         run: |
-          flags=(--release --target "$TARGET" --out dist)
+          flags=(--profile dist --target "$TARGET" --out dist)
           for tag in $TAGS; do flags+=(--compatibility "$tag"); done
           if [[ $RUNNER_OS == Linux ]]; then
             CARGO_BUILD_TARGET=$TARGET scripts/with-profile maturin build "${flags[@]}"
