@@ -36,10 +36,17 @@ thread_local! {
 /// Runs a job on threads of its own, whose stacks have room for the deepest input that the limits allow.
 pub(crate) fn run<T: Send>(most_threads: Option<NonZeroUsize>, job: impl FnOnce() -> T + Send) -> Result<T> {
     let (pool, reserve) = prepare(ThreadPoolBuilder::new(), most_threads)?;
-    Ok(pool.install(|| {
-        RESERVE.set(Some(reserve));
-        job()
-    }))
+    let install = || {
+        pool.install(|| {
+            RESERVE.set(Some(reserve));
+            job()
+        })
+    };
+    if rayon::current_thread_index().is_none() {
+        return Ok(install());
+    }
+    // A worker of the caller's own pool would take up its next job while it waits, and so on until its stack overflows.
+    Ok(std::thread::scope(|scope| scope.spawn(install).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 /// The same for the one job of a process. If it can, it makes the main thread the first worker.
