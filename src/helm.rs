@@ -1,18 +1,25 @@
 //! A [`Request`] in, documents out. It knows nothing of whoever asks: a kustomization, or anything else.
 
+mod builtin;
 mod chart;
 mod command;
 mod output;
+mod places;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 pub(crate) use chart::Chart;
+pub(crate) use places::Written;
 
-use crate::diagnostic::Result;
 use crate::diagnostic::source::{Sources, Span};
+use crate::diagnostic::{Diagnostic, Kind, Policy, Result, code};
+use crate::options::HelmEngine;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
+use crate::template::{self, Chance};
+use crate::util::once::OnceMap;
 use crate::yaml::Stream;
 
 /// All that decides a chart's output. Equal requests give the same, but for what a chart draws at random.
@@ -59,21 +66,98 @@ pub(crate) struct Switches {
     pub(crate) devel: bool,
 }
 
+/// Who asks. Nothing here changes the output.
+pub(crate) struct Caller<'a> {
+    /// The place that asks for the chart.
+    pub(crate) entry: Span,
+    /// One for each of the request's values.
+    pub(crate) written: &'a [Written],
+    /// Whether this run only judges the output. Equal requests then get one answer, and all see one clock and the
+    /// same chance. Output that may be deployed must not share its passwords.
+    pub(crate) is_gate: bool,
+    pub(crate) policy: &'a Policy,
+    /// Beside those of all other callers.
+    pub(crate) sources: &'a Sources,
+}
+
 /// Answers the requests of one run.
 pub(crate) struct Helm {
+    engine: HelmEngine,
     program: HelmProgram,
     processes: Arc<Semaphore>,
     version_check: OnceLock<Result<()>>,
+    shelf: builtin::Shelf,
+    /// What gates share.
+    chance: Chance,
+    printed: OnceMap<Request, Result<Arc<Vec<u8>>>>,
+    answers: OnceMap<Request, Arc<builtin::Answer>>,
 }
 
 impl Helm {
-    pub(crate) fn new(program: HelmProgram, processes: Arc<Semaphore>) -> Self {
-        Self { program, processes, version_check: OnceLock::new() }
+    pub(crate) fn new(engine: HelmEngine, program: HelmProgram, processes: Arc<Semaphore>) -> Self {
+        let (version_check, shelf, chance, printed, answers) = Default::default();
+        Self { engine, program, processes, version_check, shelf, chance, printed, answers }
     }
 
-    /// `entry` is the place that asks for the chart.
-    pub(crate) fn render(&self, request: &Request, entry: Span, sources: &Sources) -> Result<Stream> {
-        let printed = self.template(request).map_err(|error| error.at(entry))?;
-        output::parse(&request.name, entry, printed, sources).map_err(|error| error.during(entry, "in this chart"))
+    /// The documents, with the findings about the chart and its values.
+    pub(crate) fn render(&self, request: &Request, caller: &Caller) -> Result<Stream> {
+        if self.engine == HelmEngine::Helm {
+            return self.with_helm(request, caller);
+        }
+        match self.with_builtin(request, caller) {
+            Ok(stream) => Ok(stream),
+            Err(template::Error::Failed(error)) => Err(error.during(caller.entry, "in this chart")),
+            Err(template::Error::Unsupported(lack)) => self.fall_back(request, caller, lack),
+        }
+    }
+
+    fn with_helm(&self, request: &Request, caller: &Caller) -> Result<Stream> {
+        let run = || self.template(request).map(Arc::new);
+        let printed = if caller.is_gate { self.printed.get_or_compute(request.clone(), run) } else { run() };
+        let printed = Arc::unwrap_or_clone(printed.map_err(|error| error.at(caller.entry))?);
+        output::parse(&request.name, caller.entry, printed, caller.sources)
+            .map_err(|error| error.during(caller.entry, "in this chart"))
+    }
+
+    fn with_builtin(&self, request: &Request, caller: &Caller) -> template::Result<Stream> {
+        let sources = caller.sources.lasting();
+        let chart = self.shelf.chart(&request.chart, &sources)?;
+        let finds_unused = caller.policy.wants(code::UNUSED_VALUE);
+        let run = |chance: &Chance, finds_unused| {
+            let started = Instant::now();
+            let answer = builtin::answer(&chart, request, chance, finds_unused, &sources);
+            log::info!("rendered the chart `{}` in {:.1?}", request.name, started.elapsed());
+            Arc::new(answer)
+        };
+        let answer = match caller.is_gate {
+            // The two sides of a diff differ in what they want, and either may be first.
+            true => self.answers.get_or_compute(request.clone(), || run(&self.chance, true)),
+            false => run(&Chance::default(), finds_unused),
+        };
+        let places = places::Places::new(&answer.given, caller)?;
+        let rendered = answer.rendered.as_ref().map_err(|error| error.clone().map(|error| places.move_all(error)))?;
+        let mut stream = builtin::documents(rendered, request, caller, &|span| places.of(span))?;
+        if finds_unused {
+            stream.findings.extend(rendered.unused.iter().filter_map(|unused| places.finding(unused)));
+        }
+        Ok(stream)
+    }
+
+    /// `lack` names what the builtin engine cannot do.
+    fn fall_back(&self, request: &Request, caller: &Caller, mut lack: Diagnostic) -> Result<Stream> {
+        lack.message = format!("the chart `{}` needs helm for {}", request.name, lack.message);
+        let mut lack = lack.during(caller.entry, "in this chart");
+        match self.with_helm(request, caller) {
+            Ok(mut stream) => {
+                (lack.code, lack.level) = (Some(code::NEEDS_HELM), code::NEEDS_HELM.level);
+                stream.findings.push(lack);
+                Ok(stream)
+            }
+            Err(error) if self.version_check.get().is_some_and(Result::is_err) => Err(lack
+                .of_kind(Kind::NotAllowed)
+                .note(&error)
+                .hint("install helm 3 or 4, or name it with `--helm-command`")),
+            Err(error) => Err(error.note(lack)),
+        }
     }
 }

@@ -16,6 +16,7 @@ mod options;
 mod project;
 mod review;
 mod system;
+mod template;
 mod util;
 mod yaml;
 
@@ -23,4 +24,4 @@ pub use api::{Rendered, RenderedResource, build};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use diagnostic::{Level, Report};
-pub use options::{FetchOptions, HelmOptions, LoadRestrictor, Options, PluginOptions, Reorder};
+pub use options::{FetchOptions, HelmEngine, HelmOptions, LoadRestrictor, Options, PluginOptions, Reorder};

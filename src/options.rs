@@ -5,7 +5,7 @@ mod external;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-pub use external::{FetchOptions, HelmOptions, PluginOptions};
+pub use external::{FetchOptions, HelmEngine, HelmOptions, PluginOptions};
 
 /// How to build. The default is `kustomize build` with no flags.
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ pub(crate) mod once;
 pub(crate) mod parallel;
 pub(crate) mod paths;
 pub(crate) mod pattern;
+pub(crate) mod version;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::options::{HelmOptions, PluginOptions};
+use crate::options::{HelmEngine, HelmOptions, PluginOptions};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
@@ -13,6 +13,9 @@ pub(super) struct ExternalArgs {
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]
     enable_helm: bool,
+    /// What renders charts [default: helm]
+    #[arg(long, value_name = "ENGINE", help_heading = "Helm")]
+    helm_engine: Option<Engine>,
     /// The helm to run
     #[arg(long, value_name = "PATH", default_value = "helm", help_heading = "Helm")]
     helm_command: PathBuf,
@@ -49,15 +52,24 @@ pub(super) struct ExternalArgs {
     as_current_user: bool,
 }
 
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Engine {
+    Helm,
+    Builtin,
+}
+
 impl ExternalArgs {
     pub(super) fn helm(&self) -> HelmOptions {
         HelmOptions {
             enabled: self.enable_helm || self.enable_alpha_plugins,
+            engine: match self.helm_engine {
+                Some(Engine::Builtin) => HelmEngine::Builtin,
+                Some(Engine::Helm) | None => HelmEngine::Helm,
+            },
             command: self.helm_command.clone(),
             kube_version: self.helm_kube_version.clone(),
             api_versions: self.helm_api_versions.clone(),
             debug: self.helm_debug,
-            ..HelmOptions::default()
         }
     }
 

@@ -70,6 +70,8 @@ codes! {
     UNMATCHED_PATCH = strict("unmatched-patch");
     UNMATCHED_IMAGE = strict("unmatched-image");
     UNMATCHED_REPLACEMENT = strict("unmatched-replacement");
+    NEEDS_HELM = remark("needs-helm");
+    UNUSED_VALUE = strict("unused-value");
     UNUSED_VAR = note("unused-var");
     DANGLING_REFERENCE = strict("dangling-reference");
     REORDERED_INIT_CONTAINERS = strict("reordered-init-containers");

@@ -40,16 +40,19 @@ struct Words {
 
 impl Report {
     pub(crate) fn new(mut diagnostic: Diagnostic, sources: &Sources) -> Self {
-        let place = sources.locate(diagnostic.span);
+        let (place, printed) = (sources.trace(diagnostic.span), sources.locate(diagnostic.span));
         // No file holds a rendered line, so the chart's entry is the place that the user can go to.
-        if let Some(&SourceName::Rendered { entry, .. }) = place.as_ref().map(|place| &place.source.name)
+        if let Some(&SourceName::Rendered { entry, .. }) = printed.as_ref().map(|place| &place.source.name)
             && diagnostic.related.iter().all(|(span, _)| *span != entry)
         {
             diagnostic.related.push((entry, "in this chart".to_owned()));
         }
         diagnostic.notes.extend(place.as_ref().and_then(odd_spaces::note));
-        let related =
-            diagnostic.related.iter().filter_map(|(span, label)| Some((sources.locate(*span)?, label.clone())));
+        let is_traced = |printed: &Location| place.as_ref().is_some_and(|place| place.file != printed.file);
+        let value = place.as_ref().and_then(|place| sources.locate(place.value));
+        let others = diagnostic.related.iter().map(|(span, label)| (sources.trace(*span), label.as_str()));
+        let related = [(printed.filter(is_traced), "it prints this"), (value, "the value is set here")].into_iter();
+        let related = related.chain(others).filter_map(|(place, label)| Some((place?, label.to_owned())));
         Self(Box::new(Resolved {
             place,
             related: related.collect(),

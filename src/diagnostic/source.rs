@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::secrets::Secrets;
@@ -39,9 +40,20 @@ pub(crate) enum SourceName {
     Rendered {
         template: String,
         entry: Span,
+        /// One for each line, if the engine knows them.
+        lines: Box<[LineOrigin]>,
     },
     /// The content of the scalar at this position, such as an inline patch.
     Embedded(Span),
+}
+
+/// Where a line that a template printed came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LineOrigin {
+    /// The line of a template that wrote it.
+    pub(crate) template: Span,
+    /// The place in a file of values that set what is on it.
+    pub(crate) value: Span,
 }
 
 /// One text, with `\n` as its only line end.
@@ -90,6 +102,8 @@ pub(crate) struct Location {
     pub(crate) line: usize,
     /// Bytes from the start of the line.
     pub(crate) byte: usize,
+    /// For a line of a template: the place in a file of values that set what it printed.
+    pub(crate) value: Span,
 }
 
 impl Location {
@@ -113,16 +127,28 @@ impl std::fmt::Display for Location {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SourcesFull;
 
+type Texts = Arc<Mutex<Vec<Arc<Source>>>>;
+
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
-    texts: Mutex<Vec<Arc<Source>>>,
+    texts: Texts,
+    /// The texts that all snapshots of a run can point into: those of charts, which are read once for all.
+    lasting: Texts,
+    /// The numbers that the tables of a run have taken.
+    taken: Arc<AtomicU32>,
     pub(crate) secrets: Arc<Secrets>,
 }
 
 impl Sources {
     /// An empty table that shares this one's secrets: a value that either side of a diff hides is hidden in both.
     pub(crate) fn beside(&self) -> Self {
-        Sources { texts: Mutex::default(), secrets: self.secrets.clone() }
+        Sources { texts: Texts::default(), ..self.lasting() }
+    }
+
+    /// A table whose texts are found through this one too, and through all beside it.
+    pub(crate) fn lasting(&self) -> Self {
+        let (lasting, taken, secrets) = (self.lasting.clone(), self.taken.clone(), self.secrets.clone());
+        Sources { texts: lasting.clone(), lasting, taken, secrets }
     }
 
     /// Registers a text, after turning every line end that YAML knows into `\n`.
@@ -131,8 +157,8 @@ impl Sources {
             text = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n");
         }
         let mut texts = lock(&self.texts);
-        let start = texts.last().map_or(1, |last| last.start + last.text.len() as u32 + 1);
-        u32::try_from(start as usize + text.len() + 1).map_err(|_| SourcesFull)?;
+        let take = |taken: u32| taken.checked_add(u32::try_from(text.len() + 1).ok()?);
+        let start = 1 + self.taken.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).map_err(|_| SourcesFull)?;
         let source = Arc::new(Source { name, text, start, line_starts: OnceLock::new() });
         texts.push(source.clone());
         Ok(source)
@@ -140,9 +166,11 @@ impl Sources {
 
     /// The text that holds a span, and the offset within it.
     pub(crate) fn find(&self, span: Span) -> Option<(Arc<Source>, usize)> {
-        let texts = lock(&self.texts);
-        let source = texts[..texts.partition_point(|source| source.start <= span.0)].last()?;
-        Some((source.clone(), source.offset(span)?))
+        [&self.texts, &self.lasting].into_iter().find_map(|texts| {
+            let texts = lock(texts);
+            let source = texts[..texts.partition_point(|source| source.start <= span.0)].last()?;
+            Some((source.clone(), source.offset(span)?))
+        })
     }
 
     /// The file and line of a span. A span in an inline patch is traced to the file that holds the patch.
@@ -158,7 +186,17 @@ impl Sources {
                 return Some(trace_into_scalar(self.locate(*scalar)?, source.line(line), line, byte));
             }
         };
-        Some(Location { source, file, line, byte })
+        Some(Location { source, file, line, byte, value: Span::NONE })
+    }
+
+    /// The same, but a line that a template printed is traced to the template, where that is known.
+    pub(crate) fn trace(&self, span: Span) -> Option<Location> {
+        let place = self.locate(span)?;
+        let SourceName::Rendered { lines, .. } = &place.source.name else { return Some(place) };
+        let origin = lines.get(place.line - 1).copied().unwrap_or_default();
+        let Some(written) = self.locate(origin.template) else { return Some(place) };
+        let rest = &written.line_text()[written.byte..];
+        Some(Location { byte: written.byte + rest.len() - rest.trim_start().len(), value: origin.value, ..written })
     }
 }
 

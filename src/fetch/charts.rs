@@ -2,7 +2,6 @@
 
 mod archive;
 mod index;
-pub(crate) mod version;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -20,6 +19,7 @@ use crate::system::helm::HelmProgram;
 use crate::system::process::{self, Command, Output};
 use crate::system::temporary::Temporary;
 use crate::util::once::OnceMap;
+use crate::util::version;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
 /// Where a chart is unpacked inside a staged directory.

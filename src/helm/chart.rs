@@ -8,16 +8,14 @@ use std::sync::Arc;
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Kind as ErrorKind, Result};
 use crate::system::files::{Found, Kind, OutOfBounds, View};
-
-/// Links can make a small folder stand for a huge one.
-const MOST_FILES: usize = 50_000;
-/// helm's own limit.
-const MOST_BYTES: usize = 100 << 20;
+use crate::util::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Chart {
     /// On the disk, and safe to read as it is.
     Folder(PathBuf),
+    /// The same, and its links are known to stay within a boundary.
+    Contained(PathBuf),
     /// The files of a folder that the disk does not have in this form, by their paths within it.
     Files { folder: PathBuf, files: Arc<BTreeMap<PathBuf, Vec<u8>>> },
 }
@@ -31,13 +29,13 @@ impl Chart {
         let mut walk = Walk { view, folder, files: Vec::new(), visits: 0, is_on_disk: view.is_on_disk(folder) };
         walk.visit(Path::new(""), folder, &mut Vec::new())?;
         if walk.is_on_disk {
-            return Ok(Chart::Folder(folder.to_owned()));
+            return Ok(Chart::Contained(folder.to_owned()));
         }
         let (mut files, mut bytes) = (BTreeMap::new(), 0);
         for (name, real) in walk.files {
             let content = view.read(&real).map_err(|error| unreadable(&folder.join(&name), &error))?;
             bytes += content.len();
-            if bytes > MOST_BYTES {
+            if bytes as u64 > limits::CHART_BYTES {
                 return Err(too_large(folder, "100 MiB"));
             }
             files.insert(name, content);
@@ -71,7 +69,7 @@ impl Walk<'_> {
                     self.visits += 1;
                     let (name, path) = (name.join(&inner), real.join(&inner));
                     match kind {
-                        _ if self.visits > MOST_FILES => return Err(too_large(self.folder, "50,000 files")),
+                        _ if self.visits > limits::CHART_FILES => return Err(too_large(self.folder, "50,000 files")),
                         // A chart at the top of its repository goes without `.git`.
                         _ if self.view.admit(&path).is_err() => self.is_on_disk = false,
                         Kind::File => self.files.push((name, path)),

@@ -55,7 +55,7 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
         scratch.write(&name, content).map_err(|error| Diagnostic::cannot_write(&scratch.path().join(&name), &error))
     };
     let folder = match &request.chart {
-        Chart::Folder(folder) => folder.clone(),
+        Chart::Folder(folder) | Chart::Contained(folder) => folder.clone(),
         Chart::Files { folder, files } => {
             // A release with no name is named after the folder.
             let copy = Path::new("chart").join(folder.file_name().unwrap_or_default());

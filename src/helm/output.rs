@@ -19,11 +19,11 @@ pub(super) fn parse(chart: &str, entry: Span, output: Vec<u8>, sources: &Sources
         let piece = &text[start..starts.get(index + 1).copied().unwrap_or(text.len())];
         let (template, body) =
             piece.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n')).unwrap_or((chart, piece));
-        let source = sources.add(SourceName::Rendered { template: template.to_owned(), entry }, body.to_owned())?;
-        let stream = parse_stream(&source)?;
-        all.has_separator |= stream.has_separator;
-        all.documents.extend(stream.documents);
-        all.findings.extend(stream.findings);
+        let source = sources.add(
+            SourceName::Rendered { template: template.to_owned(), entry, lines: Box::default() },
+            body.to_owned(),
+        )?;
+        all.append(parse_stream(&source)?);
     }
     Ok(all)
 }

@@ -34,7 +34,7 @@ impl Services {
         let release = options.kube_version.as_deref().map(|version| Release::resolve(version, options.most_jobs()));
         Ok(Arc::new(Services {
             charts: Charts::new(fetcher.clone(), program.clone()),
-            helm: Helm::new(program, processes.clone()),
+            helm: Helm::new(options.helm.engine, program, processes.clone()),
             release: release.transpose()?,
             fetcher,
             processes,

@@ -20,6 +20,8 @@ pub struct FetchOptions {
 pub struct HelmOptions {
     /// Whether helm may run: `--enable-helm`.
     pub enabled: bool,
+    /// What renders them: `--helm-engine`.
+    pub engine: HelmEngine,
     /// The program: `--helm-command`.
     pub command: PathBuf,
     /// For charts without a `kubeVersion`: `--helm-kube-version`.
@@ -32,8 +34,26 @@ pub struct HelmOptions {
 
 impl Default for HelmOptions {
     fn default() -> Self {
-        Self { enabled: false, command: "helm".into(), kube_version: None, api_versions: Vec::new(), debug: false }
+        Self {
+            enabled: false,
+            engine: HelmEngine::Helm,
+            command: "helm".into(),
+            kube_version: None,
+            api_versions: Vec::new(),
+            debug: false,
+        }
     }
+}
+
+/// What renders charts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HelmEngine {
+    /// `helm template`, as in kustomize.
+    #[default]
+    Helm,
+    /// krender's own engine, which gives the bytes of helm 3.19. A chart that needs more still goes to helm.
+    Builtin,
 }
 
 /// Which plugins may run, and with what.

@@ -82,7 +82,7 @@ impl<'a> Blame<'a> {
     /// A place in a chart's or a program's output is none that the user could edit.
     fn in_file(&self, span: Span) -> Option<Location> {
         let is_remote = |label: &str| label.contains("//");
-        self.sources.locate(span).filter(|place| match &place.source.name {
+        self.sources.trace(span).filter(|place| match &place.source.name {
             SourceName::Label(label) => is_remote(label),
             SourceName::Rendered { .. } => false,
             _ => true,

@@ -26,6 +26,8 @@ pub(crate) struct Traced {
 /// A write, in words.
 pub(crate) struct Author {
     pub(crate) place: Option<Location>,
+    /// If that is a line of a template: the line of values that set what it printed.
+    pub(crate) value: Option<Location>,
     pub(crate) step: Step,
     /// The entry that asked for the step, if it stands in another file.
     pub(crate) through: Option<Location>,
@@ -85,7 +87,8 @@ impl Traced {
         let Version { step, entry, .. } = &self.resource().trail.versions()[version];
         let is_elsewhere = |entry: &Location| place.as_ref().is_none_or(|place| place.file != entry.file);
         let through = self.snapshot.sources().locate(*entry).filter(is_elsewhere);
-        Author { place, step: step.clone(), through, is_original: version == 0 }
+        let value = place.as_ref().and_then(|place| self.snapshot.sources().locate(place.value));
+        Author { place, value, step: step.clone(), through, is_original: version == 0 }
     }
 
     /// Each value that a field had, as YAML, oldest first. `None` is a removal.

@@ -16,3 +16,19 @@ pub(crate) const RESOURCES: usize = 250_000;
 pub(crate) const ITEM_PAIRS: usize = 1_000_000;
 /// Room for `NESTING` and `OVERLAY_DEPTH` levels of recursion. Pages are committed only when used.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
+/// Steps that the templates of one chart may take. Making text, lists and maps counts too.
+pub(crate) const TEMPLATE_STEPS: usize = 50_000_000;
+/// Blocks, includes and levels of a value that may be open at once while templates run.
+pub(crate) const TEMPLATE_DEPTH: usize = 4_000;
+/// Blocks and brackets that may be open at once in the text of a template.
+pub(crate) const TEMPLATE_NESTING: usize = 500;
+/// Bytes in one text that a template makes.
+pub(crate) const TEMPLATE_TEXT_BYTES: usize = 64 << 20;
+/// Bytes in a chart with its subcharts, unpacked.
+pub(crate) const CHART_BYTES: u64 = 100 << 20;
+/// Bytes in one file of a chart. It is helm's own limit.
+pub(crate) const CHART_FILE_BYTES: u64 = 5 << 20;
+/// Files and folders in a chart with its subcharts. Links can make a small folder stand for a huge one.
+pub(crate) const CHART_FILES: usize = 50_000;
+/// Levels of subcharts.
+pub(crate) const SUBCHART_DEPTH: usize = 32;

@@ -7,9 +7,9 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::util::limits;
 
-const WIDTH: usize = 80;
+pub(crate) const WIDTH: usize = 80;
 /// Longer keys take the `? ` form.
-const LONGEST_SIMPLE_KEY: usize = 128;
+pub(crate) const LONGEST_SIMPLE_KEY: usize = 128;
 
 /// Prints one document. What kustomize could not print goes to `findings`.
 pub(crate) fn document(node: &Node, findings: &mut Vec<Diagnostic>) -> Result<String> {

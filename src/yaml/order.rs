@@ -12,7 +12,7 @@ const MANY_KEYS: usize = 2048;
 
 /// Letters by code point, other characters before letters, and runs of digits by value.
 #[inline]
-pub(super) fn natural(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural(a: &str, b: &str) -> Ordering {
     match (a.as_bytes(), b.as_bytes()) {
         ([x, ..], [y, ..]) if x != y && x.is_ascii_alphabetic() && y.is_ascii_alphabetic() => x.cmp(y),
         _ => past_shared_start(a, b),
@@ -52,13 +52,20 @@ fn number(lead: i64, text: &[u8]) -> (i64, usize) {
 }
 
 /// Sorts entries by key, and refuses a repeated key.
-///
-/// The natural order has cycles (`a2`, `a10`, `a1b`), on which the standard sorts may panic. A merge sort cannot.
 pub(super) fn sort(entries: &mut [&Entry], compare: impl Fn(&str, &str) -> Ordering + Copy + Sync) -> Result<()> {
     let compare_entries = |a: &Entry, b: &Entry| match compare(&a.key.text, &b.key.text) {
         Ordering::Equal => Err(duplicate_key(&a.key, &b.key)),
         order => Ok(order),
     };
+    sort_by(entries, true, &compare_entries)
+}
+
+/// The natural order has cycles (`a2`, `a10`, `a1b`), on which the standard sorts may panic. A merge sort cannot.
+pub(crate) fn sort_by<T: Copy + Send>(
+    entries: &mut [T],
+    may_share: bool,
+    compare_entries: &(impl Fn(T, T) -> Result<Ordering> + Sync),
+) -> Result<()> {
     if entries.len() <= 12 {
         for end in 1..entries.len() {
             let mut at = end;
@@ -71,7 +78,8 @@ pub(super) fn sort(entries: &mut [&Entry], compare: impl Fn(&str, &str) -> Order
     }
     let middle = entries.len() / 2;
     let (low, high) = entries.split_at_mut(middle);
-    let (low, high) = parallel::join(middle >= MANY_KEYS, || sort(low, compare), || sort(high, compare));
+    let sort = |half| sort_by(half, may_share, compare_entries);
+    let (low, high) = parallel::join(may_share && middle >= MANY_KEYS, || sort(low), || sort(high));
     low.and(high)?;
     if compare_entries(entries[middle - 1], entries[middle])?.is_lt() {
         return Ok(());

@@ -49,14 +49,14 @@ pub(super) fn is_break(c: char) -> bool {
 
 /// What in a string limits the styles that can hold it.
 #[derive(Clone, Copy)]
-pub(super) struct ScannedText<'a> {
+pub(crate) struct ScannedText<'a> {
     text: &'a str,
     classes: u8,
 }
 
 impl<'a> ScannedText<'a> {
     #[inline]
-    pub(super) fn of(text: &'a str) -> Self {
+    pub(crate) fn of(text: &'a str) -> Self {
         // The compiler vectorises the comparisons, which beats the table on long text.
         let (chunks, rest) = text.as_bytes().as_chunks::<16>();
         let classes = chunks.as_flattened().iter().fold(0, |classes, &byte| classes | class_of(byte));
@@ -76,11 +76,11 @@ impl<'a> ScannedText<'a> {
         self.classes & classes != 0
     }
 
-    pub(super) fn has_raw_control(self) -> bool {
+    pub(crate) fn has_raw_control(self) -> bool {
         self.has(RAW_CONTROL)
     }
 
-    pub(super) fn is_multiline(self) -> bool {
+    pub(crate) fn is_multiline(self) -> bool {
         self.has(NEWLINE | SEPARATOR)
     }
 
@@ -90,7 +90,7 @@ impl<'a> ScannedText<'a> {
             || (self.has(SEPARATOR) && (text.contains(" \u{2028}") || text.contains(" \u{2029}")))
     }
 
-    pub(super) fn fits_block_with_tabs(self) -> bool {
+    pub(crate) fn fits_block_with_tabs(self) -> bool {
         !self.text.is_empty() && !self.has(UNPRINTABLE) && !self.text.ends_with(' ') && !self.has_space_before_break()
     }
 
@@ -140,7 +140,7 @@ impl<'a> ScannedText<'a> {
 
     /// The style in which kustomize prints this string.
     #[inline]
-    pub(super) fn style(self) -> Style {
+    pub(crate) fn style(self) -> Style {
         if self.is_bare_word() { Style::Plain } else { self.careful_style() }
     }
 
@@ -170,14 +170,14 @@ impl<'a> ScannedText<'a> {
 
 /// Text output that knows its column.
 #[derive(Default)]
-pub(super) struct Writer {
-    pub(super) out: String,
+pub(crate) struct Writer {
+    pub(crate) out: String,
     /// Where the line would start if every character on it took one byte.
     line_start: usize,
 }
 
 /// A width that never folds.
-pub(super) const UNLIMITED: usize = usize::MAX / 2;
+pub(crate) const UNLIMITED: usize = usize::MAX / 2;
 
 impl Writer {
     pub(super) fn column(&self) -> usize {
@@ -186,7 +186,7 @@ impl Writer {
 
     /// Moves to `indent` on a line of its own.
     #[inline]
-    pub(super) fn start_line(&mut self, indent: usize) {
+    pub(crate) fn start_line(&mut self, indent: usize) {
         if self.column() > 0 {
             self.line_break('\n');
         }
@@ -216,7 +216,7 @@ impl Writer {
 
     /// Writes a string in a style that can hold it. A space past `width` becomes a line break and `indent`.
     #[inline]
-    pub(super) fn scalar(&mut self, scanned: ScannedText, style: Style, indent: usize, width: usize) {
+    pub(crate) fn scalar(&mut self, scanned: ScannedText, style: Style, indent: usize, width: usize) {
         match style {
             Style::Literal | Style::Folded => self.block(scanned, style, indent),
             Style::Double => self.double_quoted(scanned.text, indent, width),

@@ -23,6 +23,14 @@ pub(crate) struct Stream {
     expansion: usize,
 }
 
+impl Stream {
+    pub(crate) fn append(&mut self, other: Stream) {
+        self.has_separator |= other.has_separator;
+        self.documents.extend(other.documents);
+        self.findings.extend(other.findings);
+    }
+}
+
 /// Reads resources. Like kustomize, it cuts the text at `---` lines before it parses.
 pub(crate) fn parse_stream(source: &Source) -> Result<Stream> {
     parse_pieces(source, source.text.len() >= PARALLEL_BYTES)

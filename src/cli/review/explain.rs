@@ -6,6 +6,7 @@ use crate::cli::flags::BuildFlags;
 use crate::cli::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
 use crate::cli::terminal;
 use crate::diagnostic::Result;
+use crate::diagnostic::source::Location;
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Step;
 use crate::review::explain::{Author, Traced};
@@ -52,6 +53,9 @@ fn history(traced: &Traced, field: &str) -> Result<Page> {
         page.line(PLAIN, "");
         let place = author.place.as_ref().map_or_else(|| "(no file)".to_owned(), ToString::to_string);
         page.put(CYAN, &place).line(DIM, &format!("  {}", describe(&author.step)));
+        if let Some(value) = author.value {
+            page.line(DIM, &format!("  value from {value}"));
+        }
         if let Some(entry) = author.through {
             page.line(DIM, &format!("  through {entry}"));
         }
@@ -64,10 +68,12 @@ fn history(traced: &Traced, field: &str) -> Result<Page> {
 }
 
 fn every_line(lines: &[(Option<Author>, String)]) -> Page {
-    let files = lines.iter().filter_map(|(author, _)| Some(Path::new(&author.as_ref()?.place.as_ref()?.file)));
-    let folder = common_folder(files);
+    let places = lines.iter().flat_map(|(author, _)| author).flat_map(|author| [&author.place, &author.value]);
+    let folder = common_folder(places.flatten().map(|place| Path::new(&place.file)));
+    let short = |place: &Location| place.to_string()[folder.len()..].to_owned();
     let label = |(author, _): &(Option<Author>, String)| match author {
-        Some(Author { place: Some(place), .. }) => place.to_string()[folder.len()..].to_owned(),
+        Some(Author { place: Some(place), value: Some(value), .. }) => format!("{} < {}", short(place), short(value)),
+        Some(Author { place: Some(place), .. }) => short(place),
         Some(author) => describe(&author.step).to_owned(),
         None => String::new(),
     };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::version::{self, Range};
 use crate::diagnostic::source::{SourceName, Sources, decode};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::util::version::{self, Range};
 use crate::yaml::de::{self, Rules};
 use crate::yaml::parse_config;
 

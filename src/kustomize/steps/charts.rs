@@ -10,7 +10,7 @@ use files::ChartFiles;
 
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::fetch::charts::Logins;
-use crate::helm::{Capabilities, Request, Switches};
+use crate::helm::{Caller, Capabilities, Request, Switches, Written};
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::{Chart, Release};
@@ -20,8 +20,10 @@ use crate::kustomize::set::Set;
 /// Renders `release`. It may read from charts that the `earlier` ones of its kustomization pull.
 pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Vec<Resource>> {
     let entry = release.span;
-    let request = request(release, earlier, cx).map_err(|error| error.at(entry))?;
-    let documents = cx.services.helm.render(&request, entry, cx.sources())?;
+    let (request, written) = request(release, earlier, cx).map_err(|error| error.at(entry))?;
+    let is_gate = cx.loader.view.is_contained();
+    let caller = Caller { entry, written: &written, is_gate, policy: cx.policy, sources: cx.sources() };
+    let documents = cx.services.helm.render(&request, &caller)?;
     let read = |findings| {
         let mut set = Set::default();
         for mut resource in read_resources(documents, findings)? {
@@ -34,7 +36,7 @@ pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -
     read(cx.findings).map_err(|error: Diagnostic| error.during(entry, "in this chart"))
 }
 
-fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Request> {
+fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(Request, Vec<Written>)> {
     if !cx.options.helm.enabled {
         let error = Diagnostic::error("this chart needs helm, which is not enabled").of_kind(Kind::NotAllowed);
         return Err(error.hint("pass `--enable-helm`"));
@@ -45,8 +47,8 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<R
     secrets::learn_chart_values(&chart.values_inline, &cx.sources().secrets);
     let logins = logins::of(&release.globals.config_home, cx)?;
     let mut files = ChartFiles { release, earlier, logins: &logins, cx };
-    let (files, values) = (files.chart()?, files.values()?);
-    Ok(Request {
+    let (files, (values, written)) = (files.chart()?, files.values()?.into_iter().unzip());
+    let request = Request {
         chart: files,
         name: chart.name.to_string(),
         release: chart.release_name.to_string(),
@@ -62,7 +64,8 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<R
             devel: chart.devel,
         },
         home: if let Logins::Home(home) = logins { Some(home) } else { None },
-    })
+    };
+    Ok((request, written))
 }
 
 /// A chart's own setting wins over the flag's, as in kustomize. The cluster's APIs come on top of either.

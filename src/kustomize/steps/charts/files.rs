@@ -9,7 +9,7 @@ use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::{Logins, Pull};
 use crate::fetch::is_http;
-use crate::helm::{Chart, Values};
+use crate::helm::{Chart, Values, Written};
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::Release;
@@ -17,8 +17,8 @@ use crate::kustomize::load::unreadable;
 use crate::system::files::View;
 use crate::util::paths::clean;
 use crate::yaml::de::Text;
-use crate::yaml::parse_fragment;
 use crate::yaml::typed::refused;
+use crate::yaml::{parse_fragment, retype};
 
 pub(super) struct ChartFiles<'a, 'c> {
     pub(super) release: &'a Release,
@@ -89,30 +89,29 @@ impl<'c> ChartFiles<'_, 'c> {
     }
 
     /// The files to pass to helm, in order.
-    pub(super) fn values(&mut self) -> Result<Vec<Values>> {
+    pub(super) fn values(&mut self) -> Result<Vec<(Values, Written)>> {
         let (chart, sources) = (&self.release.chart, self.cx.sources());
         let has_inline = !chart.values_inline.is_null_or_empty();
         let file = if has_inline && &*chart.values_merge == "replace" { None } else { self.values_file()? };
+        let printed = |tree| Ok::<_, Diagnostic>((values::print(&tree)?.into_bytes(), Written::Tree(tree)));
         let first = match file {
-            Some((_, bytes)) if !has_inline => Some(bytes),
+            Some((name, bytes)) if !has_inline => Some((bytes, Written::Text(name))),
             Some((name, bytes)) => {
                 let source = sources.add(name, decode(bytes).0)?;
-                Some(
-                    values::merged(chart, &source, chart.values_file.is_empty(), sources, self.cx.findings)?
-                        .into_bytes(),
-                )
+                Some(printed(values::merged(chart, &source, chart.values_file.is_empty(), sources, self.cx.findings)?)?)
             }
-            None if has_inline => Some(values::inline(chart)?.into_bytes()),
+            None if has_inline => Some(printed(retype::from_v11(&chart.values_inline)?)?),
             None => None,
         };
-        let mut all = Vec::from_iter(first.map(|content| Values { content, file: None, is_on_disk: false }));
+        let first = first.map(|(content, written)| (Values { content, file: None, is_on_disk: false }, written));
+        let mut all = Vec::from_iter(first);
         for file in &chart.additional_values_files {
             let (name, content) = self.read_users(file)?;
-            let file = if let SourceName::File(path) = name { Some(path) } else { None };
+            let file = if let SourceName::File(path) = &name { Some(path.clone()) } else { None };
             let view = self.view();
             let is_on_disk =
                 file.iter().flat_map(|file| view.route(file, Path::new(""))).all(|it| view.is_on_disk(&it));
-            all.push(Values { content, file, is_on_disk });
+            all.push((Values { content, file, is_on_disk }, Written::Text(name)));
         }
         Ok(all)
     }

@@ -11,19 +11,14 @@ use crate::kustomize::schema::Schema;
 use crate::yaml::typed::refused;
 use crate::yaml::{Entry, Key, Map, Node, Style, Tag, Value, emit, parse_fragment, retype, truncated};
 
-/// `valuesInline` alone, as a file for helm.
-pub(super) fn inline(chart: &Chart) -> Result<String> {
-    print(&retype::from_v11(&chart.values_inline)?)
-}
-
-/// `valuesInline` over or under `file`, as a file for helm. helm reads the chart's own values by itself as well.
+/// `valuesInline` over or under `file`. helm reads the chart's own values by itself as well.
 pub(super) fn merged(
     chart: &Chart,
     file: &Source,
     is_charts_own: bool,
     sources: &Sources,
     findings: &mut Vec<Diagnostic>,
-) -> Result<String> {
+) -> Result<Node> {
     let (mut base, _) = parse_fragment(file)?;
     if base.is_null() {
         findings.push(refused("an empty values file beside `valuesInline`").at(file.span(0)).hint("write `{}` in it"));
@@ -40,7 +35,7 @@ pub(super) fn merged(
     let merged = merger
         .merge(under, over)
         .map_err(|error| error.hint("helm itself merges `additionalValuesFiles`, more leniently"))?;
-    print(&merged.unwrap_or_else(|| Node::empty_map(inline.span)))
+    Ok(merged.unwrap_or_else(|| Node::empty_map(inline.span)))
 }
 
 /// An alias shares its anchor's node, so it shows as something that was written before the place where it stands.
@@ -53,7 +48,8 @@ fn first_alias(node: &Node) -> Option<Span> {
     })
 }
 
-fn print(values: &Node) -> Result<String> {
+/// Values as a file for helm.
+pub(super) fn print(values: &Node) -> Result<String> {
     emit::document(&without_styles(values), &mut Vec::new())
 }
 
@@ -86,7 +82,7 @@ mod tests {
             values_merge: crate::yaml::de::Text::new(mode, Span::NONE),
             ..Chart::default()
         };
-        (merged(&chart, &add(file), false, &sources, &mut findings).unwrap(), findings.len())
+        (print(&merged(&chart, &add(file), false, &sources, &mut findings).unwrap()).unwrap(), findings.len())
     }
 
     #[test]

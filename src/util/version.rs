@@ -1,4 +1,4 @@
-//! Chart versions, and the ranges that helm accepts for `version`.
+//! Versions, and the ranges that helm and sprig accept.
 //!
 //! The `semver` crate orders versions. Its ranges are Cargo's, which differ: there a bare `1.2.3` is a caret range.
 
@@ -7,12 +7,12 @@ use std::cmp::Ordering;
 use semver::{BuildMetadata, Prerelease, Version};
 
 /// Reads a version as leniently as helm: `v1.2` is 1.2.0. Build metadata is dropped, as it does not order.
-pub(super) fn parse(text: &str) -> Option<Version> {
+pub(crate) fn parse(text: &str) -> Option<Version> {
     Partial::parse(text).filter(|partial| !partial.has_wildcard).map(|partial| partial.lowest)
 }
 
 /// Whether `text` can only ever mean one version.
-pub(super) fn is_exact(text: &str) -> bool {
+pub(crate) fn is_exact(text: &str) -> bool {
     Partial::parse(text).is_some_and(|partial| partial.given == 3)
 }
 
@@ -27,22 +27,24 @@ struct Partial {
 impl Partial {
     fn parse(text: &str) -> Option<Self> {
         let text = text.strip_prefix('v').unwrap_or(text);
-        let (text, build) = text.split_once('+').unwrap_or((text, ""));
-        BuildMetadata::new(build).ok()?;
+        let (text, build) = text.split_once('+').unwrap_or((text, "0"));
+        BuildMetadata::new(build).ok().filter(|build| !build.is_empty())?;
         let (core, pre) = text.split_once('-').unwrap_or((text, ""));
         let mut numbers = [0; 3];
         let (mut given, mut has_wildcard) = (0, false);
         for (index, part) in core.split('.').enumerate() {
-            let slot = numbers.get_mut(index)?;
+            let slot = numbers.get_mut(index).filter(|_| !part.is_empty())?;
             has_wildcard |= matches!(part, "x" | "X" | "*");
             if !has_wildcard {
                 *slot = part.parse().ok()?;
                 given += 1;
+            } else if !part.bytes().all(|byte| b"0123456789xX*".contains(&byte)) {
+                return None;
             }
         }
         let [major, minor, patch] = numbers;
-        let lowest = Version { pre: Prerelease::new(pre).ok()?, ..Version::new(major, minor, patch) };
-        Some(Self { lowest, given, has_wildcard })
+        let pre = Prerelease::new(pre).ok().filter(|pre| !pre.is_empty() || core == text)?;
+        Some(Self { lowest: Version { pre, ..Version::new(major, minor, patch) }, given, has_wildcard })
     }
 
     /// Compares only the first `count` numbers.
@@ -92,8 +94,13 @@ impl Bound {
         let lowest = &bound.lowest;
         let shares = |count: usize| version >= lowest && bound.compare_numbers(version, count.min(bound.given)).is_eq();
         match operator {
+            // To these four, `*` is only a way to write zeros.
+            Operator::NotEqual if bound.given == 0 => version != lowest,
+            Operator::Above if bound.given == 0 => version > lowest,
+            Operator::AtMost if bound.given == 0 => bound.compare_numbers(version, 2).is_le(),
+            Operator::Caret if bound.given == 0 => version >= lowest && bound.compare_numbers(version, 3).is_eq(),
             Operator::Equal => version >= lowest && bound.compare(version).is_eq(),
-            Operator::NotEqual => bound.compare(version).is_ne(),
+            Operator::NotEqual => bound.compare(version).is_ne() || (bound.given == 2 && version.pre != lowest.pre),
             Operator::Above => bound.compare(version).is_gt(),
             Operator::AtMost => bound.compare(version).is_le(),
             Operator::AtLeast => version >= lowest,
@@ -107,15 +114,15 @@ impl Bound {
 }
 
 /// Alternatives, each a list of bounds that must all hold.
-pub(super) struct Range(Vec<Vec<Bound>>);
+pub(crate) struct Range(Vec<Vec<Bound>>);
 
 impl Range {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         text.split("||").map(parse_bounds).collect::<Option<_>>().map(Self)
     }
 
     /// A prerelease is only admitted by an alternative that names one.
-    pub(super) fn admits(&self, version: &Version) -> bool {
+    pub(crate) fn admits(&self, version: &Version) -> bool {
         self.0.iter().any(|bounds| {
             (version.pre.is_empty() || bounds.iter().any(|bound| !bound.1.lowest.pre.is_empty()))
                 && bounds.iter().all(|bound| bound.admits(version))
@@ -123,21 +130,28 @@ impl Range {
     }
 }
 
+/// Spaces or one comma stand between bounds, and `a - b` is two of them.
 fn parse_bounds(text: &str) -> Option<Vec<Bound>> {
-    let mut words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
     let mut bounds: Vec<Bound> = Vec::new();
-    while let Some(word) = words.next() {
-        let (operator, version) = if word == "-" {
-            bounds.last_mut()?.0 = Operator::AtLeast;
-            (Operator::AtMost, "")
-        } else {
-            let mut operators = OPERATORS.into_iter();
-            let spelled = operators.find_map(|(spelling, operator)| Some((operator, word.strip_prefix(spelling)?)));
-            spelled.unwrap_or((Operator::Equal, word))
-        };
-        bounds.push(Bound(operator, Partial::parse(if version.is_empty() { words.next()? } else { version })?));
+    for part in text.split(',') {
+        let known = bounds.len();
+        let mut words = part.split_ascii_whitespace();
+        while let Some(word) = words.next() {
+            let (operator, version) = if word == "-" {
+                bounds[known..].last_mut()?.0 = Operator::AtLeast;
+                (Operator::AtMost, "")
+            } else {
+                let mut operators = OPERATORS.into_iter();
+                let spelled = operators.find_map(|(spelling, operator)| Some((operator, word.strip_prefix(spelling)?)));
+                spelled.unwrap_or((Operator::Equal, word))
+            };
+            bounds.push(Bound(operator, Partial::parse(if version.is_empty() { words.next()? } else { version })?));
+        }
+        if bounds.len() == known {
+            return None;
+        }
     }
-    (!bounds.is_empty()).then_some(bounds)
+    Some(bounds)
 }
 
 #[cfg(test)]

@@ -1,0 +1,151 @@
+//! `helm template` as helm 3.19 does it, without helm. Templates reach nothing but the files of their chart.
+
+mod archive;
+mod capabilities;
+mod chart;
+mod family;
+mod files;
+mod functions;
+mod glob;
+mod ignore;
+mod manifests;
+mod metadata;
+mod schema;
+mod scope;
+mod shelf;
+mod unused;
+mod values;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(super) use manifests::documents;
+pub(super) use shelf::Shelf;
+pub(super) use unused::Unused;
+
+use super::Request;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::{Source, SourceName, Sources};
+use crate::template::{Budget, Bytes, Chance, Error, File, Output, Result, Runner, Script, Templates, Value};
+use crate::yaml::Node;
+use chart::Chart;
+use family::Member;
+use functions::LIBRARY;
+
+const LONGEST_RELEASE_NAME: usize = 53;
+
+/// It depends on nothing but the request and on chance, so callers can share it.
+pub(super) struct Answer {
+    /// The request's values, as far as they were read. `None` stands for a copy of the chart's own.
+    pub(super) given: Vec<Option<Given>>,
+    pub(super) rendered: Result<Rendered>,
+}
+
+pub(super) struct Given {
+    pub(super) source: Arc<Source>,
+    pub(super) tree: Node,
+}
+
+pub(super) struct Rendered {
+    /// What each template printed, by its name.
+    outputs: Vec<(String, Output)>,
+    crds: Vec<Crd>,
+    pub(super) unused: Vec<Unused>,
+}
+
+struct Crd {
+    path: PathBuf,
+    bytes: Bytes,
+}
+
+/// It never hands work to another thread, so other threads may wait for it.
+pub(super) fn answer(
+    chart: &Chart,
+    request: &Request,
+    chance: &Chance,
+    finds_unused: bool,
+    sources: &Sources,
+) -> Answer {
+    let mut given = Vec::new();
+    let rendered = read_values(chart, request, &mut given, sources).and_then(|()| {
+        let trees = given.iter().map(|given| given.as_ref().map_or(&chart.defaults, |given| &given.tree).clone());
+        render(chart, request, &Vec::from_iter(trees), chance, finds_unused)
+    });
+    Answer { given, rendered }
+}
+
+fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>, sources: &Sources) -> Result<()> {
+    for file in &request.values {
+        if chart.defaults_source.as_ref().is_some_and(|own| own.text.as_bytes() == file.content) {
+            given.push(None);
+            continue;
+        }
+        let (source, tree) = values::parse(SourceName::Label("values".to_owned()), file.content.clone(), sources)?;
+        given.push(Some(Given { source, tree: tree.clone().unwrap_or_default() }));
+        tree?;
+    }
+    Ok(())
+}
+
+fn render(chart: &Chart, request: &Request, files: &[Node], chance: &Chance, finds_unused: bool) -> Result<Rendered> {
+    let budget = &Budget::default();
+    let release = release_name(request, chance, budget)?;
+    let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
+    chart.check_installable(&capabilities.kube_version)?;
+    let given = values::combine(files)?;
+    let family = Member::root(chart, &given, budget)?;
+    let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
+    schema::validate(&family, &values, budget)?;
+
+    let mut pages = scope::pages(&family, &values, &release, &request.namespace, &capabilities)?;
+    // Deeper files come first, so a chart's definitions replace those of its subcharts.
+    pages.sort_by_cached_key(|page| std::cmp::Reverse((page.name.matches('/').count(), page.name.clone())));
+    let mut templates = Templates::default();
+    for page in &pages {
+        templates.add(&page.name, page.file);
+    }
+    let suspects = if finds_unused { unused::suspects(chart, files, &values) } else { Vec::new() };
+    let chance = chance.for_purpose(format!("{}/{release}", request.namespace));
+    let mut runner = Runner::new(&LIBRARY, &templates, budget, &chance);
+    runner.watch.unseen = suspects.iter().flat_map(unused::Suspect::origins).collect();
+    let mut outputs = Vec::new();
+    for page in pages.iter().filter(|page| !page.is_partial()) {
+        let output = runner.render(&page.name, &page.enter())?;
+        // Notes can fail a chart, and are never printed.
+        if !page.name.ends_with("NOTES.txt") {
+            outputs.push((page.name.clone(), functions::without_no_value(output)));
+        }
+    }
+    capabilities::check_for_build_details(&family, &outputs)?;
+    outputs.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let crds = if request.switches.include_crds { manifests::crds(&family) } else { Vec::new() };
+    Ok(Rendered { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
+}
+
+fn release_name(request: &Request, chance: &Chance, budget: &Budget) -> Result<String> {
+    let name = match (request.release.as_str(), request.name_template.as_str()) {
+        ("", "") => "release-name".to_owned(),
+        (name, "") => name.to_owned(),
+        ("", template) => {
+            let mut templates = Templates::default();
+            let file = File::parse(&Arc::new(Script::Loose(template.to_owned())), &LIBRARY);
+            // helm gives this template other functions than a chart's, such as `env`.
+            let output = file.and_then(|file| {
+                templates.add("nameTemplate", &file);
+                Runner::new(&LIBRARY, &templates, budget, chance).render("nameTemplate", &Value::NIL)
+            });
+            output.map_err(|_| Error::unsupported("this `nameTemplate`"))?.text
+        }
+        _ => return Err(Error::failed("a chart cannot have both `releaseName` and `nameTemplate`")),
+    };
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label.trim_matches('-') == label
+            && label.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+    };
+    if name.len() > LONGEST_RELEASE_NAME || !name.split('.').all(is_label) {
+        let hint = format!("use at most {LONGEST_RELEASE_NAME} small letters, digits, dashes and dots");
+        return Err(Diagnostic::error(format_args!("`{name}` is not a valid release name")).hint(hint).into());
+    }
+    Ok(name)
+}

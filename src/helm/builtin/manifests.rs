@@ -1,0 +1,165 @@
+//! From the text of each template to documents, in the order in which helm prints them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use super::family::Member;
+use super::metadata::{as_string, expect_map, field};
+use super::{Crd, Rendered};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::{LineOrigin, Source, SourceName, Span, decode, has_manifest_extension};
+use crate::helm::{Caller, Request, Switches};
+use crate::template::encode::yaml::check_findings;
+use crate::template::{Error, Result};
+use crate::util::parallel;
+use crate::yaml::{Node, PARALLEL_BYTES, Stream, parse_stream};
+
+/// Other kinds follow these, by name.
+const KINDS_IN_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy \
+    PodDisruptionBudget ServiceAccount Secret SecretList ConfigMap StorageClass PersistentVolume PersistentVolumeClaim \
+    CustomResourceDefinition ClusterRole ClusterRoleList ClusterRoleBinding ClusterRoleBindingList Role RoleList \
+    RoleBinding RoleBindingList Service DaemonSet Pod ReplicationController ReplicaSet Deployment \
+    HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
+const TEST_EVENTS: [&str; 2] = ["test", "test-success"];
+
+/// What stands under one `# Source:` line of helm's output.
+struct Piece {
+    source: Arc<Source>,
+    is_crd: bool,
+}
+
+/// `place_of` leads from a place in the values to where the caller wrote it.
+pub(in crate::helm) fn documents(
+    rendered: &Rendered,
+    request: &Request,
+    caller: &Caller,
+    place_of: &dyn Fn(Span) -> Span,
+) -> Result<Stream> {
+    let pieces = pieces(rendered, caller, place_of)?;
+    let size = pieces.iter().map(|piece| piece.source.text.len()).sum();
+    parallel::expect_input(size);
+    let streams = parallel::map(&pieces, size >= PARALLEL_BYTES, |piece| parse_stream(&piece.source));
+
+    let mut sorted = Vec::new();
+    for (piece, stream) in pieces.iter().zip(streams) {
+        let stream = stream?;
+        let head = if piece.is_crd { Head::default() } else { Head::of(&stream)? };
+        if head.is_printed(request.switches) {
+            let rank = KINDS_IN_ORDER.split(' ').position(|kind| kind == head.kind).unwrap_or(usize::MAX);
+            sorted.push(((!piece.is_crd, head.hook.is_some(), rank, head.kind), stream));
+        }
+    }
+    sorted.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let mut all = Stream::default();
+    // helm puts an empty line before hooks that stand alone, so the `---` of the first is not on the first line.
+    all.has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), _)| *is_hook);
+    for (_, stream) in sorted {
+        all.append(stream);
+    }
+    Ok(all)
+}
+
+fn pieces(rendered: &Rendered, caller: &Caller, place_of: &dyn Fn(Span) -> Span) -> Result<Vec<Piece>> {
+    let add = |name, mut text: String, is_crd| {
+        text.push('\n');
+        Ok::<_, Diagnostic>(Piece { source: caller.sources.add(name, text)?, is_crd })
+    };
+    let mut pieces = Vec::new();
+    for (template, output) in &rendered.outputs {
+        let (mut line, mut counted) = (0, 0);
+        for range in cut(&output.text) {
+            let breaks = |range: Range<usize>| memchr::memchr_iter(b'\n', &output.text.as_bytes()[range]).count();
+            line += breaks(std::mem::replace(&mut counted, range.start)..range.start);
+            let lines = output.lines.get(line..=line + breaks(range.clone())).unwrap_or_default();
+            let lines = lines.iter().map(|&line| LineOrigin { value: place_of(line.value), ..line }).collect();
+            let name = SourceName::Rendered { template: template.clone(), entry: caller.entry, lines };
+            pieces.push(add(name, with_room(&output.text[range]), false)?);
+        }
+    }
+    let has_templates = !pieces.is_empty();
+    for (index, Crd { path, bytes }) in rendered.crds.iter().enumerate() {
+        let mut text = str::from_utf8(bytes).map_or_else(|_| decode(bytes.to_vec()).0, with_room);
+        // helm trims the end of all that is not a hook, which shows if that is a CRD that ends in a `|+` block.
+        if index + 1 == rendered.crds.len() && !has_templates {
+            text.truncate(text.trim_end().len());
+        } else if index + 1 == rendered.crds.len() && text.ends_with(char::is_whitespace) && text.contains("|+") {
+            return Err(Error::unsupported("a `|+` block in the last CRD"));
+        }
+        pieces.push(add(SourceName::File(path.clone()), text, true)?);
+    }
+    Ok(pieces)
+}
+
+/// A copy to which a line end can be added.
+fn with_room(text: &str) -> String {
+    let mut copy = String::with_capacity(text.len() + 1);
+    copy.push_str(text);
+    copy
+}
+
+pub(super) fn crds(root: &Member) -> Vec<Crd> {
+    let mut crds = Vec::new();
+    for chart in root.and_descendants().into_iter().map(|member| member.chart) {
+        let own =
+            chart.files.iter().filter(|(name, _)| name.starts_with("crds/") && has_manifest_extension(name.as_ref()));
+        crds.extend(own.map(|(name, bytes)| Crd { path: chart.folder.join(name), bytes: bytes.clone() }));
+    }
+    crds
+}
+
+/// helm cuts wherever a line starts with `---`, and takes the space around it along. A second `---` then stays.
+fn cut(text: &str) -> Vec<Range<usize>> {
+    let is_space = |c: char| matches!(c, ' ' | '\t' | '\n' | '\r' | '\u{c}');
+    let mut rest = text.trim();
+    rest = rest.strip_prefix("---").map_or(rest, |after| after.trim_start_matches(is_space));
+    let mut ranges = Vec::new();
+    while !rest.is_empty() {
+        let end = memmem::find(rest.as_bytes(), b"\n---");
+        let document = rest[..end.unwrap_or(rest.len())].trim();
+        let start = document.as_ptr().addr() - text.as_ptr().addr();
+        ranges.push(start..start + document.len());
+        rest = end.map_or("", |end| rest[end + 4..].trim_start_matches(is_space));
+    }
+    ranges
+}
+
+/// helm drops a hook that names any other.
+fn is_event(event: &str) -> bool {
+    let action = event.strip_prefix("pre-").or(event.strip_prefix("post-"));
+    matches!(action, Some("install" | "upgrade" | "rollback" | "delete")) || TEST_EVENTS.contains(&event)
+}
+
+/// What helm reads of a document.
+#[derive(Default)]
+struct Head {
+    kind: String,
+    hook: Option<String>,
+}
+
+impl Head {
+    fn is_printed(&self, switches: Switches) -> bool {
+        let Some(hook) = &self.hook else { return true };
+        let mut events = hook.split(',').map(|event| event.trim().to_lowercase());
+        !switches.skip_hooks
+            && events.all(|event| is_event(&event) && !(switches.skip_tests && TEST_EVENTS.contains(&&*event)))
+    }
+
+    fn of(stream: &Stream) -> Result<Self> {
+        check_findings(&stream.findings)?;
+        let Some(document) = stream.documents.first() else { return Ok(Self::default()) };
+        let string = |node: &Node, name| field(node, name).map_or(Ok(String::new()), as_string);
+        string(expect_map(document)?, "apiVersion")?;
+        let mut head = Self { kind: string(document, "kind")?, hook: None };
+        let Some(metadata) = field(document, "metadata").map(expect_map).transpose()? else { return Ok(head) };
+        string(metadata, "name")?;
+        for entry in field(metadata, "annotations").map(expect_map).transpose()?.map_or(&[][..], Node::entries) {
+            let text = as_string(&entry.value)?;
+            if entry.key.is("helm.sh/hook") {
+                head.hook = Some(text);
+            }
+        }
+        Ok(head)
+    }
+}

@@ -1,0 +1,112 @@
+//! Checking values against `values.schema.json`. `boon` does it, which has the same author as helm's validator.
+
+mod cost;
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use boon::{CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
+
+use super::family::Member;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::display_path;
+use crate::template::encode::json;
+use crate::template::{Budget, Error, Map, Result, Value};
+
+const ADDRESS: &str = "file:///values.schema.json";
+const MOST_COMPLAINTS: usize = 8;
+
+pub(super) struct Schema {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    tree: OnceLock<Option<serde_json::Value>>,
+    compiled: OnceLock<Result<(Schemas, SchemaIndex)>>,
+}
+
+impl Schema {
+    pub(super) fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self { path, bytes, tree: OnceLock::new(), compiled: OnceLock::new() }
+    }
+
+    pub(super) fn tree(&self) -> Option<&serde_json::Value> {
+        self.tree.get_or_init(|| serde_json::from_slice(&self.bytes).ok()).as_ref()
+    }
+
+    fn compile(&self, tree: &serde_json::Value) -> Result<(Schemas, SchemaIndex)> {
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        // With no loader, a reference reaches neither a file nor the network.
+        compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+        let index = compiler.add_resource(ADDRESS, tree.clone()).and_then(|()| compiler.compile(ADDRESS, &mut schemas));
+        index.map(|index| (schemas, index)).map_err(|error| match error {
+            CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
+                self.lacks(format_args!("refers to `{url}`"))
+            }
+            error => self.lacks(format_args!("cannot be compiled ({error})")),
+        })
+    }
+
+    fn lacks(&self, why: impl std::fmt::Display) -> Error {
+        Error::unsupported(format_args!("the schema `{}`, which {why}", display_path(&self.path)))
+    }
+
+    fn check(&self, name: &str, values: &Value, budget: &Budget) -> Result<()> {
+        let tree = self.tree().ok_or_else(|| self.lacks("is not plain JSON"))?;
+        let (schemas, index) = self.compiled.get_or_init(|| self.compile(tree)).as_ref().map_err(Error::clone)?;
+        let instance = json::to_tree(values, budget)?;
+        cost::pay(tree, &instance, budget)?;
+        let Err(verdict) = schemas.validate(&instance, *index) else { return Ok(()) };
+        let mut complaints = Vec::new();
+        collect(&verdict, values, &mut complaints);
+        complaints.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut error = Diagnostic::error(format_args!("the values do not fit the schema of the chart `{name}`"));
+        for (complaint, value) in complaints.into_iter().take(MOST_COMPLAINTS) {
+            error = error.at(value.origin).note(complaint);
+        }
+        Err(error.into())
+    }
+}
+
+pub(super) fn validate(member: &Member, values: &Map, budget: &Budget) -> Result<()> {
+    if let Some(schema) = &member.chart.schema {
+        schema.check(member.name, &values.viewed_as(values.ty).into(), budget)?;
+    }
+    for child in &member.children {
+        if let Some(own) = values.get(child.name).as_ref().and_then(Value::as_map) {
+            validate(child, own, budget)?;
+        }
+    }
+    Ok(())
+}
+
+/// The innermost faults, each with the value that it is about. No complaint quotes a value.
+fn collect(error: &ValidationError, values: &Value, complaints: &mut Vec<(String, Value)>) {
+    if !error.causes.is_empty() {
+        return error.causes.iter().for_each(|cause| collect(cause, values, complaints));
+    }
+    let mut value = values.clone();
+    let mut path = Vec::new();
+    let unknown_key = match &error.kind {
+        ErrorKind::AdditionalProperties { got } => got.iter().min().map(|key| InstanceToken::Prop(key.clone())),
+        _ => None,
+    };
+    for token in error.instance_location.tokens.iter().chain(&unknown_key) {
+        let (step, inner) = match token {
+            InstanceToken::Prop(key) => (key.to_string(), value.as_map().and_then(|map| map.get(key))),
+            InstanceToken::Item(index) => {
+                (index.to_string(), value.as_list().and_then(|list| list.get(*index).cloned()))
+            }
+        };
+        path.push(step);
+        value = inner.unwrap_or_default().or_set_at(value.origin);
+    }
+    let what = match &error.kind {
+        ErrorKind::AdditionalProperties { .. } => "the schema has no such key".to_owned(),
+        ErrorKind::Pattern { want, .. } => format!("it has to match `{want}`"),
+        ErrorKind::Format { want, .. } => format!("it is not a valid {want}"),
+        ErrorKind::ContentEncoding { want, .. } | ErrorKind::ContentMediaType { want, .. } => {
+            format!("it is not {want}")
+        }
+        kind => kind.to_string(),
+    };
+    complaints.push((if path.is_empty() { what } else { format!("`{}`: {what}", path.join(".")) }, value));
+}

@@ -1,0 +1,128 @@
+//! Reading each chart once, without the files that `.helmignore` names.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::archive::Room;
+use super::chart::{Chart, ChartFile};
+use super::ignore::Ignore;
+use crate::diagnostic::source::{Sources, display_path};
+use crate::helm;
+use crate::system::files::{Found, Kind, View};
+use crate::template::{Error, Result};
+use crate::util::once::OnceMap;
+
+const IGNORE_FILE: &str = ".helmignore";
+
+#[derive(Default)]
+pub(in crate::helm) struct Shelf(OnceMap<helm::Chart, Result<Arc<Chart>>>);
+
+impl Shelf {
+    pub(in crate::helm) fn chart(&self, wanted: &helm::Chart, sources: &Sources) -> Result<Arc<Chart>> {
+        self.0.get_or_compute(wanted.clone(), || {
+            let mut room = Room::default();
+            let (folder, files) = match wanted {
+                helm::Chart::Folder(folder) => (folder, from_disk(folder, false, &mut room)?),
+                helm::Chart::Contained(folder) => (folder, from_disk(folder, true, &mut room)?),
+                helm::Chart::Files { folder, files } => (folder, from_memory(files, &mut room)?),
+            };
+            Chart::load(folder, files, room, sources).map(Arc::new)
+        })
+    }
+}
+
+fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
+    let ignore = Ignore::parse(files.get(Path::new(IGNORE_FILE)).map_or(&[], Vec::as_slice))?;
+    let mut kept = Vec::new();
+    for (path, bytes) in files {
+        let name = path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>().ok_or_else(odd_name)?.join("/");
+        if !name.match_indices('/').any(|(end, _)| ignore.covers(&name[..end], true)) && !ignore.covers(&name, false) {
+            room.take(&name, bytes.len() as u64).map_err(Error::failed)?;
+            kept.push(ChartFile { name, bytes: bytes.clone() });
+        }
+    }
+    Ok(kept)
+}
+
+fn from_disk(folder: &Path, follows_all_links: bool, room: &mut Room) -> Result<Vec<ChartFile>> {
+    let view = View::disk();
+    let top = view.destination(folder);
+    let mut walk =
+        Walk { view, folder, top: &top, follows_all_links, open: vec![top.clone()], files: Vec::new(), room };
+    let rules = match walk.view.kind(&top.join(IGNORE_FILE)) {
+        Some(_) => walk.find(IGNORE_FILE, &top).and_then(|found| walk.read(IGNORE_FILE, found))?,
+        None => Vec::new(),
+    };
+    walk.folder("", &top, &Ignore::parse(&rules)?)?;
+    Ok(walk.files)
+}
+
+struct Walk<'a> {
+    view: View,
+    /// The chart as the caller named it, and without links.
+    folder: &'a Path,
+    top: &'a Path,
+    follows_all_links: bool,
+    /// The folders on the way here.
+    open: Vec<PathBuf>,
+    files: Vec<ChartFile>,
+    room: &'a mut Room,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, prefix: &str, real: &Path, ignore: &Ignore) -> Result<()> {
+        for (last, kind) in self.view.list_found(real).map_err(|error| self.unreadable(prefix, &error))? {
+            let name = format!("{prefix}{}", last.to_str().ok_or_else(odd_name)?);
+            if kind != Kind::Link && ignore.covers(&name, kind == Kind::Folder) {
+                continue;
+            }
+            match self.find(&name, real)? {
+                found if kind == Kind::Link && ignore.covers(&name, matches!(found, Found::Folder(_))) => {}
+                Found::Folder(inner) if self.open.contains(&inner) => {
+                    return Err(self.unreadable(&name, &io::Error::other("its links lead in a circle")));
+                }
+                Found::Folder(inner) => {
+                    self.admit(&name, &inner, 0)?;
+                    self.open.push(inner.clone());
+                    self.folder(&format!("{name}/"), &inner, ignore)?;
+                    self.open.pop();
+                }
+                found => {
+                    let bytes = self.read(&name, found)?;
+                    self.files.push(ChartFile { name, bytes });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &str, parent: &Path) -> Result<Found> {
+        let path = parent.join(name.rsplit('/').next().unwrap_or(name));
+        self.view.resolve(&path, parent).map_err(|error| self.unreadable(name, &error))
+    }
+
+    fn read(&mut self, name: &str, found: Found) -> Result<Vec<u8>> {
+        let Found::File(real, length) = found else {
+            return Err(self.unreadable(name, &io::Error::other("it is not a file")));
+        };
+        self.admit(name, &real, length)?;
+        self.view.read_found(&real, length).map_err(|error| self.unreadable(name, &error))
+    }
+
+    fn admit(&mut self, name: &str, real: &Path, length: u64) -> Result<()> {
+        if !self.follows_all_links && !real.starts_with(self.top) {
+            return Err(Error::unsupported(format_args!("the link `{name}`, which leads out of the chart")));
+        }
+        self.room.take(name, length).map_err(Error::failed)
+    }
+
+    fn unreadable(&self, name: &str, error: &io::Error) -> Error {
+        Error::failed(format_args!("cannot read `{}` of this chart: {error}", display_path(&self.folder.join(name))))
+    }
+}
+
+fn odd_name() -> Error {
+    Error::unsupported("a file name that is not UTF-8")
+}

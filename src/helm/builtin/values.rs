@@ -1,0 +1,146 @@
+//! Merging the values that are given with the defaults of each chart.
+//!
+//! Charts can tell which maps are shared, since `set` changes a map in place. So these share what helm shares.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::family::Member;
+use super::metadata::expect_map;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::{Source, SourceName, Sources, decode};
+use crate::template::encode::yaml;
+use crate::template::{Budget, Error, Map, Result, Value};
+use crate::yaml::Node;
+
+const GLOBAL: &str = "global";
+
+/// What a given `null` does to a default.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Nulls {
+    /// Both go.
+    Delete,
+    /// It stays, for a later merge to act on.
+    Keep,
+}
+
+/// Reads a file of values, or another that holds one map. A fault in it comes with its text.
+pub(super) fn parse(name: SourceName, bytes: Vec<u8>, sources: &Sources) -> Result<(Arc<Source>, Result<Node>)> {
+    let (text, _, is_malformed) = decode(bytes);
+    let source = sources.add(name, text).map_err(Diagnostic::from)?;
+    let tree = match is_malformed.then(|| source.text.find('\u{fffd}').unwrap_or(0)) {
+        Some(at) => Err(Error::failed("this file is not UTF-8").at(source.span(at))),
+        None => yaml::parse(&source).and_then(|tree| expect_map(&tree).cloned()),
+    };
+    Ok((source, tree))
+}
+
+pub(super) fn table(node: &Node) -> Result<Rc<Map>> {
+    Ok(yaml::from_node(node)?.as_map().cloned().unwrap_or_default())
+}
+
+/// Files of values, one over the other.
+pub(super) fn combine(files: &[Node]) -> Result<Rc<Map>> {
+    fn lay_over(under: &Map, over: &Map) {
+        for (key, value) in over.unordered_entries() {
+            match (under.get(&key).as_ref().and_then(Value::as_map), value.as_map()) {
+                (Some(under), Some(over)) => lay_over(under, over),
+                _ => under.insert(key, value),
+            }
+        }
+    }
+    let all = Rc::<Map>::default();
+    for file in files {
+        lay_over(&all, &*table(file)?);
+    }
+    Ok(all)
+}
+
+/// What stands at keys with dots between them.
+pub(super) fn at_path(values: &Map, path: &str) -> Option<Value> {
+    let mut keys = path.split('.');
+    let first = values.get(keys.next()?);
+    keys.try_fold(first?, |value, key| value.as_table()?.get(key))
+}
+
+/// A copy of `given`, with the defaults of a chart and of its subcharts under it.
+pub(super) fn coalesced(member: &Member, given: &Map, nulls: Nulls, budget: &Budget) -> Result<Rc<Map>> {
+    let values = Rc::new(given.deep_copy(budget)?);
+    add_defaults(member, &values, nulls, budget)?;
+    Ok(values)
+}
+
+fn add_defaults(member: &Member, values: &Map, nulls: Nulls, budget: &Budget) -> Result<()> {
+    for (key, default) in member.defaults.unordered_entries() {
+        // A subchart's nulls have to last until its own defaults are met.
+        let is_child = member.children.iter().any(|child| child.name == key);
+        let inner_nulls = if is_child { Nulls::Keep } else { nulls };
+        fill_entry(values, &key, &default, [nulls, inner_nulls], true, budget)?;
+    }
+    for child in &member.children {
+        let section = values.get(child.name).unwrap_or_else(|| Map::default().into());
+        let Some(own) = section.as_map() else {
+            let message = format!("`{}` holds the values of a subchart, so it has to be a map", child.name);
+            return Err(Error::failed(message).at(section.origin));
+        };
+        values.insert(child.name, section.clone());
+        hand_down_globals(own, values, budget)?;
+        add_defaults(child, own, nulls, budget)?;
+    }
+    Ok(())
+}
+
+/// Adds to `values` what only `defaults` has. They share it afterwards.
+pub(super) fn fill(values: &Map, defaults: &Map, nulls: Nulls, budget: &Budget) -> Result<()> {
+    fill_all(values, defaults, nulls, false, budget)
+}
+
+fn fill_all(values: &Map, defaults: &Map, nulls: Nulls, copies: bool, budget: &Budget) -> Result<()> {
+    budget.spend(defaults.len())?;
+    let entries = defaults.unordered_entries();
+    budget.nested(|| {
+        entries.iter().try_for_each(|(key, default)| fill_entry(values, key, default, [nulls; 2], copies, budget))
+    })
+}
+
+fn fill_entry(
+    values: &Map,
+    key: &smol_str::SmolStr,
+    default: &Value,
+    [nulls, inner_nulls]: [Nulls; 2],
+    copies: bool,
+    budget: &Budget,
+) -> Result<()> {
+    match values.get(key) {
+        None => values.insert(key.clone(), if copies { default.deep_copy(budget)? } else { default.clone() }),
+        Some(given) if given.is_nil() && nulls == Nulls::Delete => values.remove(key),
+        Some(given) => {
+            if let (Some(given), Some(default)) = (given.as_map(), default.as_map()) {
+                fill_all(given, default, inner_nulls, copies, budget)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The parent's globals win, except where one side has a map and the other has not.
+fn hand_down_globals(child: &Map, parent: &Map, budget: &Budget) -> Result<()> {
+    let [own, inherited] = [child, parent].map(|values| values.get(GLOBAL).unwrap_or_else(|| Map::default().into()));
+    let (Some(globals), Some(inherited)) = (own.as_map(), inherited.as_map()) else { return Ok(()) };
+    budget.items(inherited.len())?;
+    for (key, value) in inherited.unordered_entries() {
+        let existing = globals.get(&key);
+        match (value.as_map(), existing.as_ref().map(Value::as_map)) {
+            (Some(_), Some(None)) | (None, Some(Some(_))) => {}
+            (None, _) => globals.insert(key, value),
+            (Some(map), existing) => {
+                budget.items(map.len())?;
+                let merged = map.shallow_copy();
+                existing.flatten().map_or(Ok(()), |existing| fill(&merged, existing, Nulls::Keep, budget))?;
+                globals.insert(key, Value::from(merged).set_at(value.origin));
+            }
+        }
+    }
+    child.insert(GLOBAL, own.clone());
+    Ok(())
+}

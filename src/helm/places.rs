@@ -1,0 +1,83 @@
+//! From places in the values of a request to where its caller wrote them. Equal requests share one answer.
+
+use foldhash::HashMap;
+
+use super::Caller;
+use super::builtin::{Given, Unused};
+use crate::diagnostic::source::{SourceName, Span};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::yaml::{Node, retype};
+
+/// Where one of a request's values was written.
+pub(crate) enum Written {
+    /// In a text that has just that content.
+    Text(SourceName),
+    /// They were printed from this tree.
+    Tree(Node),
+}
+
+pub(super) struct Places<'a> {
+    caller: &'a Caller<'a>,
+    /// Texts that were read as they are, each with where the caller's copy starts.
+    copies: Vec<(&'a Given, Span)>,
+    /// Texts that were printed, each with the places of its nodes.
+    printed: Vec<(&'a Given, HashMap<Span, Span>)>,
+}
+
+impl<'a> Places<'a> {
+    pub(super) fn new(given: &'a [Option<Given>], caller: &'a Caller) -> Result<Self> {
+        let mut places = Places { caller, copies: Vec::new(), printed: Vec::new() };
+        for (given, written) in given.iter().zip(caller.written) {
+            let Some(given) = given else { continue };
+            match written {
+                Written::Text(name) => {
+                    places.copies.push((given, caller.sources.add(name.clone(), given.source.text.clone())?.span(0)));
+                }
+                Written::Tree(tree) => {
+                    let mut spans = HashMap::default();
+                    pair(&given.tree, tree, &mut spans);
+                    places.printed.push((given, spans));
+                }
+            }
+        }
+        Ok(places)
+    }
+
+    pub(super) fn of(&self, span: Span) -> Span {
+        let copied = |(given, start): &(&Given, Span)| Some(Span(start.0 + given.source.offset(span)? as u32));
+        match self.printed.iter().find(|(given, _)| given.source.offset(span).is_some()) {
+            Some((_, spans)) => spans.get(&span).copied().unwrap_or_default(),
+            None => self.copies.iter().find_map(copied).unwrap_or(span),
+        }
+    }
+
+    pub(super) fn move_all(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.span = self.of(diagnostic.span);
+        diagnostic.related.iter_mut().for_each(|(span, _)| *span = self.of(*span));
+        diagnostic.chain.iter_mut().for_each(|span| *span = self.of(*span));
+        diagnostic
+    }
+
+    /// `None` for a key that is only there to hold what aliases repeat.
+    pub(super) fn finding(&self, unused: &Unused) -> Option<Diagnostic> {
+        let mut lines = unused.spans().into_iter().filter_map(|span| self.caller.sources.locate(self.of(span)));
+        if lines.any(|place| [": &", "- &"].iter().any(|anchor| place.line_text().contains(anchor))) {
+            return None;
+        }
+        unused.hide_credentials(&self.caller.sources.secrets);
+        Some(self.move_all(unused.finding.clone()).during(self.caller.entry, "in this chart"))
+    }
+}
+
+fn pair(read: &Node, written: &Node, spans: &mut HashMap<Span, Span>) {
+    read.items().iter().zip(written.items()).for_each(|(read, written)| pair(read, written, spans));
+    if let Some(map) = written.as_map() {
+        for entry in read.entries() {
+            let Some(original) = map.entry(&retype::key_v11(&entry.key)) else { continue };
+            spans.insert(entry.key.span, original.key.span);
+            pair(&entry.value, &original.value, spans);
+        }
+    }
+    // A block map starts where its first key does, and the key is what is pointed at.
+    spans.entry(read.span).or_insert(written.span);
+}

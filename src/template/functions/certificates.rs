@@ -1,0 +1,202 @@
+//! Keys and certificates.
+
+use std::cell::OnceCell;
+use std::net::IpAddr;
+use std::rc::Rc;
+
+use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der};
+use aws_lc_rs::rsa::KeySize;
+use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
+use chacha20::rand_core::Rng;
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, SanType};
+use rcgen::{DistinguishedName, ExtendedKeyUsagePurpose, KeyUsagePurpose};
+use time::OffsetDateTime;
+
+use super::codecs::from_base64;
+use crate::template::run::Draw;
+use crate::template::{Data, Error, Function, Result, Runner, Value, format, reads};
+
+/// About as many steps as take the time of a short RSA key.
+const KEY_STEPS: usize = 250_000;
+
+pub(super) static FUNCTIONS: &[Function] = &[
+    reads("genPrivateKey", "s", |run, a| {
+        run.budget.spend(if matches!(a[0].text(), "" | "rsa") { 10 * KEY_STEPS } else { 1000 })?;
+        run.draw()?.once(a[0].text(), || private_key(a[0].text())).map(Value::from)
+    }),
+    reads("genCA", "si", |run, a| order(run, &a[0], None, &a[1], None, None)),
+    reads("genCAWithKey", "sis", |run, a| order(run, &a[0], None, &a[1], None, Some(&a[2]))),
+    reads("genSelfSignedCert", "slli", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], None, None)),
+    reads("genSelfSignedCertWithKey", "sllis", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], None, Some(&a[4]))),
+    reads("genSignedCert", "sllic", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], Some(&a[4]), None)),
+    reads("genSignedCertWithKey", "sllics", |run, a| {
+        order(run, &a[0], Some(&a[1..3]), &a[3], Some(&a[4]), Some(&a[5]))
+    }),
+    reads("buildCustomCert", "ss", |_, a| {
+        let text = |value: &Value| from_base64(value.bytes()).and_then(|bytes| String::from_utf8(bytes).ok());
+        let (cert, key) =
+            text(&a[0]).zip(text(&a[1])).ok_or_else(|| Error::failed("this is not PEM text in base64"))?;
+        issuer(&cert, &key)?;
+        Ok(Data::Certificate(Rc::new(Certificate::Given { cert, key })).into())
+    }),
+];
+
+/// Charts often ask for a certificate and then use one from their values, so the slow part waits until it is read.
+pub(crate) enum Certificate {
+    Given { cert: String, key: String },
+    Ordered(Box<Order>),
+}
+
+pub(crate) struct Order {
+    draw: Draw,
+    /// All that was asked for, as text.
+    terms: String,
+    params: CertificateParams,
+    authority: Option<Rc<Certificate>>,
+    key: OnceCell<String>,
+    cert: OnceCell<String>,
+}
+
+impl Certificate {
+    pub(crate) fn field(&self, name: &str) -> Result<Option<Value>> {
+        Ok(match name {
+            "Cert" => Some(self.cert()?.into()),
+            "Key" => Some(self.key()?.into()),
+            _ => None,
+        })
+    }
+
+    fn key(&self) -> Result<&str> {
+        match self {
+            Self::Given { key, .. } => Ok(key),
+            Self::Ordered(order) => filled(&order.key, || order.draw.once("key", || rsa_key(KeySize::Rsa2048))),
+        }
+    }
+
+    fn cert(&self) -> Result<&str> {
+        let order = match self {
+            Self::Given { cert, .. } => return Ok(cert),
+            Self::Ordered(order) => order,
+        };
+        filled(&order.cert, || {
+            let signer = order.authority.as_ref().map(|ca| Ok::<_, Error>((ca.cert()?, ca.key()?))).transpose()?;
+            let key = self.key()?;
+            order.draw.once(&format!("{} {key} {signer:?}", order.terms), || {
+                let signed = match signer {
+                    Some((cert, signing_key)) => order.params.signed_by(&key_pair(key)?, &issuer(cert, signing_key)?),
+                    None => order.params.self_signed(&key_pair(key)?),
+                };
+                Ok(pem_block("CERTIFICATE", signed.map_err(Error::failed)?.der()))
+            })
+        })
+    }
+}
+
+fn filled(cell: &OnceCell<String>, make: impl FnOnce() -> Result<String>) -> Result<&str> {
+    match cell.get() {
+        Some(text) => Ok(text),
+        None => make().map(|text| cell.get_or_init(|| text).as_str()),
+    }
+}
+
+/// `names` holds the addresses and the host names. Without them, this is an authority.
+fn order(
+    run: &mut Runner,
+    subject: &Value,
+    names: Option<&[Value]>,
+    days: &Value,
+    authority: Option<&Value>,
+    key: Option<&Value>,
+) -> Result<Value> {
+    run.budget.spend(KEY_STEPS)?;
+    let mut params = CertificateParams::default();
+    let mut serial = [0; 16];
+    run.random()?.fill_bytes(&mut serial);
+    params.serial_number = Some(serial.to_vec().into());
+    params.distinguished_name = DistinguishedName::new();
+    if !subject.text().is_empty() {
+        params.distinguished_name.push(DnType::CommonName, subject.text());
+    }
+    // Go counts nanoseconds, and wraps around after 292 years.
+    let lifetime = days.integer().wrapping_mul(86_400_000_000_000) / 1_000_000_000;
+    let moment = |seconds| OffsetDateTime::from_unix_timestamp(run.now().as_second() + seconds).map_err(Error::failed);
+    (params.not_before, params.not_after) = (moment(0)?, moment(lifetime)?);
+    params.key_usages = vec![KeyUsagePurpose::DigitalSignature, KeyUsagePurpose::KeyEncipherment];
+    params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
+    params.use_authority_key_identifier_extension = authority.is_some();
+    if let Some([addresses, hosts]) = names {
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.subject_alt_names = alternative_names(addresses, hosts)?;
+    } else {
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.key_usages.push(KeyUsagePurpose::KeyCertSign);
+    }
+    let authority = match authority.map(|authority| &authority.data) {
+        Some(Data::Certificate(authority)) => Some(authority.clone()),
+        _ => None,
+    };
+    let key = match key {
+        Some(key) => key_pair(key.text()).map(|_| OnceCell::from(format!("{}\n", key.text().trim())))?,
+        None => OnceCell::new(),
+    };
+    let terms =
+        format::print(&[&[subject.clone(), days.clone()], names.unwrap_or_default()].concat(), true, run.budget)?;
+    let order = Order { draw: run.draw()?, terms, params, authority, key, cert: OnceCell::new() };
+    Ok(Data::Certificate(Rc::new(Certificate::Ordered(Box::new(order)))).into())
+}
+
+fn alternative_names(addresses: &Value, hosts: &Value) -> Result<Vec<SanType>> {
+    let hosts = hosts.as_list().unwrap_or_default().iter().map(|host| {
+        let name = host.as_str().and_then(|name| name.try_into().ok());
+        name.map(SanType::DnsName).ok_or_else(|| Error::failed("a host name has to be a string in ASCII"))
+    });
+    let addresses = addresses.as_list().unwrap_or_default().iter().map(|address| {
+        let address = address.text().parse::<IpAddr>().map_err(|_| Error::failed("this is not an IP address"))?;
+        Ok(SanType::IpAddress(address.to_canonical()))
+    });
+    hosts.chain(addresses).collect()
+}
+
+fn key_pair(text: &str) -> Result<KeyPair> {
+    pem::parse(text).map_err(|_| Error::failed("this key is not in PEM form"))?;
+    KeyPair::from_pem(text).map_err(|_| Error::unsupported("this kind of private key"))
+}
+
+fn issuer(cert: &str, key: &str) -> Result<Issuer<'static, KeyPair>> {
+    pem::parse(cert).map_err(|_| Error::failed("this certificate is not in PEM form"))?;
+    Issuer::from_ca_cert_pem(cert, key_pair(key)?).map_err(|_| Error::unsupported("this kind of certificate"))
+}
+
+fn pem_block(label: &str, der: &[u8]) -> String {
+    pem::encode_config(&pem::Pem::new(label, der), pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF))
+}
+
+fn private_key(kind: &str) -> Result<String> {
+    match kind {
+        "" | "rsa" => rsa_key(KeySize::Rsa4096),
+        "ecdsa" => {
+            let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).map_err(Error::failed)?;
+            let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der().map_err(Error::failed)?;
+            Ok(pem_block("EC PRIVATE KEY", der.as_ref()))
+        }
+        "ed25519" => {
+            let der = Ed25519KeyPair::generate().and_then(|pair| pair.to_pkcs8v1()).map_err(Error::failed)?;
+            Ok(pem_block("PRIVATE KEY", der.as_ref()))
+        }
+        "dsa" => Err(Error::unsupported("a DSA key")),
+        _ => Ok(format!("Unknown type {kind}")),
+    }
+}
+
+/// In the form of PKCS #1, which is the last member of that of PKCS #8.
+fn rsa_key(size: KeySize) -> Result<String> {
+    let wrapped = RsaKeyPair::generate(size).and_then(|pair| pair.as_der()).map_err(Error::failed)?;
+    let inner = yasna::parse_der(wrapped.as_ref(), |reader| {
+        reader.read_sequence(|members| {
+            members.next().read_der()?;
+            members.next().read_der()?;
+            members.next().read_bytes()
+        })
+    });
+    Ok(pem_block("RSA PRIVATE KEY", &inner.map_err(Error::failed)?))
+}

@@ -1,0 +1,150 @@
+//! Calling a function. Go checks each argument against the parameter's type, and converts only constants.
+
+use smallvec::SmallVec;
+
+use super::Runner;
+use crate::diagnostic::source::Span;
+use crate::template::library::Flow;
+use crate::template::syntax::{Operand, Term};
+use crate::template::value::go;
+use crate::template::{Data, Element, Error, Function, List, Map, Record, Result, Value};
+
+pub(super) struct Arguments<'a> {
+    pub(super) written: &'a [Operand],
+    /// What came through `|`. It is the last argument.
+    pub(super) piped: Option<Value>,
+    pub(super) dot: &'a Value,
+}
+
+impl<'a> Arguments<'a> {
+    #[inline]
+    pub(super) fn none(dot: &'a Value) -> Self {
+        Self { written: &[], piped: None, dot }
+    }
+
+    #[inline]
+    pub(super) fn count(&self) -> usize {
+        self.written.len() + usize::from(self.piped.is_some())
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn call(
+        &mut self,
+        function: &'static Function,
+        receiver: Option<Value>,
+        arguments: Arguments,
+        span: Span,
+    ) -> Result<Value> {
+        let mut values = SmallVec::<[Value; 6]>::new();
+        values.extend(receiver);
+        let (parameters, count) = (function.parameters, values.len() + arguments.count());
+        let fixed = parameters.len() - usize::from(function.is_variadic);
+        if count < fixed || (count > fixed && !function.is_variadic) {
+            return Err(wrong_count(function, fixed - values.len(), arguments.count()));
+        }
+        let parameter = |index: usize| parameters[index.min(parameters.len() - 1)];
+        for operand in arguments.written {
+            let wanted = parameter(values.len());
+            let value = self.argument(operand, wanted, arguments.dot)?;
+            let value = fit(value, wanted, function).map_err(|error| error.at(operand.span))?;
+            if wanted == b'?' && value.is_true() == (function.name == "or") {
+                return Ok(value);
+            }
+            values.push(value);
+        }
+        if let Some(piped) = arguments.piped {
+            values.push(fit(piped, parameter(values.len()), function)?);
+        }
+        self.call = (Some(function), span);
+        if function.flow == Flow::Passes {
+            return (function.body)(self, &values);
+        }
+        for value in &values {
+            self.watch.see_all(value);
+            self.budget.spend(value.as_list().map_or(value.bytes().len() / 32, <[_]>::len))?;
+        }
+        let mut result = (function.body)(self, &values)?;
+        match &result.data {
+            Data::Text(text) => self.budget.text(text.len()).and(self.budget.spend(result.lines().len()))?,
+            Data::Binary(bytes) => self.budget.text(bytes.len())?,
+            Data::List(list) => self.budget.items(list.items().len())?,
+            _ => {}
+        }
+        if let (Flow::Converts, Some(last)) = (function.flow, values.last()) {
+            result.origin = result.origin.or(last.origin);
+        }
+        Ok(result)
+    }
+
+    #[inline]
+    fn argument(&mut self, operand: &Operand, wanted: u8, dot: &Value) -> Result<Value> {
+        Ok(match (&operand.term, wanted) {
+            (Term::Nil, _) => Value::ABSENT,
+            (&Term::Int(int), b'f') => (int as f64).into(),
+            (&Term::Huge(float), b'f') => float.into(),
+            (&Term::Float(float), b'i' | b'u') if float as i64 as f64 == float => Value::int(float as i64),
+            (Term::Int(0..), b'u') | (_, ..b'u' | b'v'..) => self.operand(operand, Arguments::none(dot))?,
+            // No function returns a `uint32`, so only a constant can be one.
+            (_, b'u') => return Err(Error::failed("this has to be a constant that is not negative").at(operand.span)),
+        })
+    }
+}
+
+#[inline]
+fn fit(value: Value, wanted: u8, function: &Function) -> Result<Value> {
+    match (&value.data, wanted) {
+        (Data::Absent, b'a') => Ok(Value::NIL.set_at(value.origin)),
+        (Data::Record(record), b'a') => Ok(match record.ty.copied {
+            Some(ty) => Record { ty, fields: record.fields.clone() }.into(),
+            None => value,
+        }),
+        (_, b'a' | b'?' | b'r')
+        | (Data::Text(_), b's' | b'x')
+        | (Data::Binary(_), b'x')
+        | (Data::Bool(_), b'b')
+        | (Data::Float(_), b'f')
+        | (Data::Time(_), b't')
+        | (Data::Certificate(_), b'c') => Ok(value),
+        (_, b'i' | b'u') if *value.ty() == go::INT => Ok(value),
+        (_, b'l') if *value.ty() == go::LIST => Ok(value),
+        (_, b'v') if *value.ty() == go::VERSION_POINTER => Ok(value),
+        (Data::Map(map), b'm') if *map.ty == go::MAP => Ok(value),
+        (Data::Map(map), b'm') if map.ty.element == Element::Any => {
+            Ok(Value::from(map.viewed_as(&go::MAP)).set_at(value.origin))
+        }
+        (Data::Absent, b'm') => Ok(Map::nil(&go::MAP).into()),
+        (Data::Absent, b'l') => Ok(List::nil_if_empty(&go::LIST, Vec::new()).into()),
+        (Data::Binary(_) | Data::Unknown(_), b's' | b'x') => Err(value.not_text()),
+        _ => Err(wrong_type(&value, wanted, function)),
+    }
+}
+
+#[cold]
+fn wrong_type(value: &Value, wanted: u8, function: &Function) -> Error {
+    let (wanted, conversion) = match wanted {
+        b's' | b'x' => ("a string", Some("toString")),
+        b'i' | b'u' => ("an `int`", Some("int")),
+        b'f' => ("a `float64`", Some("float64")),
+        b'b' => ("a boolean", None),
+        b'm' => ("a map", None),
+        b'l' => ("a list", None),
+        b't' => ("a time", None),
+        b'v' => ("a version", None),
+        _ => ("a certificate", None),
+    };
+    let error = Error::failed(format_args!("`{}` needs {wanted}, and this is {}", function.name, value.describe()));
+    error.map(|error| match conversion.filter(|_| !value.is_nil()) {
+        Some(conversion) => {
+            error.related(value.origin, "set here").hint(format_args!("pass it through `{conversion}`"))
+        }
+        None => error.related(value.origin, "set here"),
+    })
+}
+
+#[cold]
+fn wrong_count(function: &Function, wanted: usize, given: usize) -> Error {
+    let least = if function.is_variadic { "at least " } else { "" };
+    let plural = if wanted == 1 { "" } else { "s" };
+    Error::failed(format_args!("`{}` takes {least}{wanted} argument{plural}, and gets {given}", function.name))
+}

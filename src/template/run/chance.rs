@@ -1,0 +1,96 @@
+//! The clock and the randomness that templates see.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use chacha20::ChaCha20Rng;
+use chacha20::rand_core::SeedableRng;
+use foldhash::HashMap;
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::Runner;
+use crate::template::{Error, Result};
+use crate::util::lock;
+
+type Made = Arc<Mutex<HashMap<[u8; 32], String>>>;
+
+/// Both are taken from the system on first use. Renders that share them draw the same values at the same places.
+#[derive(Clone, Default)]
+pub(crate) struct Chance {
+    seed: Arc<OnceLock<Option<[u8; 32]>>>,
+    now: Arc<OnceLock<Timestamp>>,
+    /// Keys come straight from the system's generator, so they are kept for the next render that draws them.
+    made: Made,
+    /// Sets apart the draws of renders that share the seed.
+    purpose: String,
+}
+
+impl Chance {
+    pub(crate) fn for_purpose(&self, purpose: String) -> Self {
+        Self { purpose, ..self.clone() }
+    }
+}
+
+pub(crate) struct Draws {
+    chance: Chance,
+    file: String,
+    /// How often each function has drawn in this file.
+    counts: HashMap<&'static str, u64>,
+}
+
+impl Draws {
+    pub(super) fn new(chance: &Chance) -> Self {
+        Self { chance: chance.clone(), file: String::new(), counts: HashMap::default() }
+    }
+
+    pub(super) fn enter(&mut self, file: &str) {
+        file.clone_into(&mut self.file);
+        self.counts.clear();
+    }
+}
+
+impl Runner<'_> {
+    pub(crate) fn now(&self) -> Timestamp {
+        *self.chance.chance.now.get_or_init(Timestamp::now)
+    }
+
+    pub(crate) fn random(&mut self) -> Result<ChaCha20Rng> {
+        self.draw().map(|draw| ChaCha20Rng::from_seed(draw.seed))
+    }
+
+    /// The next draw. One that is added to another file, or for another function, does not shift it.
+    pub(crate) fn draw(&mut self) -> Result<Draw> {
+        let function = self.function_name();
+        let Draws { chance, file, counts } = &mut self.chance;
+        let seed = chance.seed.get_or_init(|| {
+            let mut seed = [0; 32];
+            getrandom::fill(&mut seed).ok().map(|()| seed)
+        });
+        let seed = seed.ok_or_else(|| Error::failed("the system gives no random numbers"))?;
+        let count = counts.entry(function).and_modify(|count| *count += 1).or_default();
+        let place = format!("{}\0{file}\0{function}\0{count}", chance.purpose);
+        self.budget.spend(32)?;
+        Ok(Draw { seed: mixed(seed, &place), made: chance.made.clone() })
+    }
+}
+
+pub(crate) struct Draw {
+    seed: [u8; 32],
+    made: Made,
+}
+
+impl Draw {
+    /// What `make` first gave for this draw and these terms.
+    pub(crate) fn once(&self, terms: &str, make: impl FnOnce() -> Result<String>) -> Result<String> {
+        let key = mixed(self.seed, terms);
+        if let Some(known) = lock(&self.made).get(&key) {
+            return Ok(known.clone());
+        }
+        let made = make()?;
+        Ok(lock(&self.made).entry(key).or_insert(made).clone())
+    }
+}
+
+fn mixed(seed: [u8; 32], text: &str) -> [u8; 32] {
+    Sha256::new().chain_update(seed).chain_update(text).finalize().into()
+}
