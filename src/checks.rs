@@ -1,8 +1,14 @@
 //! Rules over finished objects, one family a file. They never change the output.
 
+pub(crate) mod borrowed;
+mod env;
+mod faults;
 mod lifecycle;
+pub(crate) mod links;
 mod ports;
+mod read;
 mod scope;
+mod selector;
 mod validate;
 
 use std::collections::BTreeSet;
@@ -31,26 +37,29 @@ pub(crate) struct Objects<'a> {
     pub(crate) policy: &'a Policy,
 }
 
-/// Runs every check of a thorough policy.
-pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<()> {
-    scope::run(objects.resources, objects.policy, findings);
+/// Runs every check of a thorough policy, and returns the objects for which the target has no schema.
+pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+    scope::run(objects, findings);
     let outcomes = parallel::map(objects.printed, objects.printed.len() >= MANY_OBJECTS, |it| check_one(it, objects));
     let mut unvalidated = Vec::new();
     for (object, outcome) in objects.printed.iter().zip(outcomes) {
         let (found, has_schema) = outcome?;
         findings.extend(found);
-        unvalidated.extend((!has_schema).then_some(object));
+        unvalidated.extend((!has_schema).then(|| object.clone()));
     }
-    findings.extend(not_validated(&unvalidated));
-    Ok(())
+    let linked = objects.resources.iter().zip(objects.printed);
+    let linked = linked.map(|(resource, node)| links::Object { node, written_name: resource.original().name });
+    // The build has seen why it did not follow these names.
+    let explained = findings.iter().filter(|it| it.code == Some(code::DANGLING_REFERENCE)).map(|it| it.span);
+    let explained: foldhash::HashSet<_> = explained.collect();
+    let unlinked = links::check(&Vec::from_iter(linked), links::World::Open);
+    findings.extend(unlinked.into_iter().filter(|finding| !explained.contains(&finding.span)));
+    Ok(unvalidated)
 }
 
 /// The findings of one object, and whether there was a schema for it.
 fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -> Result<(Vec<Diagnostic>, bool)> {
     let mut findings = Vec::new();
-    if apply::is_encrypted(object) {
-        return Ok((findings, false));
-    }
     let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
     let (custom, namespaced) = (crds.kind_of(object), apply::is_namespaced(object, crds));
     if release.is_none() {
@@ -61,10 +70,15 @@ fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -
         findings.extend(lifecycle::unknown_api(object, crds));
     }
     if let Some(kind) = built_in {
-        validate::built_in(object, kind, &mut findings);
+        findings.extend(validate::built_in(object, kind, release));
         ports::check(object, kind.root(), &mut findings);
     } else if let Some(kind) = &custom {
-        validate::custom(object, kind, namespaced, &mut findings);
+        findings.extend(validate::custom(object, kind, namespaced, release));
+    }
+    findings.extend(env::check(object));
+    let has_schema = built_in.is_some() || custom.is_some();
+    if apply::is_encrypted(object) {
+        return Ok((findings, has_schema));
     }
     let mut normalized = object.clone();
     let pass = normalize::normalize(&mut normalized, built_in, custom.as_ref(), release);
@@ -75,7 +89,7 @@ fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -
         let applied = if options.normalize { &normalized } else { object };
         findings.extend(LastApplied::of(applied, namespaced)?.too_big(applied));
     }
-    Ok((findings, built_in.is_some() || custom.is_some()))
+    Ok((findings, has_schema))
 }
 
 /// Fails with the first resource that `release` would refuse, and names the others, so that one run shows them all.
@@ -103,7 +117,7 @@ pub(crate) fn require_apis(
     })
 }
 
-fn not_validated(resources: &[&Node]) -> Option<Diagnostic> {
+pub(crate) fn not_validated(resources: &[&Node]) -> Option<Diagnostic> {
     let first = resources.first()?;
     let kinds: BTreeSet<&str> = resources.iter().map(|resource| resource.text_at(&["kind"])).collect();
     let count =

@@ -3,6 +3,7 @@
 mod argv;
 mod build;
 mod cache;
+mod crds;
 mod create;
 mod drop_in;
 mod edit;
@@ -46,6 +47,9 @@ enum Command {
     /// Show or empty the cache of remote bases, files and charts
     #[command(subcommand)]
     Cache(cache::Action),
+    /// Save a cluster's CRDs, for `check` to validate custom resources with
+    #[command(subcommand)]
+    Crds(crds::Action),
     #[command(flatten)]
     DropIn(drop_in::Command),
 }
@@ -63,6 +67,7 @@ pub fn run_command_line() -> ExitCode {
                 Command::List(args) => list::run(args),
                 Command::Review(command) => review::run(command),
                 Command::Cache(action) => cache::run(action),
+                Command::Crds(action) => crds::run(action),
                 Command::DropIn(command) => drop_in::run(command),
             }
         }

@@ -1,7 +1,10 @@
 //! Ways in for the targets in `fuzz/`. Only a fuzzing build has them.
 
+use std::sync::{Arc, LazyLock};
+
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report};
+use crate::template::{Budget, Chance, File, Library, Runner, Script, Templates, Value};
 use crate::util::pattern::{LabelSelector, Pattern, Search};
 use crate::yaml::path;
 use crate::yaml::{self, emit, json, preserve, retype};
@@ -27,6 +30,15 @@ pub fn yaml(text: &str) {
             assert!(printed.contains("<<") || yaml::parse_stream(&add(&printed)).is_ok(), "{printed}");
         }
     }
+}
+
+/// A template is parsed and run. Whatever it does, it ends within its limits.
+pub fn template(text: &str) {
+    static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(&[], &[]));
+    let Ok(file) = File::parse(&Arc::new(Script::Loose(text.to_owned())), &LIBRARY) else { return };
+    let mut templates = Templates::default();
+    templates.add("input", &file);
+    let _ = Runner::new(&LIBRARY, &templates, &Budget::default(), &Chance::default()).render("input", &Value::NIL);
 }
 
 /// The first line is a path, a pattern or a selector, and the rest is what it is tried on.

@@ -29,8 +29,10 @@ pub struct Options {
     pub save_config: bool,
     /// Lets strategic patches merge the lists whose keys a CRD, or a newer Kubernetes, declares.
     pub merge_crd_lists: bool,
-    /// Files and folders with CRDs that are not in the build.
+    /// CRDs and JSON Schemas that are not in the build: files, folders, URLs, and templates as kubeconform takes them.
     pub crds: Vec<PathBuf>,
+    /// Fetches the schemas that `# yaml-language-server` comments name by URL.
+    pub(crate) fetch_schemas: bool,
     /// The most threads, and the most subprocesses and fetches, to run at once. The default is a thread a core, and
     /// 16 fetches.
     pub jobs: Option<NonZeroUsize>,

@@ -9,6 +9,7 @@ mod inputs;
 pub(crate) mod out_dir;
 mod reach;
 mod render;
+mod schemas;
 pub(crate) mod search;
 mod select;
 pub(crate) mod strays;

@@ -13,6 +13,7 @@ mod parse;
 pub(crate) mod path;
 pub(crate) mod preserve;
 pub(crate) mod quote;
+mod repeats;
 pub(crate) mod retype;
 pub(crate) mod scalar;
 pub(crate) mod splice;
@@ -26,6 +27,7 @@ pub(crate) mod tests;
 pub(crate) use map::{Entry, Key, Map};
 pub(crate) use node::{Node, Style, Tag, Value};
 pub(crate) use parse::{too_deep, too_much_expansion};
+pub(crate) use repeats::find_repeated_keys;
 pub(crate) use stream::{
     PARALLEL_BYTES, Stream, parse_config, parse_fragment, parse_stream, parse_stream_in_order, truncated,
 };

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Level, code, suggest};
 use crate::kube::Release;
 use crate::kube::apis::{self, Api, group_of};
-use crate::kube::crds::Crds;
+use crate::kube::crds::{Crd, Crds};
 use crate::yaml::Node;
 
 /// What `release` has against the resource's API. It is an error if the server would refuse it.
@@ -54,11 +54,7 @@ pub(crate) fn unknown_api(resource: &Node, crds: &Crds) -> Option<Diagnostic> {
     let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
     let finding = |message| Diagnostic::finding(code::UNKNOWN_API, message).at(api_version_span(resource));
     if let Some(crd) = crds.of(resource) {
-        let version = api_version.rsplit('/').next().unwrap_or_default();
-        return crd.served_versions().all(|served| served != version).then(|| {
-            finding(format!("the CRD of {kind} does not serve `{api_version}`"))
-                .note(format_args!("it serves {}", suggest::list(crd.served_versions(), 5)))
-        });
+        return unserved(resource, crd);
     }
     let in_group = || apis::all().iter().filter(|api| group_of(api.api_version) == group_of(api_version));
     if apis::find(api_version, kind).is_some() || in_group().next().is_none() {
@@ -70,6 +66,16 @@ pub(crate) fn unknown_api(resource: &Node, crds: &Crds) -> Option<Diagnostic> {
     Some(match elsewhere.max_by_key(|api| api.first) {
         Some(api) => unknown.hint(format_args!("use `{}`", api.api_version)),
         None => unknown.suggest(kind, in_group().map(|api| api.kind)),
+    })
+}
+
+pub(super) fn unserved(resource: &Node, crd: Crd) -> Option<Diagnostic> {
+    let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
+    let version = api_version.rsplit('/').next().unwrap_or_default();
+    crd.served_versions().all(|served| served != version).then(|| {
+        Diagnostic::finding(code::UNKNOWN_API, format_args!("the CRD of {kind} does not serve `{api_version}`"))
+            .at(api_version_span(resource))
+            .note(format_args!("it serves {}", suggest::list(crd.served_versions(), 5)))
     })
 }
 

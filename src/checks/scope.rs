@@ -1,14 +1,51 @@
-//! Namespaces on kinds that have none.
+//! Namespaces on kinds that have none, and none on objects that were meant to get one.
 
 use foldhash::HashSet;
+use indexmap::IndexMap;
 
-use crate::diagnostic::{Diagnostic, Policy, code};
+use super::Objects;
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Diagnostic, code};
+use crate::kube::crds::Crd;
+use crate::kube::printed::{subject, title};
+use crate::kube::types;
 use crate::kustomize::resource::Resource;
+use crate::yaml::Node;
 
-pub(crate) fn run(resources: &[Resource], policy: &Policy, findings: &mut Vec<Diagnostic>) {
-    if policy.wants(code::CLUSTER_SCOPED_NAMESPACE) {
-        findings.extend(namespaces_on_cluster_scoped_kinds(resources));
+pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) {
+    if objects.policy.wants(code::CLUSTER_SCOPED_NAMESPACE) {
+        findings.extend(namespaces_on_cluster_scoped_kinds(objects.resources));
     }
+    findings.extend(charts_without_namespace(objects));
+}
+
+/// One finding for each chart. helm gives its namespace only to the templates that ask for it.
+fn charts_without_namespace(&Objects { resources, crds, .. }: &Objects) -> Vec<Diagnostic> {
+    let mut by_chart: IndexMap<_, Vec<&Node>> = IndexMap::new();
+    for resource in resources.iter().filter(|resource| resource.id().namespace.is_empty()) {
+        let Some(namespace) = &resource.books.chart_namespace else { continue };
+        let (id, node) = (resource.id(), &resource.node);
+        let built_in = types::kind(&id.api_version, &id.kind).map(|kind| kind.namespaced);
+        if built_in.or(crds.of(node).map(Crd::is_namespaced)) == Some(true) {
+            by_chart.entry((namespace.span, namespace.value.as_str())).or_default().push(node);
+        }
+    }
+    let finding = |((entry, namespace), objects): ((Span, &str), Vec<&Node>)| {
+        let which = match objects.len() {
+            1 => format!("{} of this chart is", title(objects[0])),
+            many => format!("{} and {} more of this chart's objects are", title(objects[0]), many - 1),
+        };
+        Diagnostic::finding(
+            code::CHART_WITHOUT_NAMESPACE,
+            format_args!("{which} left without the namespace `{namespace}`"),
+        )
+        .at(entry)
+        .about(subject(objects[0], "metadata.namespace"))
+        .related(objects[0].span, "its template sets none")
+        .note("kustomize's `namespace` passes over what a chart renders, so whoever applies it chooses")
+        .hint("set `metadata.namespace` with a patch")
+    };
+    by_chart.into_iter().map(finding).collect()
 }
 
 fn namespaces_on_cluster_scoped_kinds(resources: &[Resource]) -> impl Iterator<Item = Diagnostic> {

@@ -1,98 +1,106 @@
-//! Finding, offline, what the API server would refuse. When in doubt it says nothing.
+//! Finding, offline, what the API server would refuse to create. When in doubt it says nothing.
 
+mod admission;
 mod built_in;
+mod constraints;
+mod crd;
+mod crd_schema;
 mod custom;
-mod names;
+mod data;
+mod defaults;
+mod lists;
+mod metadata;
+mod network;
+mod pod;
+mod resources;
+mod rules;
+mod scalars;
+mod workloads;
 
-use std::fmt::{self, Display};
-
-use crate::diagnostic::source::Span;
-use crate::diagnostic::{Code, Diagnostic, code};
+use super::faults::Faults;
+use crate::apply;
+use crate::diagnostic::{Diagnostic, code};
+use crate::kube::Release;
 use crate::kube::crds::CustomKind;
 use crate::kube::names::NameRule;
-use crate::kube::printed::{subject, title};
 use crate::kube::types::{self, Kind};
-use crate::yaml::{Key, Node, Tag};
+use crate::yaml::{Entry, Node, Tag};
 
-pub(crate) fn built_in(resource: &Node, kind: &Kind, findings: &mut Vec<Diagnostic>) {
-    let mut validator = Validator { resource, findings };
+/// The release whose rules hold when none is named: the newest whose server they were held against.
+const ASKED_MINOR: u32 = 34;
+
+pub(crate) fn built_in(object: &Node, kind: &Kind, release: Option<&Release>) -> Vec<Diagnostic> {
+    let object = &without_sops(object);
+    let mut validator = Validator::new(object, release);
     validator.identity(kind.name_rule, kind.namespaced);
-    validator.structure(resource, kind.root(), Path::Root);
+    validator.structure(object, kind.root(), true);
+    validator.faults.findings(object)
 }
 
-pub(crate) fn custom(resource: &Node, kind: &CustomKind, namespaced: bool, findings: &mut Vec<Diagnostic>) {
-    let mut validator = Validator { resource, findings };
+pub(crate) fn custom(object: &Node, kind: &CustomKind, namespaced: bool, release: Option<&Release>) -> Vec<Diagnostic> {
+    let object = &defaults::as_stored(&without_sops(object), kind);
+    let mut validator = Validator::new(object, release);
     validator.identity(NameRule::Subdomain(253), namespaced);
-    if let Some(metadata) = resource.get("metadata") {
-        validator.structure(metadata, types::object_meta(), Path::Key(&Path::Root, "metadata"));
+    if let Some(metadata) = object.get("metadata") {
+        validator.structure(metadata, types::object_meta(), true);
     }
-    validator.custom_resource(kind);
+    validator.faults.append(custom::check(object, kind));
+    validator.faults.findings(object)
 }
 
-#[derive(Clone, Copy)]
-enum Path<'a> {
-    Root,
-    Key(&'a Path<'a>, &'a str),
-    Index(&'a Path<'a>, usize),
+/// SOPS takes its own section away when it decrypts an object.
+fn without_sops(object: &Node) -> Node {
+    let mut plain = object.clone();
+    if apply::is_encrypted(object) {
+        plain.as_map_mut().map(|map| map.remove("sops"));
+    }
+    plain
 }
 
-impl Display for Path<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Path::Root => Ok(()),
-            Path::Key(Path::Root, key) => f.write_str(key),
-            Path::Key(parent, key) => write!(f, "{parent}.{key}"),
-            Path::Index(parent, index) => write!(f, "{parent}[{index}]"),
-        }
-    }
+/// What the server has against the type and the metadata of an object within a custom resource.
+fn embedded(object: &Node) -> Faults {
+    let mut validator = Validator::new(object, None);
+    validator.embedded_identity();
+    validator.faults
 }
 
 struct Validator<'a> {
-    resource: &'a Node,
-    findings: &'a mut Vec<Diagnostic>,
+    object: &'a Node,
+    release: Option<&'a Release>,
+    minor: u32,
+    faults: Faults,
+    /// How many maps and lists so far were a placeholder or of another type.
+    unreadable: usize,
 }
 
-impl Validator<'_> {
-    /// Messages name the field and never quote its value, which may be secret.
-    fn finding(&self, code: &'static Code, span: Span, path: Path, fault: impl Display) -> Diagnostic {
-        Diagnostic::finding(code, format_args!("`{path}` of {} {fault}", title(self.resource)))
-            .at(span)
-            .at(self.resource.span)
-            .about(subject(self.resource, path))
+impl<'a> Validator<'a> {
+    fn new(object: &'a Node, release: Option<&'a Release>) -> Self {
+        let minor = release.map_or(ASKED_MINOR, |release| release.minor);
+        Validator { object, release, minor, faults: Faults::default(), unreadable: 0 }
     }
 
-    fn unknown_field<'k>(&mut self, key: &Key, path: Path, known: impl IntoIterator<Item = &'k str>) {
-        let finding = self.finding(code::UNKNOWN_FIELD, key.span, path, "is not a known field");
-        self.findings.push(finding.suggest(&key.text, known));
-    }
-
-    fn missing_field(&mut self, span: Span, path: Path) {
-        self.findings.push(self.finding(code::MISSING_FIELD, span, path, "is required"));
-    }
-
-    fn wrong_type(&mut self, node: &Node, path: Path, wanted: &str) {
-        let finding = self.finding(
-            code::WRONG_TYPE,
-            node.span,
-            path,
-            format_args!("has to be {wanted}, not {}", node.describe()),
-        );
-        self.findings.push(match (node.as_scalar(), node.tag, wanted) {
-            (Some(_), _, "a string") => finding.hint("put it in quotes"),
-            (_, Tag::Str, _) if Node::plain(node.text(), node.span).tag != Tag::Str => {
-                finding.hint("remove the quotes")
-            }
-            _ => finding,
-        });
-    }
-
-    fn invalid_value(&mut self, node: &Node, path: Path, wanted: &str, hint: impl Display) {
-        self.findings
-            .push(self.finding(code::INVALID_VALUE, node.span, path, format_args!("is not {wanted}")).hint(hint));
+    fn kind(&self) -> &'a str {
+        self.object.text_at(&["kind"])
     }
 }
 
-/// Flux, clusterctl and envsubst fill these in after the build, so their text and type say nothing yet.
-fn is_placeholder(text: &str) -> bool {
-    text.contains("${")
+fn unknown_field<'k>(entry: &Entry, known: impl IntoIterator<Item = &'k str>) -> Diagnostic {
+    Diagnostic::finding(code::UNKNOWN_FIELD, "is not a known field").suggest(&entry.key.text, known)
+}
+
+fn wrong_type(node: &Node, wanted: &str) -> Diagnostic {
+    let finding = Diagnostic::finding(code::WRONG_TYPE, format_args!("has to be {wanted}, not {}", node.describe()));
+    match (node.as_scalar(), node.tag, wanted) {
+        (Some(_), _, "a string") => finding.hint("put it in quotes"),
+        (_, Tag::Str, _) if Node::plain(node.text(), node.span).tag != Tag::Str => finding.hint("remove the quotes"),
+        _ => finding,
+    }
+}
+
+/// Says which values a field takes, and which was probably meant.
+fn not_among<'k>(node: &Node, choices: impl Iterator<Item = &'k str> + Clone) -> Diagnostic {
+    let choices = choices.filter(|choice| !choice.is_empty());
+    let listed = crate::diagnostic::suggest::list(choices.clone(), 12);
+    let wanted = if choices.clone().count() == 1 { listed } else { format!("one of {listed}") };
+    super::faults::invalid(format_args!("has to be {wanted}")).suggest(node.text(), choices)
 }

@@ -40,9 +40,12 @@ pub(super) struct BuildFlags {
     /// Let strategic patches merge a custom resource's lists by the keys that its CRD declares
     #[arg(long)]
     merge_crd_lists: bool,
-    /// Read more CRDs from this file or folder
+    /// Read more CRDs or JSON Schemas from this file, folder, URL or kubeconform template
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
+    /// Fetch the schemas that `# yaml-language-server` comments name by URL
+    #[arg(long)]
+    fetch_schemas: bool,
     /// The most threads, and the most subprocesses and fetches, to run at once [default: a thread a core, 16 fetches]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -87,6 +90,7 @@ impl BuildFlags {
             save_config: self.save_config,
             merge_crd_lists: self.merge_crd_lists,
             crds: self.crds,
+            fetch_schemas: self.fetch_schemas,
             jobs: self.jobs,
             fetch: FetchOptions {
                 offline: self.external.offline,

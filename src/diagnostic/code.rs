@@ -48,6 +48,7 @@ macro_rules! codes {
 codes! {
     DESTRUCTIVE_REMOVAL = warning("destructive-removal");
     IMMUTABLE_FIELD = warning("immutable-field");
+    BROKEN_REFERENCE = warning("broken-reference");
     BROKEN_ROOT = warning("broken-root");
     NOT_COMPARED = warning("not-compared");
     KUSTOMIZE_REFUSES = warning("kustomize-refuses");
@@ -96,6 +97,15 @@ codes! {
     MISSING_FIELD = strict("missing-field");
     INVALID_NAME = strict("invalid-name");
     INVALID_VALUE = strict("invalid-value");
+    UNEVALUATED_RULE = note("unevaluated-rule");
+    UNUSUAL_NODE_PORT = note("unusual-node-port");
+    MISSING_REFERENCE = strict("missing-reference");
+    SELECTS_NOTHING = strict("selects-nothing");
+    DUPLICATE_KEY = strict("duplicate-key");
+    CHART_WITHOUT_NAMESPACE = strict("chart-without-namespace");
+    LOST_NULL_VALUE = strict("lost-null-value");
+    UNUSABLE_SCHEMA = note("unusable-schema");
+    DUPLICATE_ENV = strict("duplicate-env");
     ALWAYS_CONFIGURED = note("always-configured");
     NOT_VALIDATED = note("not-validated");
 }

@@ -27,12 +27,14 @@ const SILENCES_PER_DOWNLOAD: u32 = 20;
 pub(crate) struct HttpError {
     /// Whether the server wants credentials, or other ones.
     pub(crate) is_denied: bool,
+    /// Whether the server says that there is no such file.
+    pub(crate) is_absent: bool,
     pub(crate) diagnostic: Diagnostic,
 }
 
 impl From<Diagnostic> for HttpError {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { is_denied: false, diagnostic }
+        Self { is_denied: false, is_absent: false, diagnostic }
     }
 }
 
@@ -136,7 +138,9 @@ impl Fetcher {
             }
             if !status.is_success() {
                 let is_denied = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-                let error = HttpError { is_denied, diagnostic: failure(&format!("the server answered {status}")) };
+                let is_absent = status == StatusCode::NOT_FOUND;
+                let error =
+                    HttpError { is_denied, is_absent, diagnostic: failure(&format!("the server answered {status}")) };
                 let is_passing = status.is_server_error()
                     || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
                 return if is_passing { Attempt::Passing(error) } else { Attempt::Final(Err(error)) };

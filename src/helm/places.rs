@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Caller;
 use super::builtin::{Given, Unused};
-use crate::diagnostic::source::{SourceName, Span};
+use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Node, retype};
 
@@ -35,7 +35,7 @@ impl<'a> Places<'a> {
                 }
                 Written::Tree(tree) => {
                     let mut spans = HashMap::default();
-                    pair(&given.tree, tree, &mut spans);
+                    pair(&given.tree, tree, caller.sources, &mut spans);
                     places.printed.push((given, spans));
                 }
             }
@@ -69,13 +69,17 @@ impl<'a> Places<'a> {
     }
 }
 
-fn pair(read: &Node, written: &Node, spans: &mut HashMap<Span, Span>) {
-    read.items().iter().zip(written.items()).for_each(|(read, written)| pair(read, written, spans));
+fn pair(read: &Node, written: &Node, sources: &Sources, spans: &mut HashMap<Span, Span>) {
+    read.items().iter().zip(written.items()).for_each(|(read, written)| pair(read, written, sources, spans));
     if let Some(map) = written.as_map() {
         for entry in read.entries() {
             let Some(original) = map.entry(&retype::key_v11(&entry.key)) else { continue };
-            spans.insert(entry.key.span, original.key.span);
-            pair(&entry.value, &original.value, spans);
+            // A merge keeps the key of the text below, and takes the value of the text above.
+            let (key, value) = (original.key.span, original.value.span);
+            let is_overridden = original.value.as_map().is_none()
+                && sources.find(value).is_some_and(|(text, _)| text.offset(key).is_none());
+            spans.insert(entry.key.span, if is_overridden { value } else { key });
+            pair(&entry.value, &original.value, sources, spans);
         }
     }
     // A block map starts where its first key does, and the key is what is pointed at.

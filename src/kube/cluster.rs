@@ -1,13 +1,18 @@
-//! Asking kubectl's current context what it serves.
+//! Asking kubectl's current context what it serves, and for its CRDs.
 
 use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
+use super::names::NameRule;
+use super::printed;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::process::{self, Command};
+use crate::yaml::{Key, Node, emit};
 
 /// Long enough to sign in, when a credential plugin opens a browser.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -62,13 +67,38 @@ fn get<T: serde::de::DeserializeOwned>(path: &str) -> Result<T> {
         .map_err(|error| Diagnostic::error(format_args!("cannot read the cluster's answer to `{path}`: {error}")))
 }
 
+/// The name and the YAML of each CRD, without what only says where and when it was installed.
+pub(crate) fn crds(context: Option<&str>) -> Result<Vec<(String, String)>> {
+    let context = context.map(|name| format!("--context={name}"));
+    let arguments = ["get", "customresourcedefinitions.v1.apiextensions.k8s.io", "--output=json"];
+    let answer = kubectl(&Vec::from_iter(arguments.into_iter().chain(context.as_deref())))?;
+    let list: Value = serde_json::from_slice(&answer)
+        .map_err(|error| Diagnostic::error(format_args!("cannot read the cluster's list of CRDs: {error}")))?;
+    let saved = |crd: &Value| {
+        // The name becomes that of a file.
+        let name = crd["metadata"]["name"].as_str().filter(|name| NameRule::Subdomain(253).accepts(name));
+        let name = name.ok_or_else(|| Diagnostic::error("the cluster lists a CRD with no valid name"))?;
+        let mut kept = json!({ "apiVersion": crd["apiVersion"], "kind": crd["kind"], "metadata": { "name": name }, "spec": crd["spec"] });
+        kept["spec"].as_object_mut().map(|spec| spec.remove("conversion"));
+        Ok((name.to_owned(), emit::document(&as_node(&kept), &mut Vec::new())?))
+    };
+    list["items"].as_array().into_iter().flatten().map(saved).collect()
+}
+
+fn as_node(value: &Value) -> Node {
+    match value {
+        Value::String(text) => printed::string(text, Span::NONE),
+        Value::Array(items) => Node::list(items.iter().map(as_node).collect(), Span::NONE),
+        Value::Object(fields) => Node::map(
+            fields.iter().map(|(key, value)| (Key::quoted(key, Span::NONE), as_node(value))).collect(),
+            Span::NONE,
+        ),
+        other => Node::plain(other.to_string(), Span::NONE),
+    }
+}
+
 fn kubectl(arguments: &[&str]) -> Result<Vec<u8>> {
     let output = process::run(Command::new("kubectl").args(arguments), Vec::new(), Some(TIMEOUT))
-        .map_err(|error| Diagnostic::error(format_args!("cannot run `kubectl`: {error}")))
-        .and_then(|output| output.success("`kubectl`"));
-    output.map(|output| output.stdout).map_err(|error| {
-        error
-            .note("`--kube-version cluster` asks kubectl's current context")
-            .hint("give a version, such as `1.31`, to work offline")
-    })
+        .map_err(|error| Diagnostic::error(format_args!("cannot run `kubectl`: {error}")))?;
+    Ok(output.success("`kubectl`")?.stdout)
 }

@@ -1,30 +1,72 @@
-//! Reading the CRDs under `--crds`.
+//! Reading CRDs from files: those under `--crds`, and those that lie anywhere in a repository.
 
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
+use memchr::memmem;
+
+use super::catalog::{self, Access, Catalog};
+use super::crds::{Crds, is_crd};
+use super::printed::as_printed;
 use crate::diagnostic::source::{self, SourceName, Sources, display_path, has_manifest_extension};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kube::crds::{Crds, is_crd};
-use crate::kube::printed::as_printed;
+use crate::fetch::is_http;
 use crate::system::files::View;
 use crate::util::parallel;
 use crate::yaml::{self, Node};
 
-pub(crate) fn load(paths: &[PathBuf], view: &View, sources: &Sources) -> Result<Crds> {
-    let mut crds = Crds::default();
-    for path in paths {
-        let found = parallel::map(&files(path, view)?, true, |file| read(file, view, sources));
-        let found: Vec<Vec<Node>> = found.into_iter().collect::<Result<_>>()?;
-        if found.iter().all(Vec::is_empty) {
-            return Err(Diagnostic::error(format_args!(
-                "`--crds` found no CustomResourceDefinition in `{}`",
-                display_path(path)
-            ))
-            .hint("name a file or a directory with CRDs of `apiextensions.k8s.io/v1`"));
+const KIND: &str = "CustomResourceDefinition";
+
+/// Each of `given` is a file, a folder, a URL or a template.
+pub(crate) fn load(given: &[PathBuf], Access { view, sources, fetcher }: Access) -> Result<(Crds, Catalog)> {
+    let (mut crds, mut catalog) = (Crds::default(), Catalog::default());
+    for path in given {
+        let text = path.to_str().unwrap_or_default();
+        if text.contains("{{") || (is_http(text) && !has_manifest_extension(path)) {
+            if let Some(folder) = on_disk(path).filter(|folder| !view.is_folder(folder)) {
+                return Err(unreadable(&folder, "there is no such folder"));
+            }
+            catalog.add_template(text)?;
+            continue;
         }
-        crds.extend(found.iter().flatten());
+        let (schemas, found) = if is_http(text) {
+            (Vec::new(), vec![parse(SourceName::Label(text.to_owned()), fetcher.file(text)?.to_vec(), sources)])
+        } else {
+            let is_schema = |file: &PathBuf| catalog::is_named_as_schema(file) && view.is_file(file);
+            let (schemas, others): (Vec<_>, Vec<_>) = files(path, view)?.into_iter().partition(is_schema);
+            let read = |file: &PathBuf| {
+                let bytes = view.read_given(file).map_err(|error| unreadable(file, error))?;
+                parse(SourceName::File(file.clone()), bytes, sources)
+            };
+            (schemas, parallel::map(&others, true, read))
+        };
+        let found: Vec<Node> = found.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        if found.is_empty() && schemas.is_empty() {
+            return Err(Diagnostic::error(format_args!("`--crds` found no {KIND} in `{}`", display_path(path))).hint(
+                "name CRDs of `apiextensions.k8s.io/v1`, or JSON Schemas with names such as `certificate_v1.json`",
+            ));
+        }
+        crds.extend(&parallel::map(&found, true, as_printed).into_iter().collect::<Result<Vec<_>>>()?);
+        schemas.into_iter().for_each(|file| catalog.add_file(file));
     }
-    Ok(crds)
+    Ok((crds, catalog))
+}
+
+/// The file or folder that a value of `--crds` reads in, unless it is a URL.
+pub(crate) fn on_disk(given: &Path) -> Option<PathBuf> {
+    let fixed = given.components().take_while(|part| !part.as_os_str().to_string_lossy().contains("{{"));
+    (!given.to_str().is_some_and(is_http)).then(|| fixed.collect())
+}
+
+/// The CRDs of those files that mention one of `kinds`. What cannot be read, such as a chart's template, is passed over.
+pub(crate) fn among(files: &[PathBuf], kinds: &[&str], view: &View, sources: &Sources) -> Vec<Node> {
+    let kinds = AhoCorasick::new(kinds).ok();
+    let read = |file: &PathBuf| {
+        let bytes = view.read(file).ok().filter(|bytes| memmem::find(bytes, KIND.as_bytes()).is_some())?;
+        let is_wanted = kinds.as_ref().is_none_or(|kinds| kinds.is_match(&bytes));
+        is_wanted.then(|| parse(SourceName::File(file.clone()), bytes, sources))?.ok()
+    };
+    parallel::map(files, true, read).into_iter().flatten().flatten().collect()
 }
 
 /// The file itself, or the YAML and JSON files under a directory, in order.
@@ -40,17 +82,16 @@ fn files(path: &Path, view: &View) -> Result<Vec<PathBuf>> {
     Ok(files.filter(|file| has_manifest_extension(file) && !is_hidden(file) && view.is_file(file)).collect())
 }
 
-fn read(file: &Path, view: &View, sources: &Sources) -> Result<Vec<Node>> {
-    let bytes = view.read_given(file).map_err(|error| unreadable(file, error))?;
+fn parse(name: SourceName, bytes: Vec<u8>, sources: &Sources) -> Result<Vec<Node>> {
     let (text, ..) = source::decode(bytes);
     // A directory may hold much else, such as a chart's templates, which are not YAML at all.
-    if !text.contains("CustomResourceDefinition") {
+    if !text.contains(KIND) {
         return Ok(Vec::new());
     }
-    let documents = yaml::parse_stream(&*sources.add(SourceName::File(file.to_owned()), text)?)?.documents;
+    let documents = yaml::parse_stream(&*sources.add(name, text)?)?.documents;
     let objects =
         documents.iter().flat_map(|document| document.get("items").map_or(std::slice::from_ref(document), Node::items));
-    objects.filter(|object| is_crd(object)).map(as_printed).collect()
+    Ok(objects.filter(|object| is_crd(object)).cloned().collect())
 }
 
 fn unreadable(path: &Path, error: impl std::fmt::Display) -> Diagnostic {

@@ -5,6 +5,11 @@ use foldhash::HashMap;
 use super::apis::group_of;
 use crate::yaml::{Node, Tag};
 
+pub(crate) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
+pub(crate) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
+pub(crate) const PRESERVES_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
+pub(crate) const RULES: &str = "x-kubernetes-validations";
+
 /// CRDs by group and kind.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Crds(HashMap<(String, String), Node>);
@@ -14,17 +19,28 @@ pub(crate) struct Crds(HashMap<(String, String), Node>);
 pub(crate) struct Schema<'a>(pub(crate) &'a Node);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Crd<'a>(&'a Node);
+pub(crate) struct Crd<'a>(pub(crate) &'a Node);
 
 pub(crate) struct CustomKind<'a> {
     pub(crate) schema: Schema<'a>,
     /// The server ignores `status` in a manifest.
     pub(crate) has_status_subresource: bool,
+    /// The schema is a JSON Schema of its own, and no part of a CRD.
+    pub(crate) is_json_schema: bool,
 }
 
 pub(crate) fn is_crd(resource: &Node) -> bool {
     resource.text_at(&["kind"]) == "CustomResourceDefinition"
         && resource.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1"
+}
+
+/// The group and the kind that a CRD defines.
+pub(crate) fn defined_kind(crd: &Node) -> (&str, &str) {
+    (crd.text_at(&["spec", "group"]), crd.text_at(&["spec", "names", "kind"]))
+}
+
+pub(crate) fn kind_of_object(object: &Node) -> (&str, &str) {
+    (group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"]))
 }
 
 pub(crate) fn is_true(node: &Node, key: &str) -> bool {
@@ -35,8 +51,8 @@ impl Crds {
     /// Adds those of `resources` that are CRDs. A later one replaces an earlier one of the same kind.
     pub(crate) fn extend<'a>(&mut self, resources: impl IntoIterator<Item = &'a Node>) {
         for crd in resources.into_iter().filter(|resource| is_crd(resource)) {
-            let key = (crd.text_at(&["spec", "group"]).to_owned(), crd.text_at(&["spec", "names", "kind"]).to_owned());
-            self.0.insert(key, crd.clone());
+            let (group, kind) = defined_kind(crd);
+            self.0.insert((group.to_owned(), kind.to_owned()), crd.clone());
         }
     }
 
@@ -49,21 +65,33 @@ impl Crds {
     }
 
     pub(crate) fn of(&self, resource: &Node) -> Option<Crd<'_>> {
-        let group = group_of(resource.text_at(&["apiVersion"]));
-        self.0.get(&(group.to_owned(), resource.text_at(&["kind"]).to_owned())).map(Crd)
+        let (group, kind) = kind_of_object(resource);
+        self.0.get(&(group.to_owned(), kind.to_owned())).map(Crd)
     }
 
     pub(crate) fn kind_of(&self, resource: &Node) -> Option<CustomKind<'_>> {
-        let (_, name) = resource.text_at(&["apiVersion"]).split_once('/')?;
-        let version = self.of(resource)?.versions().iter().find(|version| version.text_at(&["name"]) == name)?;
-        Some(CustomKind {
-            schema: Schema(version.at(&["schema", "openAPIV3Schema"])?),
-            has_status_subresource: version.at(&["subresources", "status"]).is_some_and(|status| !status.is_null()),
-        })
+        self.of(resource)?.kind_of(resource)
+    }
+}
+
+impl<'a> CustomKind<'a> {
+    /// Such a schema does not say whether the server ignores `status`, so that is not judged.
+    pub(crate) fn of_json_schema(schema: &'a Node) -> Self {
+        CustomKind { schema: Schema(schema), has_status_subresource: true, is_json_schema: true }
     }
 }
 
 impl<'a> Crd<'a> {
+    pub(crate) fn kind_of(self, resource: &Node) -> Option<CustomKind<'a>> {
+        let (_, name) = resource.text_at(&["apiVersion"]).split_once('/')?;
+        let version = self.versions().iter().find(|version| version.text_at(&["name"]) == name)?;
+        Some(CustomKind {
+            schema: Schema(version.at(&["schema", "openAPIV3Schema"])?),
+            has_status_subresource: version.at(&["subresources", "status"]).is_some_and(|status| !status.is_null()),
+            is_json_schema: false,
+        })
+    }
+
     fn versions(self) -> &'a [Node] {
         self.0.at(&["spec", "versions"]).map_or(&[], Node::items)
     }
@@ -91,6 +119,17 @@ impl<'a> Schema<'a> {
 
     pub(crate) fn item(self) -> Option<Schema<'a>> {
         self.0.get("items").map(Schema)
+    }
+
+    /// The part of this document that a `$ref` such as `#/definitions/spec` names.
+    pub(crate) fn resolve(self, reference: &str) -> Option<Schema<'a>> {
+        let mut parts = reference.strip_prefix('#')?.split('/');
+        parts.next().filter(|anchor| anchor.is_empty())?;
+        let step = |node: &'a Node, part: &str| {
+            node.get(&part.replace("~1", "/").replace("~0", "~"))
+                .or_else(|| node.items().get(part.parse::<usize>().ok()?))
+        };
+        parts.try_fold(self.0, step).map(Schema)
     }
 
     pub(crate) fn default(self) -> Option<&'a Node> {

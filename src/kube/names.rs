@@ -6,6 +6,8 @@ pub(crate) enum NameRule {
     Segment,
     /// Lower-case letters, digits and inner dashes, up to this length.
     Label(usize),
+    /// A label of up to 63 that starts with a letter.
+    LetterLabel,
     /// Labels joined by dots, up to this length.
     Subdomain(usize),
     /// The key of a label: an optional subdomain and a slash, then a label value that is not empty.
@@ -32,6 +34,7 @@ impl NameRule {
         match self {
             Self::Segment => !matches!(text, "" | "." | "..") && !text.contains(['/', '%']),
             Self::Label(longest) => text.len() <= longest && is_word(text, is_lower, b"-"),
+            Self::LetterLabel => Self::Label(63).accepts(text) && text.as_bytes()[0].is_ascii_lowercase(),
             Self::Subdomain(longest) => {
                 text.len() <= longest && text.split('.').all(|part| is_word(part, is_lower, b"-"))
             }
@@ -59,12 +62,24 @@ impl NameRule {
         }
     }
 
+    /// Whether a name that starts with `text` can be valid.
+    pub(crate) fn accepts_prefix(self, text: &str) -> bool {
+        match text.strip_suffix('-').filter(|start| !start.is_empty()) {
+            Some(start) => self.accepts(&format!("{start}a")),
+            None => self.accepts(text),
+        }
+    }
+
     /// What the rule allows, to follow "use".
     pub(crate) fn describe(self) -> String {
         const ENDS: &str = "starting and ending with a letter or a digit";
         match self {
             Self::Segment => "a name without `/` or `%` that is not `.` or `..`".to_owned(),
             Self::Label(longest) => format!("at most {longest} lower-case letters, digits and `-`, {ENDS}"),
+            Self::LetterLabel => {
+                "at most 63 lower-case letters, digits and `-`, starting with a letter and not ending with `-`"
+                    .to_owned()
+            }
             Self::Subdomain(longest) => format!("at most {longest} lower-case letters, digits, `-` and `.`, {ENDS}"),
             Self::LabelValue => format!("at most 63 letters, digits, `-`, `_` and `.`, {ENDS}"),
             Self::LabelKey | Self::AnnotationKey => {

@@ -2,6 +2,8 @@
 
 const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+/// A quantity of `1`, in the billionths that [`nanos`] gives.
+pub(crate) const ONE: i128 = 1_000_000_000;
 const NANO: i32 = -9;
 const MILLI: i32 = -3;
 
@@ -26,6 +28,20 @@ struct Written<'a> {
 
 pub(crate) fn is_valid(text: &str) -> bool {
     Written::parse(text).is_some()
+}
+
+/// Its value in billionths, rounded up. `None` if it is no quantity, or is too large or too long to hold.
+pub(crate) fn nanos(text: &str) -> Option<i128> {
+    let written = Written::parse(text)?;
+    let mut number: u128 = format!("0{}{}", written.whole, written.fraction).parse().ok()?;
+    let mut exponent = -NANO - i32::try_from(written.fraction.len()).ok()?;
+    match written.suffix {
+        Suffix::Decimal(power) | Suffix::Exponent(power) => exponent = exponent.checked_add(power)?,
+        Suffix::Binary(power) => number = number.checked_mul(1024_u128.pow(power))?,
+    }
+    let scale = 10_u128.checked_pow(exponent.unsigned_abs())?;
+    let size = i128::try_from(if exponent < 0 { number.div_ceil(scale) } else { number.checked_mul(scale)? }).ok()?;
+    Some(if written.negative { -size } else { size })
 }
 
 /// What the server returns for `text`, rounded up to a thousandth if `milli`.

@@ -22,7 +22,11 @@ impl Release {
     pub(crate) fn resolve(text: &str, most_jobs: usize) -> Result<Self> {
         let text = text.trim();
         if text.eq_ignore_ascii_case("cluster") {
-            let (version, served) = cluster::discover(most_jobs)?;
+            let (version, served) = cluster::discover(most_jobs).map_err(|error| {
+                error
+                    .note("`--kube-version cluster` asks kubectl's current context")
+                    .hint("give a version, such as `1.31`, to work offline")
+            })?;
             let unreadable = || Diagnostic::error(format_args!("the cluster gives its version as `{version}`"));
             let (version, minor) = parse_version(&version).ok_or_else(unreadable)?;
             return Ok(Self { version, minor, served, is_cluster: true });

@@ -29,11 +29,12 @@ pub(crate) enum Type {
     StructOrOther(StructId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StructId(usize);
 
 #[derive(Debug)]
 pub(crate) struct Struct {
+    pub id: StructId,
     /// Such as `core/v1.Container`.
     pub name: &'static str,
     /// Sorted by name.
@@ -92,7 +93,7 @@ fn read_table(text: &'static str) -> Table {
                 let facts = Kind { root: table.ids[root], namespaced: scope == "namespaced", name_rule };
                 table.kinds.entry(api_version).or_default().insert(kind, facts);
             }
-            ["struct", name] => table.structs.push(Struct { name, fields: Vec::new() }),
+            ["struct", name] => table.structs.push(Struct { id: table.ids[name], name, fields: Vec::new() }),
             ["", name, ty, ref facts @ ..] => {
                 let value = |key| facts.iter().find_map(|fact| fact.strip_prefix(key));
                 let field = Field {
@@ -146,7 +147,12 @@ pub(crate) const OBJECT_META: &str = "meta/v1.ObjectMeta";
 
 /// The `metadata` of every object, custom resources included.
 pub(crate) fn object_meta() -> &'static Struct {
-    TABLE.ids[OBJECT_META].get()
+    named(OBJECT_META)
+}
+
+/// The struct with a name that our own code or tables spell out.
+pub(crate) fn named(name: &str) -> &'static Struct {
+    TABLE.ids[name].get()
 }
 
 impl Kind {

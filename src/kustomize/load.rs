@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use crate::diagnostic::source::{SourceName, Sources, Span, display_path};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Policy, Result, code};
 use crate::fetch::{Fetcher, is_http};
 use crate::kustomize::file::FILE_NAMES;
 use crate::options::{LoadRestrictor, Options};
@@ -41,13 +41,29 @@ pub(crate) struct Loader {
     /// By the top of the work tree.
     checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
     restricted: bool,
+    finds_repeated_keys: bool,
     files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
 }
 
 impl Loader {
-    pub(crate) fn new(view: View, sources: Arc<Sources>, options: &Options, fetcher: Arc<Fetcher>) -> Self {
+    pub(crate) fn new(
+        view: View,
+        sources: Arc<Sources>,
+        options: &Options,
+        policy: &Policy,
+        fetcher: Arc<Fetcher>,
+    ) -> Self {
         let restricted = options.load_restrictor == LoadRestrictor::RootOnly;
-        Loader { view, sources, fetcher, checkouts: Mutex::default(), restricted, files: Mutex::default() }
+        let finds_repeated_keys = policy.wants(code::DUPLICATE_KEY);
+        Loader {
+            view,
+            sources,
+            fetcher,
+            checkouts: Mutex::default(),
+            restricted,
+            finds_repeated_keys,
+            files: Mutex::default(),
+        }
     }
 
     /// The folder that the user named.
@@ -120,13 +136,16 @@ impl Loader {
     pub(crate) fn yaml_at(&self, folder: &Folder, path: PathBuf, length: u64) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(path.as_os_str().to_owned()).or_default().clone();
         let (bytes, name) = (|| read(self.view_of(folder), &path, length), || folder.source_name(&path));
-        let load = || YamlFile::decode(bytes()?, name(), &self.sources).map(Arc::new);
+        let load = || YamlFile::decode(bytes()?, name(), &self.sources, self.finds_repeated_keys).map(Arc::new);
         cell.get_or_init(load).clone()
     }
 
     /// YAML that is written in a kustomization's own field.
     pub(crate) fn inline(&self, text: &str, span: Span) -> Result<Arc<YamlFile>> {
-        Ok(Arc::new(YamlFile::new(self.sources.add(SourceName::Embedded(span), text.to_owned())?)))
+        Ok(Arc::new(YamlFile::new(
+            self.sources.add(SourceName::Embedded(span), text.to_owned())?,
+            self.finds_repeated_keys,
+        )))
     }
 
     /// The name and content of a folder's kustomization file.

@@ -7,6 +7,8 @@ pub(crate) mod metadata;
 mod read;
 mod trail;
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
 pub(crate) use bookkeeping::{INTERNAL_PREFIX, is_internal_annotation};
@@ -19,6 +21,7 @@ use crate::diagnostic::Result;
 use crate::diagnostic::source::Span;
 use crate::kustomize::schema::Schema;
 use crate::yaml::Node;
+use crate::yaml::de::Text;
 
 /// What a generated resource does when the build already has one with its id.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,6 +60,8 @@ pub(crate) struct Bookkeeping {
     pub(crate) needs_hash: bool,
     /// `namespace` passes over what helm rendered.
     pub(crate) from_helm: bool,
+    /// The namespace that its chart was given, at the place to blame if it ends up with none. kustomize has no such record.
+    pub(crate) chart_namespace: Option<Arc<Text>>,
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Policy, Report, Result, fold};
 use crate::fetch::Fetcher;
 use crate::fetch::charts::Charts;
 use crate::helm::Helm;
+use crate::kube::catalog::{Access, Catalog};
 use crate::kube::crds::Crds;
 use crate::kube::{Release, crd_files};
 use crate::options::Options;
@@ -48,7 +49,7 @@ pub(crate) struct Snapshot {
     pub(crate) policy: Policy,
     pub(crate) services: Arc<Services>,
     pub(crate) loader: Loader,
-    given_crds: OnceLock<Result<Crds>>,
+    given: OnceLock<Result<(Crds, Catalog)>>,
 }
 
 impl Snapshot {
@@ -59,8 +60,8 @@ impl Snapshot {
         policy: Policy,
         services: Arc<Services>,
     ) -> Self {
-        let loader = Loader::new(view, sources, &options, services.fetcher.clone());
-        Snapshot { options, policy, services, loader, given_crds: OnceLock::new() }
+        let loader = Loader::new(view, sources, &options, &policy, services.fetcher.clone());
+        Snapshot { options, policy, services, loader, given: OnceLock::new() }
     }
 
     /// What `kustomize build` would see: the disk, with no boundary and no settings but the options.
@@ -83,14 +84,25 @@ impl Snapshot {
         &self.loader.sources
     }
 
-    /// The CRDs under `--crds`, read on first use.
-    pub(crate) fn given_crds(&self) -> Result<Crds> {
-        if let Some(crds) = self.given_crds.get() {
-            return crds.clone();
+    pub(crate) fn access(&self) -> Access<'_> {
+        Access { view: self.view(), sources: self.sources(), fetcher: &self.services.fetcher }
+    }
+
+    /// What `--crds` names, read on first use.
+    fn given(&self) -> Result<&(Crds, Catalog)> {
+        if self.given.get().is_none() {
+            // Read outside the cell: a job that waits for a cell can deadlock rayon.
+            let _ = self.given.set(crd_files::load(&self.options.crds, self.access()));
         }
-        // Read outside the cell: a job that waits for a cell can deadlock rayon.
-        let crds = crd_files::load(&self.options.crds, self.view(), self.sources());
-        self.given_crds.get_or_init(|| crds).clone()
+        self.given.wait().as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn given_crds(&self) -> Result<Crds> {
+        Ok(self.given()?.0.clone())
+    }
+
+    pub(crate) fn catalog(&self) -> Result<&Catalog> {
+        Ok(&self.given()?.1)
     }
 
     pub(crate) fn report(&self, diagnostic: Diagnostic) -> Report {

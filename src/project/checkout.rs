@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::GitUrl;
+use crate::kube::crd_files;
 use crate::kustomize::steps::plugin::plugin_home;
 use crate::options::Options;
 use crate::system::cache;
@@ -157,8 +158,9 @@ fn boundary(disk: &View, opening: Opening, options: &Options) -> Boundary {
     // A link in the repository may be the work of the change, so where it leads does not count as named.
     let is_at_home = |path: &Path| home.as_ref().is_some_and(|home| disk.absolute(path).starts_with(&home.top));
     let mut boundary = Boundary::default();
-    let outside = options.crds.iter().filter(|path| !is_at_home(path)).chain(opening.allowed);
-    boundary.named.extend(outside.map(|path| disk.destination(path)));
+    let crds = options.crds.iter().filter_map(|given| crd_files::on_disk(given)).filter(|path| !is_at_home(path));
+    let outside = crds.chain(opening.allowed.iter().cloned());
+    boundary.named.extend(outside.map(|path| disk.destination(&path)));
     let urls = opening.paths.iter().filter_map(|path| GitUrl::parse(path.to_str()?)?.local_path());
     boundary.named.extend(urls.map(|path| disk.destination(&path)));
     boundary.folders.extend(plugin_home().filter(|_| options.runs_plugins()).map(|home| disk.destination(&home)));

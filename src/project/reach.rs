@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::survey::Survey;
+use crate::kube::crd_files;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::plan::Link;
 use crate::system::files::View;
@@ -19,7 +20,8 @@ pub(crate) fn meanings(view: &View, typed: &Path) -> Vec<PathBuf> {
 /// What has a bearing on every root.
 pub(super) fn read_by_all(snapshot: &Snapshot) -> Paths {
     let view = snapshot.view();
-    snapshot.options.crds.iter().flat_map(|path| view.route(&view.absolute(path), Path::new(""))).collect()
+    let crds = snapshot.options.crds.iter().filter_map(|given| crd_files::on_disk(given));
+    crds.flat_map(|path| view.route(&view.absolute(&path), Path::new(""))).collect()
 }
 
 /// For each unit of a survey, whether it or anything that it includes reads a changed path.

@@ -1,12 +1,14 @@
 //! Rendering targets: build, check, rewrite, print.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::schemas::{self, FoundCrds};
 use super::{Target, inputs};
 use crate::apply;
 use crate::checks::{self, Objects};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::kube::crds::is_crd;
 use crate::kube::printed::as_printed;
 use crate::kube::secrets;
 use crate::kustomize::Snapshot;
@@ -78,9 +80,36 @@ impl<'a> Renderer<'a> {
         parallel::map(&Vec::from_iter(0..self.count), true, |&index| sink(index, self.output(index)))
     }
 
+    /// The reports of each target, where a CRD of any target, or in any file of `trees`, serves all.
+    pub(crate) fn check(&self, trees: &[PathBuf]) -> Vec<Vec<Report>> {
+        let snapshot = self.snapshot;
+        let first_pass = parallel::map(&Vec::from_iter(0..self.count), true, |&index| {
+            let mut unvalidated = Vec::new();
+            let output = self.render(index, |objects| {
+                unvalidated = objects;
+                Ok(Vec::new())
+            })?;
+            let crds = output.resources.into_iter().map(|resource| resource.node).filter(is_crd);
+            Ok((output.reports, unvalidated, Vec::from_iter(crds)))
+        });
+        let built = || first_pass.iter().flatten();
+        let found = FoundCrds::gather(snapshot, built().flat_map(|it| &it.1), built().flat_map(|it| &it.2), trees);
+        parallel::map(&first_pass, true, |outcome: &Result<_>| {
+            let whole = outcome.as_ref().map_err(Clone::clone).and_then(|(reports, unvalidated, _)| {
+                Ok([reports.clone(), snapshot.reports(schemas::validate(snapshot, unvalidated, &found)?)].concat())
+            });
+            whole.unwrap_or_else(|error| vec![snapshot.report(error)])
+        })
+    }
+
     pub(crate) fn output(&self, index: usize) -> Result<Output> {
+        self.render(index, |objects| schemas::validate(self.snapshot, &objects, &FoundCrds::default()))
+    }
+
+    /// `validate` gets the objects for which the target has no schema.
+    fn render(&self, index: usize, validate: impl FnOnce(Vec<Node>) -> Result<Vec<Diagnostic>>) -> Result<Output> {
         let mut built = self.builder.build(index)?;
-        let documents = self.prepare(&mut built).and_then(|()| built.print());
+        let documents = self.prepare(&mut built, validate).and_then(|()| built.print());
         // A plain build with nothing to say prints no text but its output.
         let snapshot = self.snapshot;
         if documents.is_err()
@@ -96,7 +125,11 @@ impl<'a> Renderer<'a> {
     }
 
     /// Runs the checks, and then the opt-in rewrites. A plain build does neither.
-    fn prepare(&self, Built { resources, findings, .. }: &mut Built) -> Result<()> {
+    fn prepare(
+        &self,
+        Built { resources, findings, .. }: &mut Built,
+        validate: impl FnOnce(Vec<Node>) -> Result<Vec<Diagnostic>>,
+    ) -> Result<()> {
         let Snapshot { options, policy, services, .. } = self.snapshot;
         let (mut crds, release) = (self.snapshot.given_crds()?, services.release.as_ref());
         if let Some(release) = release {
@@ -111,7 +144,9 @@ impl<'a> Renderer<'a> {
         let printed: Vec<Node> = printed.into_iter().collect::<Result<_>>()?;
         crds.extend(&printed);
         if policy.is_thorough {
-            checks::run(&Objects { resources, printed: &printed, crds: &crds, release, options, policy }, findings)?;
+            let objects = Objects { resources, printed: &printed, crds: &crds, release, options, policy };
+            let unvalidated = checks::run(&objects, findings)?;
+            findings.extend(validate(unvalidated)?);
         }
         let rewrite = |object: &Node| {
             let mut found = Vec::new();

@@ -25,8 +25,7 @@ pub(crate) fn check(snapshot: &Snapshot, checkout: &Checkout, paths: &[PathBuf],
 }
 
 fn findings(snapshot: &Snapshot, scope: &Scope) -> Result<Vec<Cause>> {
-    let by_root = Renderer::new(snapshot, &scope.targets)?
-        .each(|_, output| output.map_or_else(|error| vec![snapshot.report(error)], |output| output.reports));
+    let by_root = Renderer::new(snapshot, &scope.targets)?.check(&scope.repositories);
     let strays = scope.strays.iter().filter_map(|path| strays::finding(&snapshot.loader, path)).collect();
     let built = scope.targets.iter().zip(by_root).map(|(target, reports)| (Some(target.name.as_str()), reports));
     let all = built.chain([(None, snapshot.reports(strays))]);

@@ -1,5 +1,6 @@
 //! `diff`: what a change does to the rendered resources, or how two overlays differ.
 
+mod links;
 mod revision;
 pub(crate) mod sections;
 
@@ -92,8 +93,14 @@ impl Diff {
         for root in &mut self.roots {
             let of_changes =
                 root.changes.iter_mut().flat_map(|change| std::mem::take(&mut change.hazards)).collect::<Vec<_>>();
-            root.hazards =
-                root.own_hazard().into_iter().chain(of_changes).filter(|it| snapshot.policy.wants(it.code)).collect();
+            let of_links = std::mem::take(&mut root.hazards);
+            root.hazards = root
+                .own_hazard()
+                .into_iter()
+                .chain(of_changes)
+                .chain(of_links)
+                .filter(|it| snapshot.policy.wants(it.code))
+                .collect();
             if !rules.shows_secrets {
                 root.changes.iter_mut().for_each(|change| change.mask(&finder));
                 root.hazards.iter_mut().for_each(|it| it.message = finder.mask_text(&it.message, MASK).into_owned());

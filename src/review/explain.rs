@@ -93,7 +93,10 @@ impl Traced {
 
     /// Each value that a field had, as YAML, oldest first. `None` is a removal.
     pub(crate) fn history(&self, field: &str) -> Result<Vec<(Author, Option<String>)>> {
-        let (blame, path, resource) = (self.blame(), path::split(field), self.resource());
+        let (blame, mut path, resource) = (self.blame(), path::split(field), self.resource());
+        if path::follow(&resource.node, &path).ok().and_then(|lookup| lookup.found()).is_none() {
+            path = path::split(&path::with_dotted_indexes(field));
+        }
         let states = blame.states(&path)?;
         let writes = blame.writes(path.last().map_or("", String::as_str), &states);
         if writes.is_empty() {

@@ -32,3 +32,11 @@ pub(crate) const CHART_FILE_BYTES: u64 = 5 << 20;
 pub(crate) const CHART_FILES: usize = 50_000;
 /// Levels of subcharts.
 pub(crate) const SUBCHART_DEPTH: usize = 32;
+/// The text of one CEL rule.
+pub(crate) const CEL_BYTES: usize = 32 << 10;
+/// Levels of nesting in one CEL rule, as in the API server.
+pub(crate) const CEL_DEPTH: u16 = 250;
+/// Values, and runs of eight bytes, that the CEL rules of one object go through.
+pub(crate) const CEL_STEPS: usize = 10_000_000;
+/// Times that `$ref` is followed for one object.
+pub(crate) const SCHEMA_REFERENCES: usize = 100_000;

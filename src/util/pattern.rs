@@ -137,6 +137,12 @@ pub(crate) fn compile(pattern: &str) -> Result<Arc<Regex>, String> {
     Ok(regex)
 }
 
+/// What is wrong with a pattern in Go's syntax. It costs far less than compiling it.
+pub(crate) fn syntax_error(pattern: &str) -> Option<String> {
+    let parse = |text: String| regex_syntax::ast::parse::Parser::new().parse(&text).map_err(|it| it.kind().to_string());
+    syntax::translate(pattern).and_then(parse).err()
+}
+
 #[derive(Debug)]
 pub(crate) struct InvalidPattern {
     pub(crate) pattern: String,

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Entry;
-use super::typed::duplicate_key;
+use super::repeats::duplicate_key;
 use crate::diagnostic::Result;
 use crate::util::parallel;
 

@@ -42,6 +42,12 @@ pub(crate) fn split(path: &str) -> Vec<String> {
     parts
 }
 
+/// `containers[0].image`, as findings and the API server write it, becomes `containers.0.image`.
+pub(crate) fn with_dotted_indexes(path: &str) -> String {
+    let index = regex::Regex::new(r"\.?\[(\d+)\]").expect("a valid pattern");
+    index.replace_all(path, ".$1").into_owned()
+}
+
 /// Adds a key to a path, so that [`split`] gives it back.
 pub(crate) fn join_key(path: &str, key: &str) -> String {
     let key = match key.contains('.') {

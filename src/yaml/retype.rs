@@ -3,8 +3,9 @@
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::quote::ScannedText;
+use super::repeats::duplicate_key;
 use super::scalar::{self, Resolved};
-use super::typed::{Typed, duplicate_key};
+use super::typed::Typed;
 use super::{Key, Map, Node, Style, Tag, Value};
 use crate::diagnostic::{Diagnostic, Result};
 

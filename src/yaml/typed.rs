@@ -147,11 +147,3 @@ pub(crate) fn refused(what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::finding(code::KUSTOMIZE_REFUSES, format_args!("kustomize fails on {what}"))
         .note("krender renders it, but Flux, Argo CD and `kubectl -k` will not")
 }
-
-pub(super) fn duplicate_key(first: &Key, second: &Key) -> Diagnostic {
-    Diagnostic::error(format_args!("the key `{}` appears twice in one map", first.text))
-        .at(second.span)
-        .label("second time")
-        .related(first.span, "first time")
-        .hint("remove one, or check the indentation and that a `---` stands between resources")
-}

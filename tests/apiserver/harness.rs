@@ -81,6 +81,10 @@ pub fn build(directory: impl AsRef<Path>, flags: &str) -> Run {
     )
 }
 
+pub fn krender(directory: impl AsRef<Path>, arguments: &str) -> Run {
+    run(Command::new(env!("CARGO_BIN_EXE_krender")).current_dir(directory).args(arguments.split(' ')), "")
+}
+
 pub fn tree(files: &[(&str, &str)]) -> TempDir {
     let directory = TempDir::new().unwrap();
     for (name, text) in files {

@@ -244,7 +244,7 @@ fn encrypted_objects_and_placeholders_are_left_for_later() {
     let encrypted =
         "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: 'ENC[a]'}\nsops: {mac: 'ENC[b]'}";
     let run = build_manifest(encrypted, "--strict --normalize");
-    assert_eq!((run.findings(), &run.stdout), (vec!["note[not-validated]"], &build_manifest(encrypted, "").stdout));
+    assert_eq!((run.findings(), &run.stdout), (vec![], &build_manifest(encrypted, "").stdout));
     let templated = "apiVersion: v1\nkind: Service\nmetadata: {name: '${NAME}'}\nspec: {ports: [{port: '${PORT}'}]}";
     assert_eq!(build_manifest(templated, "--strict").stderr, "");
 }
@@ -259,11 +259,13 @@ fn fields_of_a_live_object_are_warnings_and_are_dropped() {
 #[test]
 fn one_port_for_two_protocols_is_a_warning_even_when_normalized() {
     let service = |second| {
-        format!("apiVersion: v1\nkind: Service\nmetadata: {{name: a}}\nspec: {{ports: [{{port: 53}}, {second}]}}")
+        format!(
+            "apiVersion: v1\nkind: Service\nmetadata: {{name: a}}\nspec: {{ports: [{{name: a, port: 53}}, {second}]}}"
+        )
     };
-    let run = build_manifest(&service("{port: 53, protocol: UDP}"), "--strict --normalize");
+    let run = build_manifest(&service("{name: b, port: 53, protocol: UDP}"), "--strict --normalize");
     assert_eq!((run.succeeded, run.findings()), (false, vec!["warning[ambiguous-port]"]));
-    assert_eq!(build_manifest(&service("{port: 54, protocol: UDP}"), "--strict").stderr, "");
+    assert_eq!(build_manifest(&service("{name: b, port: 54, protocol: UDP}"), "--strict").stderr, "");
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn every_case_gives_its_recorded_result() {
             let folder = repository(suite).join(case);
             let run = krender(&folder, &["build"]);
             if folder.join("refused").exists() {
-                return run.fails_with(&["error: "]);
+                return run.fails_with(&["error"]);
             }
             assert_eq!(run.output(), std::fs::read_to_string(folder.join("expected.yaml")).unwrap(), "{case}");
         });

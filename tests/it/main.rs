@@ -3,6 +3,11 @@
 mod apply;
 mod architecture;
 mod cases;
+#[path = "../cel_cases/mod.rs"]
+mod cel_cases;
+#[path = "../chart_cases/mod.rs"]
+mod chart_cases;
+mod charts;
 mod command_line;
 mod edit;
 mod limits;
@@ -11,3 +16,4 @@ mod many_roots;
 mod random_tree;
 mod review;
 mod support;
+mod validation;

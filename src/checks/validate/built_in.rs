@@ -1,92 +1,132 @@
-//! Checking a built-in object against the Go types of its fields.
+//! Checking a built-in object against the Go types of its fields, and handing each struct to the rules about it.
 
-use super::{Path, Validator, is_placeholder};
-use crate::kube::base64;
-use crate::kube::printed::{self, as_str, present};
-use crate::kube::quantity;
-use crate::kube::types::{Struct, Type};
-use crate::yaml::{Node, Tag};
+use super::{Validator, unknown_field, wrong_type};
+use crate::checks::faults::{invalid, missing};
+use crate::checks::read::is_placeholder;
+use crate::diagnostic::{Diagnostic, code};
+use crate::kube::printed::{self, present};
+use crate::kube::types::{Field, Struct, Type};
+use crate::kube::{base64, constraints, fields, quantity, time};
+use crate::yaml::{Entry, Node, Tag};
 
 impl Validator<'_> {
-    pub(super) fn structure(&mut self, node: &Node, structure: &Struct, path: Path) {
+    /// Where `is_checked` is false, the server reads the values and asks nothing more of them.
+    pub(super) fn structure(&mut self, node: &Node, structure: &Struct, is_checked: bool) {
+        let rules = if is_checked { constraints::of(structure) } else { &[] };
+        let unreadable = self.unreadable;
         for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
-            let path = Path::Key(&path, &entry.key.text);
-            match structure.field(&entry.key.text) {
-                Some(field) => self.value(&entry.value, &field.ty, path),
-                None => self.unknown_field(&entry.key, path, structure.fields.iter().map(|field| field.name)),
-            }
+            let Some(field) = self.field(entry, structure) else { continue };
+            let is_discarded = field.name == "status" && matches!(field.ty, Type::Struct(_));
+            let is_checked = is_checked && !is_discarded && !self.is_unchecked(node, field.name, rules);
+            self.value(&entry.value, &field.ty, is_checked);
         }
-        for field in structure.fields.iter().filter(|field| field.required && !is_in_status(path)) {
-            let value = present(node, field.name);
-            let is_blank = |value| !field.pointer && field.ty == Type::String && as_str(value) == Some("");
-            if value.is_none_or(is_blank) {
-                self.missing_field(value.unwrap_or(node).span, Path::Key(&path, field.name));
-            }
-        }
-        self.names(node, structure, path);
-    }
-
-    fn value(&mut self, node: &Node, ty: &Type, path: Path) {
-        if node.is_null() || is_placeholder(node.text()) {
+        if !is_checked {
             return;
         }
-        let fits = |range: std::ops::RangeInclusive<i64>| {
-            node.tag == Tag::Int && node.text().parse().is_ok_and(|integer| range.contains(&integer))
+        for field in structure.fields.iter().filter(|field| field.required) {
+            self.required(node, field);
+        }
+        for rule in rules {
+            self.constraint(node, rule);
+        }
+        if self.unreadable == unreadable {
+            self.across_fields(node, structure);
+        }
+    }
+
+    /// The field that an entry sets, if the release has it.
+    fn field<'s>(&mut self, entry: &Entry, structure: &'s Struct) -> Option<&'s Field> {
+        let field = structure.field(&entry.key.text);
+        let unknown = |fault| Diagnostic::finding(code::UNKNOWN_FIELD, fault);
+        let finding = match self.release.and_then(|it| Some((it, fields::releases_with(structure, &entry.key.text)?))) {
+            Some((release, having)) if release.table_minor() < *having.start() => {
+                unknown(format!("is not a field in {release}: it is new in 1.{}", having.start()))
+            }
+            Some((release, having)) if release.table_minor() > *having.end() => {
+                unknown(format!("is not a field in {release}: it was last in 1.{}", having.end()))
+            }
+            None if field.is_none() && !is_placeholder(&entry.key.text) => {
+                unknown_field(entry, structure.fields.iter().map(|field| field.name))
+            }
+            _ => return field,
         };
-        let is_int32 = || fits(i32::MIN.into()..=i32::MAX.into());
+        self.faults.add_on_key(entry, finding);
+        None
+    }
+
+    fn required(&mut self, node: &Node, field: &Field) {
+        let finding = match (present(node, field.name), &field.ty) {
+            (None, _) => missing("is required"),
+            _ if field.pointer => return,
+            (Some(value), Type::String | Type::IntOrString) if printed::as_str(value) == Some("") => {
+                missing("is required")
+            }
+            (Some(value), Type::List(_)) if value.as_list().is_some_and(<[_]>::is_empty) => {
+                missing("needs at least one item")
+            }
+            (Some(value), Type::Int32 | Type::IntOrString) if value.tag == Tag::Int && value.text() == "0" => {
+                invalid("cannot be 0")
+            }
+            _ => return,
+        };
+        self.faults.add_on_field(node, field.name, finding);
+    }
+
+    pub(super) fn value(&mut self, node: &Node, ty: &Type, is_checked: bool) {
         match ty {
+            // A null in a list is read as the item's zero.
+            Type::Struct(id) if node.is_null() => self.structure(node, id.get(), is_checked),
+            _ if node.is_null() => {}
             Type::Struct(id) | Type::StructOrOther(id) if node.as_map().is_some() => {
-                self.structure(node, id.get(), path)
+                self.structure(node, id.get(), is_checked);
             }
             Type::Map(inner) if node.as_map().is_some() => {
-                node.entries()
-                    .iter()
-                    .for_each(|entry| self.value(&entry.value, inner, Path::Key(&path, &entry.key.text)));
+                for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
+                    self.value(&entry.value, inner, is_checked);
+                }
             }
             Type::List(inner) if node.as_list().is_some() => {
-                node.items()
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, item)| self.value(item, inner, Path::Index(&path, index)));
+                node.items().iter().for_each(|item| self.value(item, inner, is_checked));
             }
-            Type::Struct(_) | Type::Map(_) => self.wrong_type(node, path, "a map"),
-            Type::List(_) => self.wrong_type(node, path, "a list"),
-            // Go also takes bytes as a list of numbers.
-            Type::Bytes if node.as_list().is_some() => {}
-            Type::String | Type::Time | Type::Bytes if node.tag != Tag::Str => self.wrong_type(node, path, "a string"),
-            Type::Bytes if base64::decode(node.text()).is_none() => {
-                self.invalid_value(
-                    node,
-                    path,
-                    "valid base64",
-                    "encode it, with its `=` padding; a Secret takes text in `stringData`",
-                );
+            _ => {
+                self.unreadable += usize::from(matches!(ty, Type::Struct(_) | Type::Map(_) | Type::List(_)));
+                if let Some(finding) = misfit(node, ty).filter(|_| !is_placeholder(node.text())) {
+                    self.faults.add(node, finding);
+                }
             }
-            Type::Bool if node.tag != Tag::Bool => self.wrong_type(node, path, "a boolean"),
-            Type::Int32 if !is_int32() => self.wrong_type(node, path, "a 32-bit integer"),
-            Type::Int64 if !fits(i64::MIN..=i64::MAX) => self.wrong_type(node, path, "a 64-bit integer"),
-            Type::Float if !matches!(node.tag, Tag::Int | Tag::Float) => self.wrong_type(node, path, "a number"),
-            Type::IntOrString if node.tag != Tag::Str && !is_int32() => {
-                self.wrong_type(node, path, "an integer or a string")
-            }
-            Type::Quantity { .. } if !printed::as_quantity_text(node).is_some_and(|text| quantity::is_valid(&text)) => {
-                self.invalid_value(
-                    node,
-                    path,
-                    "a quantity",
-                    "write a number with a suffix such as `m`, `k`, `M`, `Mi` or `Gi`",
-                );
-            }
-            _ => {}
         }
     }
 }
 
-/// The server decodes a manifest's `status`, and then discards it.
-fn is_in_status(path: Path) -> bool {
-    match path {
-        Path::Root => false,
-        Path::Key(Path::Root, key) => key == "status",
-        Path::Key(parent, _) | Path::Index(parent, _) => is_in_status(*parent),
-    }
+/// Why a value that is not looked into cannot be read as this type.
+fn misfit(node: &Node, ty: &Type) -> Option<Diagnostic> {
+    let is_int32 = || node.tag == Tag::Int && node.text().parse::<i32>().is_ok();
+    let wanted = match ty {
+        Type::Struct(_) | Type::Map(_) => "a map",
+        Type::List(_) => "a list",
+        // Go also takes bytes as a list of numbers.
+        Type::Bytes if node.as_list().is_some_and(|items| items.iter().all(|item| item.tag == Tag::Int)) => {
+            return None;
+        }
+        Type::String | Type::Time | Type::Bytes if node.tag != Tag::Str => "a string",
+        Type::Bool if node.tag != Tag::Bool => "a boolean",
+        Type::Int32 if !is_int32() => "a 32-bit integer",
+        Type::Int64 if node.tag != Tag::Int || node.text().parse::<i64>().is_err() => "a 64-bit integer",
+        Type::Float if !matches!(node.tag, Tag::Int | Tag::Float) => "a number",
+        Type::IntOrString if node.tag != Tag::Str && !is_int32() => "an integer or a string",
+        Type::StructOrOther(_) if node.as_scalar().is_some() && node.tag != Tag::Bool => "a map",
+        Type::Bytes if base64::decode(node.text()).is_none() => {
+            let hint = "encode it, with its `=` padding; a Secret takes text in `stringData`";
+            return Some(invalid("is not valid base64").hint(hint));
+        }
+        Type::Time if time::instant(node.text()).is_none() => {
+            return Some(invalid("is not a time").hint("write one such as `2024-01-31T12:00:00Z`"));
+        }
+        Type::Quantity { .. } if !printed::as_quantity_text(node).is_some_and(|text| quantity::is_valid(&text)) => {
+            let hint = "write a number with a suffix such as `m`, `k`, `M`, `Mi` or `Gi`";
+            return Some(invalid("is not a quantity").hint(hint));
+        }
+        _ => return None,
+    };
+    Some(wrong_type(node, wanted))
 }

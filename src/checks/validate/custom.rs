@@ -1,69 +1,288 @@
-//! Checking a custom resource against the structure that its CRD declares.
+//! Checking a custom resource against the schema of its CRD, or against a JSON Schema.
 
-use super::{Path, Validator, is_placeholder};
-use crate::diagnostic::suggest;
-use crate::kube::crds::{CustomKind, Schema};
+use super::{defaults, lists, not_among, scalars, unknown_field, wrong_type};
+use crate::checks::faults::{Faults, invalid, missing};
+use crate::checks::read::is_placeholder;
+use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::kube::cel::{self, Verdict};
+use crate::kube::crds::{CustomKind, EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
 use crate::kube::printed::present;
+use crate::util::{limits, pattern};
 use crate::yaml::{Node, Tag};
 
 const OBJECT_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-impl Validator<'_> {
-    pub(super) fn custom_resource(&mut self, kind: &CustomKind) {
-        let mut resource = self.resource.clone();
-        if let Some(map) = resource.as_map_mut().filter(|_| kind.has_status_subresource) {
-            map.remove("status");
-        }
-        self.custom_map(&resource, kind.schema, true, Path::Root);
+pub(super) fn check(object: &Node, kind: &CustomKind) -> Faults {
+    let mut walk = Walk::new(kind.schema, kind.is_json_schema);
+    walk.value(object, kind.schema, Role::Object);
+    walk.faults.append(walk.unevaluated);
+    walk.faults
+}
+
+/// Whether a schema's `default` is a value that the schema takes.
+pub(super) fn accepts_default(default: &Node, schema: Schema) -> bool {
+    let mut value = default.clone();
+    defaults::complete(&mut value, schema);
+    let mut walk = Walk::new(schema, false);
+    walk.value(&value, schema, Role::Field);
+    walk.faults.len() == 0 || default.as_map().is_some_and(|map| map.is_empty())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// The whole object, which has `apiVersion`, `kind` and `metadata` whatever its schema says.
+    Object,
+    Field,
+    /// Under `oneOf` and its kin, where a schema only narrows values, and lists only some of the fields.
+    Alternative,
+}
+
+struct Walk<'a> {
+    /// What `$ref` points into.
+    document: Schema<'a>,
+    /// A JSON Schema takes unknown fields unless it says otherwise, and a CRD refuses them.
+    is_json_schema: bool,
+    faults: Faults,
+    unevaluated: Faults,
+    /// How many values so far were placeholders, or could not be judged.
+    doubts: usize,
+    references: usize,
+    depth: usize,
+    budget: cel::Budget,
+}
+
+impl<'a> Walk<'a> {
+    fn new(document: Schema<'a>, is_json_schema: bool) -> Self {
+        let (faults, unevaluated, budget) = Default::default();
+        Walk { document, is_json_schema, faults, unevaluated, doubts: 0, references: 0, depth: 0, budget }
     }
 
-    fn custom_map(&mut self, node: &Node, schema: Schema, is_object: bool, path: Path) {
-        let takes_any = schema.has("x-kubernetes-preserve-unknown-fields") || schema.has("additionalProperties");
-        for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
-            let (name, path) = (entry.key.text.as_str(), Path::Key(&path, &entry.key.text));
-            match schema.child(name) {
-                _ if is_object && OBJECT_FIELDS.contains(&name) => {}
-                Some(child) => self.custom_value(&entry.value, child, path),
-                None if takes_any => {}
-                None => self.unknown_field(&entry.key, path, schema.properties().map(|(name, _)| name)),
-            }
-        }
-        for name in schema.list("required").iter().map(Node::text) {
-            if present(node, name).is_none() && schema.child(name).and_then(Schema::default).is_none() {
-                self.missing_field(node.span, Path::Key(&path, name));
-            }
-        }
+    fn give_up(&mut self, node: &Node, what: &str, why: impl std::fmt::Display) {
+        let finding = Diagnostic::finding(code::UNEVALUATED_RULE, format_args!("has {what} that was not evaluated"));
+        self.unevaluated.add(node, finding.note(why));
+        self.doubts += 1;
     }
 
-    fn custom_value(&mut self, node: &Node, schema: Schema, path: Path) {
-        if node.is_null() || is_placeholder(node.text()) {
+    fn value(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+        if is_placeholder(node.text()) {
+            if schema.0.get("x-kubernetes-validations").is_some() {
+                self.give_up(node, "a CEL rule", "it reads a value that is not known yet");
+            }
+            self.doubts += 1;
             return;
         }
-        let (fits, wanted) = match schema.text("type") {
-            _ if schema.has("x-kubernetes-int-or-string") => {
-                (matches!(node.tag, Tag::Int | Tag::Str), "an integer or a string")
-            }
-            "object" => (node.as_map().is_some(), "a map"),
-            "array" => (node.as_list().is_some(), "a list"),
-            "string" => (node.tag == Tag::Str, "a string"),
-            "boolean" => (node.tag == Tag::Bool, "a boolean"),
-            "integer" => (node.tag == Tag::Int, "an integer"),
-            "number" => (matches!(node.tag, Tag::Int | Tag::Float), "a number"),
-            _ => (true, ""),
-        };
-        let choices = schema.list("enum");
-        if !fits {
-            self.wrong_type(node, path, wanted);
-        } else if node.as_map().is_some() {
-            self.custom_map(node, schema, schema.has("x-kubernetes-embedded-resource"), path);
-        } else if let (Some(items), Some(item_schema)) = (node.as_list(), schema.item()) {
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(index, item)| self.custom_value(item, item_schema, Path::Index(&path, index)));
-        } else if !choices.is_empty() && !choices.iter().any(|choice| choice.same_content(node)) {
-            let hint = format!("use one of {}", suggest::list(choices.iter().map(Node::text), 12));
-            self.invalid_value(node, path, "a value that its CRD allows", hint);
+        if schema.0.text() == "false" {
+            return self.faults.add(node, invalid("cannot be set"));
+        }
+        if node.is_null() && (schema.has("nullable") || self.is_json_schema) {
+            return;
+        }
+        if let Some(wanted) = misfit(node, schema) {
+            return self.faults.add(node, wrong_type(node, &wanted));
+        }
+        let before = self.faults.len();
+        if node.as_map().is_some() {
+            self.map(node, schema, role);
+        }
+        for keyword in schema.0.entries() {
+            self.keyword(node, &keyword.key.text, &keyword.value, schema, role);
+        }
+        // Like the server, which runs no rules on values that they were not written for.
+        if self.faults.len() == before && !node.is_null() {
+            self.rules(node, schema);
         }
     }
+
+    fn keyword(&mut self, node: &Node, keyword: &str, argument: &'a Node, schema: Schema<'a>, role: Role) {
+        let inner = if role == Role::Alternative { role } else { Role::Field };
+        match keyword {
+            "description" | "type" | "properties" => {}
+            "items" if argument.as_list().is_none() => {
+                let skipped = schema.list("prefixItems").len();
+                node.items().iter().skip(skipped).for_each(|item| self.value(item, Schema(argument), inner));
+            }
+            "items" | "prefixItems" => {
+                node.items().iter().zip(argument.items()).for_each(|(item, its)| self.value(item, Schema(its), inner));
+            }
+            "enum" if !argument.items().is_empty() && !argument.items().iter().any(|it| it.same_content(node)) => {
+                self.faults.add(node, not_among(node, argument.items().iter().map(Node::text_unless_null)));
+            }
+            "const" if !argument.same_content(node) => {
+                self.faults.add(node, not_among(node, std::iter::once(argument.text())));
+            }
+            "pattern" if node.tag == Tag::Str => match pattern::compile(argument.text()) {
+                Ok(regex) if regex.is_match(node.text()) => {}
+                Ok(_) => {
+                    let finding = invalid("does not match the pattern of its schema");
+                    self.faults.add(node, finding.note(format_args!("the pattern is `{}`", argument.text())));
+                }
+                Err(why) => self.give_up(node, "a pattern", why),
+            },
+            "allOf" => argument.items().iter().for_each(|part| self.value(node, Schema(part), Role::Alternative)),
+            "anyOf" | "oneOf" => self.alternatives(node, argument.items(), keyword == "oneOf"),
+            "not" if self.attempt(node, argument).is_some_and(|faults| faults.len() == 0) => {
+                self.faults.add(node, invalid("has a form that its schema rules out"));
+            }
+            "if" => {
+                let branch = self.attempt(node, argument).map(|faults| if faults.len() == 0 { "then" } else { "else" });
+                if let Some(branch) = branch.and_then(|branch| schema.0.get(branch)) {
+                    self.value(node, Schema(branch), Role::Alternative);
+                }
+            }
+            "$ref" => self.reference(node, argument.text(), role),
+            "x-kubernetes-list-type" | "uniqueItems" => lists::check_distinct(node, schema, &mut self.faults),
+            _ => {
+                if let Some(finding) = scalars::breach(node, keyword, argument, schema) {
+                    self.faults.add(node, finding);
+                }
+            }
+        }
+    }
+
+    fn map(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+        let is_embedded = schema.has(EMBEDDED);
+        let others = schema.0.get("additionalProperties").map(Node::text);
+        let is_open = match others {
+            Some("false") => false,
+            Some(_) => true,
+            None => self.is_json_schema || role == Role::Alternative || schema.has(PRESERVES_UNKNOWN),
+        };
+        let inner = if role == Role::Alternative { role } else { Role::Field };
+        for entry in node.entries() {
+            let name = entry.key.text.as_str();
+            let is_standard = (role == Role::Object || is_embedded) && OBJECT_FIELDS.contains(&name);
+            let patterns = schema.0.get("patternProperties").map_or([].as_slice(), Node::entries);
+            let by_pattern =
+                patterns.iter().find(|it| pattern::compile(&it.key.text).map_or(true, |it| it.is_match(name)));
+            match schema
+                .0
+                .at(&["properties", name])
+                .or(by_pattern.map(|it| &it.value))
+                .map(Schema)
+                .or(schema.child(name))
+            {
+                Some(_) if is_standard && self.is_json_schema => {}
+                Some(child) if is_standard => self.value(&entry.value, child, Role::Alternative),
+                Some(child) => self.value(&entry.value, child, inner),
+                None if is_open || is_standard || is_placeholder(name) || entry.value.is_null() => {}
+                None => self.faults.add_on_key(entry, unknown_field(entry, schema.properties().map(|(name, _)| name))),
+            }
+        }
+        if is_embedded && role == Role::Field {
+            self.faults.append(super::embedded(node));
+        }
+        let standard = OBJECT_FIELDS[..2].iter().copied().filter(|_| is_embedded);
+        for name in schema.list("required").iter().map(Node::text).chain(standard) {
+            if node.get(name).is_none() {
+                self.faults.add_on_field(node, name, missing("is required"));
+            }
+        }
+    }
+
+    /// What a schema has against a value. `None` if it has nothing, but could not judge all of it.
+    fn attempt(&mut self, node: &Node, schema: &'a Node) -> Option<Faults> {
+        let (outer, doubts) = (std::mem::take(&mut self.faults), self.doubts);
+        self.value(node, Schema(schema), Role::Alternative);
+        let faults = std::mem::replace(&mut self.faults, outer);
+        (faults.len() > 0 || self.doubts == doubts).then_some(faults)
+    }
+
+    fn alternatives(&mut self, node: &Node, choices: &'a [Node], only_one: bool) {
+        let attempts: Vec<Option<Faults>> = choices.iter().map(|choice| self.attempt(node, choice)).collect();
+        let fitting = attempts.iter().flatten().filter(|faults| faults.len() == 0).count();
+        let keys = || choices.iter().flat_map(|choice| Schema(choice).list("required")).map(Node::text);
+        let finding = match fitting {
+            0 if !attempts.is_empty() && attempts.iter().all(Option::is_some) => {
+                let mut typed = choices.iter().zip(attempts).filter(|(it, _)| misfit(node, Schema(it)).is_none());
+                match (typed.next(), typed.next()) {
+                    (None, _) => {
+                        let wanted: Vec<String> = choices.iter().filter_map(|it| misfit(node, Schema(it))).collect();
+                        wrong_type(node, &wanted.join(" or "))
+                    }
+                    (Some((_, only)), None) => return self.faults.append(only.unwrap_or_default()),
+                    _ if keys().next().is_some() && keys().all(|key| node.get(key).is_none()) => {
+                        missing(format_args!("needs one of {}", suggest::list(keys(), 8)))
+                    }
+                    _ => invalid("fits none of the forms that its schema allows"),
+                }
+            }
+            2.. if only_one => match suggest::list(keys().filter(|key| node.get(key).is_some()), 8) {
+                set if set.is_empty() => invalid("fits several of the forms in its schema, and has to fit one"),
+                set => invalid(format_args!("can have only one of {set}")),
+            },
+            _ => return,
+        };
+        self.faults.add(node, finding);
+    }
+
+    fn reference(&mut self, node: &Node, target: &str, role: Role) {
+        self.references += 1;
+        if self.references > limits::SCHEMA_REFERENCES || self.depth > limits::NESTING {
+            return self.give_up(node, "a `$ref`", "the schema's references go round in a circle, or are too many");
+        }
+        let Some(schema) = self.document.resolve(target) else {
+            return self.give_up(node, "a `$ref`", format_args!("`{target}` is not within the schema's own file"));
+        };
+        self.depth += 1;
+        self.value(node, schema, role);
+        self.depth -= 1;
+    }
+
+    fn rules(&mut self, node: &Node, schema: Schema) {
+        let rules = schema.list(RULES);
+        if rules.is_empty() {
+            return;
+        }
+        let subject = cel::Subject::new(node, schema, is_placeholder);
+        for rule in rules {
+            let text = rule.text_at(&["rule"]);
+            let why = match subject.judge(text, Schema(rule).has("optionalOldSelf"), &mut self.budget) {
+                Verdict::Holds => continue,
+                Verdict::Unknown(why) => {
+                    self.give_up(node, "a CEL rule", format_args!("{why}: `{}`", one_line(text)));
+                    continue;
+                }
+                Verdict::Fails(why) => why,
+            };
+            let message = present(rule, "message").map(Node::text);
+            let mut finding =
+                invalid(format_args!("breaks a rule of its schema: {}", one_line(message.unwrap_or(text))));
+            if let Some(why) = why {
+                finding = finding.note(why);
+            }
+            if message.is_some() {
+                finding = finding.note(format_args!("the rule is `{}`", one_line(text)));
+            }
+            let path = rule.text_at(&["fieldPath"]).split('.').skip(1);
+            let place = path.scan(node, |at, key| at.get(key).inspect(|inner| *at = inner)).last();
+            self.faults.add(place.unwrap_or(node), finding);
+        }
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The types that a schema takes, if the value has none of them.
+fn misfit(node: &Node, schema: Schema) -> Option<String> {
+    let test = |ty: &Node| match ty.text() {
+        "object" => (node.as_map().is_some(), "a map"),
+        "array" => (node.as_list().is_some(), "a list"),
+        "string" => (node.tag == Tag::Str, "a string"),
+        "boolean" => (node.tag == Tag::Bool, "a boolean"),
+        "integer" => (node.tag == Tag::Int, "an integer"),
+        "number" => (matches!(node.tag, Tag::Int | Tag::Float), "a number"),
+        "null" => (node.is_null(), "null"),
+        _ => (true, ""),
+    };
+    if schema.has(INT_OR_STRING) || schema.text("format") == "int-or-string" {
+        return (!matches!(node.tag, Tag::Int | Tag::Str)).then(|| "an integer or a string".to_owned());
+    }
+    let types = schema.0.get("type")?;
+    let tests = types.as_list().unwrap_or(std::slice::from_ref(types)).iter().map(test);
+    if tests.clone().any(|(fits, _)| fits) {
+        return None;
+    }
+    Some(tests.map(|(_, name)| name).filter(|name| *name != "null").collect::<Vec<_>>().join(" or "))
 }

@@ -16,6 +16,8 @@ pub(crate) struct YamlFile {
     pub(crate) source: Arc<Source>,
     /// How it was saved, if that keeps kustomize from seeing its `---` lines.
     hides_separators: Option<&'static str>,
+    /// Only a thorough run pays for that walk.
+    finds_repeated_keys: bool,
     resources: OnceLock<Parsed<Vec<Resource>>>,
     config: OnceLock<Parsed<Node>>,
     json_patch: OnceLock<Parsed<JsonPatch>>,
@@ -27,10 +29,11 @@ pub(crate) struct YamlFile {
 }
 
 impl YamlFile {
-    pub(crate) fn new(source: Arc<Source>) -> Self {
+    pub(crate) fn new(source: Arc<Source>, finds_repeated_keys: bool) -> Self {
         YamlFile {
             source,
             hides_separators: None,
+            finds_repeated_keys,
             resources: OnceLock::new(),
             config: OnceLock::new(),
             json_patch: OnceLock::new(),
@@ -40,7 +43,12 @@ impl YamlFile {
         }
     }
 
-    pub(crate) fn decode(bytes: Vec<u8>, name: SourceName, sources: &Sources) -> Result<Self> {
+    pub(crate) fn decode(
+        bytes: Vec<u8>,
+        name: SourceName,
+        sources: &Sources,
+        finds_repeated_keys: bool,
+    ) -> Result<Self> {
         let (text, encoding, malformed) = source::decode(bytes);
         let hides_separators = match encoding == encoding_rs::UTF_8 {
             true => memchr::memmem::find(text.as_bytes(), b"\r---").map(|_| "with bare CR line ends"),
@@ -51,7 +59,7 @@ impl YamlFile {
             let error = Diagnostic::error(format_args!("this file is not valid {}", encoding.name()));
             return Err(error.at(source.span(source.text.find('\u{fffd}').unwrap_or(0))).hint("save it as UTF-8"));
         }
-        Ok(YamlFile { hides_separators, ..YamlFile::new(source) })
+        Ok(YamlFile { hides_separators, ..YamlFile::new(source, finds_repeated_keys) })
     }
 
     /// Notes that an entry lists the file as resources, and parses it if that is the first.
@@ -103,12 +111,21 @@ impl YamlFile {
             let finding = yaml::truncated(format_args!("reads only the first document of a file saved {how}"));
             findings.push(finding.at(second.span).hint("save it as UTF-8, with LF or CRLF line ends"));
         }
+        if self.finds_repeated_keys {
+            stream.documents.iter().for_each(|document| yaml::find_repeated_keys(document, &mut findings));
+        }
         Ok((read_resources(stream, &mut findings)?, findings))
     }
 
     /// The file as settings: its first document, in YAML 1.1.
     pub(crate) fn config(&self, findings: &mut Vec<Diagnostic>) -> Result<&Node> {
-        once(&self.config, findings, |found| yaml::parse_config(&self.source, found))
+        once(&self.config, findings, |found| {
+            let settings = yaml::parse_config(&self.source, found)?;
+            if self.finds_repeated_keys {
+                yaml::find_repeated_keys(&settings, found);
+            }
+            Ok(settings)
+        })
     }
 
     /// The file as a JSON patch. An overlay may give one file fifty targets, and reading it once saves 5% there.

@@ -3,7 +3,10 @@
 mod api_versions;
 mod files;
 mod logins;
+mod nulls;
 mod values;
+
+use std::sync::Arc;
 
 pub(crate) use api_versions::SharedApiVersions;
 use files::ChartFiles;
@@ -16,6 +19,7 @@ use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::{Chart, Release};
 use crate::kustomize::resource::{Resource, read_resources};
 use crate::kustomize::set::Set;
+use crate::yaml::de::Text;
 
 /// Renders `release`. It may read from charts that the `earlier` ones of its kustomization pull.
 pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Vec<Resource>> {
@@ -24,10 +28,13 @@ pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -
     let is_gate = cx.loader.view.is_contained();
     let caller = Caller { entry, written: &written, is_gate, policy: cx.policy, sources: cx.sources() };
     let documents = cx.services.helm.render(&request, &caller)?;
+    let namespace = &release.chart.namespace;
+    let namespace = (!namespace.is_empty()).then(|| Arc::new(Text::new(&**namespace, namespace.span.or(entry))));
     let read = |findings| {
         let mut set = Set::default();
         for mut resource in read_resources(documents, findings)? {
             resource.books.from_helm = true;
+            resource.books.chart_namespace = namespace.clone();
             resource.keep_annotations_map()?;
             set.push(resource)?;
         }

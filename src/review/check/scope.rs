@@ -14,6 +14,8 @@ pub(crate) struct Scope {
     /// Sorted.
     pub(crate) targets: Vec<Target>,
     pub(super) strays: Vec<PathBuf>,
+    /// The repositories of the paths, where a CRD may lie.
+    pub(super) repositories: Vec<PathBuf>,
     /// The changed files that no root reads.
     pub(crate) unread: Vec<PathBuf>,
     /// Where the readers of a file were looked for, if no repository told where they could be.
@@ -62,7 +64,10 @@ impl Scope {
                 snapshot.loader.root(path)?;
             }
         }
-        let mut scope = search.scope;
+        trees.extend(typed.iter().map(|path| search.tree_around(&view.destination(path))));
+        trees.sort();
+        trees.dedup();
+        let mut scope = Scope { repositories: trees, ..search.scope };
         scope.targets.sort();
         scope.targets.dedup();
         scope.strays.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::links::{self, Suspect};
 use super::{Diff, Root, Status};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, code};
 use crate::kustomize::Snapshot;
 use crate::project::checkout::Change;
 use crate::project::{Query, Renderer, Target, is_kustomization, select};
@@ -31,10 +32,20 @@ pub(crate) fn of_change([old, new]: [&Snapshot; 2], query: Query, shows_secrets:
             (Ok(before), Ok(after)) => compare(before.as_ref(), after.as_ref(), rules)?,
             _ => Vec::new(),
         };
+        let suspect = match (&before, &after) {
+            (Ok(before), Ok(Some(after))) if new.policy.wants(code::BROKEN_REFERENCE) => {
+                Suspect::new(before.as_ref().map_or(&[], |before| &before.resources), &after.resources, &changes)?
+            }
+            _ => Suspect::default(),
+        };
         let findings = after.ok().flatten().map(|after| after.reports).unwrap_or_default();
-        Ok(Root::new(target.name.clone(), status, changes, findings))
+        Ok((Root::new(target.name.clone(), status, changes, findings), suspect))
     });
-    Ok(Diff { roots: roots.into_iter().collect::<Result<_>>()?, unread }.finish(new, rules))
+    let (mut roots, suspects): (Vec<Root>, Vec<Suspect>) = roots.into_iter().collect::<Result<_>>()?;
+    for (root, hazards) in roots.iter_mut().zip(links::hazards(&suspects)) {
+        root.hazards = hazards;
+    }
+    Ok(Diff { roots, unread }.finish(new, rules))
 }
 
 /// The targets of either side that the change reaches, and the changed paths that neither side reads.

@@ -212,3 +212,34 @@ fn a_json_patch_turns_the_old_resource_into_the_new() {
     }
     assert_eq!(old, new);
 }
+
+#[test]
+fn a_reference_that_the_change_breaks_is_a_hazard_unless_its_object_moved() {
+    let repository = Repository::empty();
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, envFrom: [{configMapRef: {name: settings}}]}]}}";
+    repository.root("app", "old");
+    repository.write("app/pod.yaml", pod);
+    repository.write("app/kustomization.yaml", "resources: [map.yaml, pod.yaml]");
+    repository.commit();
+    repository.write("app/kustomization.yaml", "resources: [pod.yaml]");
+    let hazards = || repository.run("diff --base HEAD --format json").json()["roots"][0]["hazards"].clone();
+    assert_eq!(hazards()[0]["code"], "broken-reference");
+    repository.root("shared", "old");
+    assert_eq!(hazards(), serde_json::json!([]));
+}
+
+#[test]
+fn what_a_chart_draws_or_dates_is_no_change() {
+    let repository = Repository::empty();
+    repository.write("kustomization.yaml", "helmCharts: [{name: c}]");
+    repository.write("charts/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}");
+    repository.write("charts/c/values.yaml", "size: small");
+    let drawn = r#"{{ list (randAlphaNum 9) uuidv4 now (genCA "a" 1).Cert | toString | sha256sum }}"#;
+    let template = format!("{}  size: {{{{ .Values.size }}}}\n", config_map("a", drawn));
+    repository.write("charts/c/templates/a.yaml", &template);
+    repository.commit();
+    repository.write("charts/c/values.yaml", "size: large");
+    let diff = repository.run("diff --base HEAD --format json --enable-helm --helm-engine builtin").json();
+    let patch = serde_json::json!([{"op": "replace", "path": "/data/size", "value": "large"}]);
+    assert_eq!(diff["roots"][0]["resources"][0]["patch"], patch);
+}

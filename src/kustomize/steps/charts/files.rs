@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::values;
+use super::{nulls, values};
 use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::{Logins, Pull};
@@ -112,6 +112,13 @@ impl<'c> ChartFiles<'_, 'c> {
             let is_on_disk =
                 file.iter().flat_map(|file| view.route(file, Path::new(""))).all(|it| view.is_on_disk(&it));
             all.push((Values { content, file, is_on_disk }, Written::Text(name)));
+        }
+        if self.cx.policy.wants(code::LOST_NULL_VALUE) {
+            let place = self.place_of(self.release);
+            let read =
+                |name: &str| Some(self.read(&Text::new(place.join(name).to_string_lossy(), chart.name.span)).ok()?.1);
+            let lost = nulls::lost(&chart.values_inline, &all, read);
+            self.cx.findings.extend(lost);
         }
         Ok(all)
     }

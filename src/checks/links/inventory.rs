@@ -1,0 +1,153 @@
+//! The objects that references can lead to: those that are given, and those that controllers will make for them.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::likeness::Alike;
+use super::{Object, is_unsettled, may_share};
+use crate::checks::read::{entries, items};
+use crate::kube::links::makers::{self, Made};
+use crate::kube::links::{namespace_of, references};
+use crate::yaml::Node;
+
+/// The starts of the labels and annotations with which a ConfigMap or a Secret asks to have keys added.
+const FILLED_BY: [&str; 7] = [
+    "service.beta.openshift.io/",
+    "service.alpha.openshift.io/",
+    "config.openshift.io/inject",
+    "secret-generator.v1.mittwald.de/",
+    "replicator.v1.mittwald.de/replicate-from",
+    "reflector.v1.k8s.emberstack.com/reflects",
+    "kubernetes.io/service-account.name",
+];
+
+pub(super) struct Target<'a> {
+    pub(super) kind: &'static str,
+    pub(super) name: Cow<'a, str>,
+    /// Empty for what is made by another object.
+    pub(super) written_name: &'a str,
+    pub(super) namespace: &'a str,
+    /// Its keys, or the names and numbers of its ports. `None` if they are not all known.
+    pub(super) parts: Option<HashSet<&'a str>>,
+    /// The object itself, or the one that makes it. `None` for what every cluster has.
+    pub(super) source: Option<&'a Node>,
+}
+
+#[derive(Default)]
+pub(super) struct Inventory<'a> {
+    targets: Vec<Target<'a>>,
+    /// By name, and then by namespace.
+    exact: HashMap<String, Places<'a>>,
+    /// The same, for targets that stand for every name with this start.
+    by_prefix: HashMap<String, Places<'a>>,
+    objects: Vec<&'a Node>,
+    alike: OnceCell<HashMap<(&'static str, &'a str), Alike>>,
+    used: OnceCell<HashSet<(&'static str, &'a str)>>,
+}
+
+/// Targets by namespace. Those that may be in any are under the empty one.
+type Places<'a> = indexmap::IndexMap<&'a str, Vec<usize>>;
+
+fn settled(namespace: &str) -> &str {
+    if is_unsettled(namespace) { "" } else { namespace }
+}
+
+impl<'a> Inventory<'a> {
+    pub(super) fn new(objects: &[Object<'a>]) -> Self {
+        let mut inventory = Inventory { objects: objects.iter().map(|it| it.node).collect(), ..Inventory::default() };
+        makers::in_every_cluster().for_each(|made| inventory.add_made(made, None));
+        for &Object { node, written_name } in objects {
+            if let Some(kind) = references::as_target(node) {
+                let name = node.text_at(&["metadata", "name"]).into();
+                let namespace = if kind == "ClusterRole" { "" } else { namespace_of(node) };
+                inventory.add(
+                    Target { kind, name, written_name, namespace, parts: parts(node, kind), source: Some(node) },
+                    false,
+                );
+            }
+            makers::made_by(node).for_each(|made| inventory.add_made(made, Some(node)));
+        }
+        inventory
+    }
+
+    fn add_made(&mut self, made: Made<'a>, source: Option<&'a Node>) {
+        let Made { kind, name, is_prefix, namespace, keys } = made;
+        let parts = keys.filter(|keys| !keys.iter().any(|key| is_unsettled(key))).map(HashSet::from_iter);
+        self.add(Target { kind, name: name.into(), written_name: "", namespace, parts, source }, is_prefix);
+    }
+
+    fn add(&mut self, mut target: Target<'a>, is_prefix: bool) {
+        // A name such as `${APP}-secret` may turn out to be any that starts as it does.
+        let start = target.name.find(['$', '{']);
+        let index = if is_prefix || start.is_some() { &mut self.by_prefix } else { &mut self.exact };
+        let key = target.name[..start.unwrap_or(target.name.len())].to_owned();
+        index.entry(key).or_default().entry(settled(target.namespace)).or_default().push(self.targets.len());
+        if is_prefix || start.is_some() {
+            (target.name, target.parts) = ("".into(), None);
+        }
+        self.targets.push(target);
+    }
+
+    /// The targets of any kind that a name may mean in a namespace.
+    pub(super) fn named<'s>(&'s self, name: &'s str, namespace: &'s str) -> impl Iterator<Item = &'s Target<'a>> {
+        let starts = (0..=name.len().min(253)).filter_map(|length| self.by_prefix.get(name.get(..length)?));
+        let in_reach = move |places: &'s Places| -> Vec<&'s Vec<usize>> {
+            match settled(namespace) {
+                "" => places.values().take(100).collect(),
+                namespace => [namespace, ""].iter().filter_map(|it| places.get(it)).collect(),
+            }
+        };
+        self.exact.get(name).into_iter().chain(starts).flat_map(in_reach).flatten().map(|&index| &self.targets[index])
+    }
+
+    /// Those of a kind whose name, or written name, may be like this one.
+    pub(super) fn alike(&self, kind: &'static str, name: &str, namespace: &'a str) -> Vec<&Target<'a>> {
+        let indexes = self.alike.get_or_init(|| {
+            let mut names: HashMap<_, Vec<(usize, &str)>> = HashMap::default();
+            for (index, target) in self.targets.iter().enumerate().filter(|(_, it)| it.source.is_some()) {
+                for namespace in [settled(target.namespace), "*"] {
+                    let known = [&*target.name, target.written_name].into_iter().filter(|name| !name.is_empty());
+                    names.entry((target.kind, namespace)).or_default().extend(known.map(|name| (index, name)));
+                }
+            }
+            names.into_iter().map(|(key, names)| (key, Alike::new(names))).collect()
+        });
+        let namespaces = if settled(namespace).is_empty() { vec!["*"] } else { vec![namespace, ""] };
+        let found = namespaces.into_iter().filter_map(|it| indexes.get(&(kind, it))).flat_map(|it| it.candidates(name));
+        found.map(|index| &self.targets[index]).filter(|target| may_share(target.namespace, namespace)).collect()
+    }
+
+    /// Whether any object names this one.
+    pub(super) fn is_used(&self, target: &Target) -> bool {
+        let used = self.used.get_or_init(|| {
+            self.objects.iter().flat_map(|it| references::of(it)).map(|it| (it.kind, it.name.text())).collect()
+        });
+        used.contains(&(target.kind, &*target.name))
+    }
+}
+
+fn parts<'a>(object: &'a Node, kind: &str) -> Option<HashSet<&'a str>> {
+    let parts: HashSet<&str> = match kind {
+        "ConfigMap" | "Secret" => {
+            let mut marks = ["labels", "annotations"]
+                .into_iter()
+                .flat_map(|key| Some(entries(object.get("metadata")?, key)))
+                .flatten();
+            if marks.any(|mark| FILLED_BY.iter().any(|start| mark.key.text.starts_with(start))) {
+                return None;
+            }
+            let maps = ["data", "binaryData", "stringData"].into_iter().filter_map(|key| object.get(key)?.as_map());
+            maps.flat_map(|map| map.keys()).collect()
+        }
+        "Service" => {
+            let spec = object.get("spec").filter(|spec| spec.text_at(&["type"]) != "ExternalName")?;
+            let ports = items(spec, "ports").iter().flat_map(|port| [port.text_at(&["name"]), port.text_at(&["port"])]);
+            ports.filter(|port| !port.is_empty()).collect()
+        }
+        _ => return None,
+    };
+    // One with nothing in it is there to be filled.
+    Some(parts).filter(|parts| !parts.is_empty() && !parts.iter().any(|part| is_unsettled(part)))
+}

@@ -1,0 +1,133 @@
+//! Following references by name: to an object, to its keys and ports, and from a probe to its container's port.
+
+use super::inventory::{Inventory, Target};
+use super::{Link, Need, State, is_unsettled, likeness};
+use crate::checks::read::{items, word};
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::kube::links::pods;
+use crate::kube::links::references::{self, Reference};
+use crate::kube::names::NameRule;
+use crate::kube::printed::title;
+use crate::yaml::Node;
+
+/// Kinds that are easily written for each other, with the same name.
+const CONFUSED: [&[&str]; 2] = [&["Role", "ClusterRole"], &["Deployment", "StatefulSet", "DaemonSet", "Rollout"]];
+
+pub(super) fn finding(fault: impl std::fmt::Display, span: Span) -> Diagnostic {
+    Diagnostic::finding(code::MISSING_REFERENCE, fault).at(span)
+}
+
+/// Adds what there is instead, in a fixed order, and which of it was probably meant.
+pub(super) fn with_choices<'a>(finding: Diagnostic, given: &str, choices: impl Iterator<Item = &'a str>) -> Diagnostic {
+    let mut choices: Vec<&str> = choices.collect();
+    choices.sort_unstable();
+    choices.dedup();
+    match choices.is_empty() {
+        true => finding,
+        false => finding.note(format_args!("there is {}", suggest::list(&choices, 8))).suggest(given, choices),
+    }
+}
+
+pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<Link<'a>> {
+    let mut links = Vec::new();
+    for reference in references::of(object).into_iter().filter(|it| !is_unsettled(it.name.text())) {
+        let Reference { kind, namespace, .. } = reference;
+        let name = reference.name.text();
+        let targets: Vec<&Target> = inventory.named(name, namespace).filter(|target| target.kind == kind).collect();
+        let state = if targets.is_empty() { unmet(&reference, inventory) } else { Some(State::Met) };
+        links.extend(state.map(|state| Link {
+            node: reference.name,
+            need: Need::Object { kind, namespace, name },
+            state,
+        }));
+        let Some(first) = targets.first() else { continue };
+        for &(node, part) in reference.parts.iter().filter(|(_, part)| !is_unsettled(part) && *part != "use-annotation")
+        {
+            let is_met = targets.iter().any(|target| target.parts.as_ref().is_none_or(|parts| parts.contains(part)));
+            let state = if is_met { State::Met } else { State::Mistaken(lacks(first, node, part)) };
+            links.push(Link { node, need: Need::Part { of: name, part }, state });
+        }
+    }
+    for container in pods::template(object).and_then(|it| it.get("spec")).into_iter().flat_map(pods::containers) {
+        probed_ports(container, &mut links);
+    }
+    links
+}
+
+fn pointing_at(finding: Diagnostic, target: &Target) -> Diagnostic {
+    let Some(source) = target.source else { return finding };
+    let place = source.at(&["metadata", "name"]).map_or(source.span, |name| name.span);
+    match target.written_name {
+        "" => finding.related(place, format_args!("{} makes it", title(source))),
+        _ => finding.related(place, format_args!("the {}", target.kind)),
+    }
+}
+
+fn lacks(target: &Target, node: &Node, part: &str) -> Diagnostic {
+    let what = if target.kind == "Service" { "port" } else { "key" };
+    let fault = format!("needs the {what} `{part}`, which {} `{}` does not have", target.kind, target.name);
+    let parts = target.parts.iter().filter(|parts| parts.len() <= 1000).flatten().copied();
+    with_choices(pointing_at(finding(fault, node.span), target), part, parts)
+}
+
+/// `None` if the field may be no reference after all.
+fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<State> {
+    let (&Reference { kind, namespace, is_by_convention, .. }, name) = (reference, reference.name.text());
+    let absent = |why: &str| finding(format_args!("names {kind} `{name}`, {why}"), reference.name.span);
+    let mistaken = |finding, target| Some(State::Mistaken(pointing_at(finding, target)));
+    let alike = inventory.alike(kind, name, namespace);
+    if let Some(target) = alike.iter().find(|target| target.written_name == name) {
+        let finding = absent(&format!("which the build renames to `{}`", target.name));
+        let hint = "kustomize does not follow this field: declare it under `nameReference` in `configurations`, or keep \
+                    the name as it is";
+        return mistaken(finding.hint(hint), target);
+    }
+    if is_by_convention {
+        return None;
+    }
+    if let Some(target) = inventory.named(name, "").find(|target| target.kind == kind && !target.name.is_empty()) {
+        let finding = absent(&format!("which is in the namespace `{}` and not in `{namespace}`", target.namespace));
+        return mistaken(finding, target);
+    }
+    let is_confused = |target: &&Target| CONFUSED.iter().any(|it| it.contains(&kind) && it.contains(&target.kind));
+    if let Some(target) = inventory.named(name, namespace).filter(|it| !it.written_name.is_empty()).find(is_confused) {
+        return mistaken(absent(&format!("but that is the name of a {}", target.kind)), target);
+    }
+    let is_near = |target: &&&Target| {
+        let mut names = [&*target.name, target.written_name].into_iter().filter(|name| !name.is_empty());
+        names.any(|near| {
+            likeness::is_slip(name, near) || (likeness::differs_by_a_word(name, near) && is_idle(target, inventory))
+        })
+    };
+    match alike.iter().find(is_near) {
+        Some(target) => {
+            mistaken(absent("which is not there").hint(format_args!("did you mean `{}`?", target.name)), target)
+        }
+        None => Some(State::Absent(absent("which is not there"))),
+    }
+}
+
+/// Whether it serves no purpose unless something names it, and nothing does.
+fn is_idle(target: &Target, inventory: &Inventory) -> bool {
+    matches!(target.kind, "ConfigMap" | "Secret" | "PersistentVolumeClaim" | "ServiceAccount" | "Role")
+        && !inventory.is_used(target)
+}
+
+fn probed_ports<'a>(container: &'a Node, links: &mut Vec<Link<'a>>) {
+    let names = || items(container, "ports").iter().map(|port| port.text_at(&["name"])).filter(|name| !name.is_empty());
+    let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter_map(|key| container.get(key));
+    let hooks = container.get("lifecycle").map_or([].as_slice(), Node::entries).iter().map(|hook| &hook.value);
+    for action in probes.chain(hooks).flat_map(|it| [it.get("httpGet"), it.get("tcpSocket")]).flatten() {
+        let Some((node, port)) = word(action, "port").filter(|(_, port)| NameRule::PortName.accepts(port)) else {
+            continue;
+        };
+        let state = if names().any(|name| name == port || is_unsettled(name)) {
+            State::Met
+        } else {
+            let fault = format!("names the port `{port}`, which its container does not have");
+            State::Mistaken(with_choices(finding(fault, node.span), port, names()))
+        };
+        links.push(Link { node, need: Need::Part { of: container.text_at(&["name"]), part: port }, state });
+    }
+}

@@ -1,0 +1,249 @@
+//! What the API server demands of a CRD's own schema: that it is structural, and that its defaults and rules fit it.
+
+use super::{custom, not_among};
+use crate::checks::faults::{Faults, invalid, missing};
+use crate::checks::read::{entries, items, known, word};
+use crate::kube::cel;
+use crate::kube::crds::{EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
+use crate::kube::printed::present;
+use crate::util::pattern;
+use crate::yaml::{Entry, Node};
+
+const TYPES: [&str; 6] = ["object", "array", "string", "integer", "number", "boolean"];
+const LIST_TYPE: &str = "x-kubernetes-list-type";
+const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
+const MAP_TYPE: &str = "x-kubernetes-map-type";
+/// What cannot stand at the top of a schema whose kind has a status subresource.
+const NOT_WITH_STATUS: [&str; 9] =
+    ["allOf", "anyOf", "oneOf", "not", "enum", "default", "minProperties", "maxProperties", EMBEDDED];
+
+/// Whether a keyword says anything.
+fn is_set(value: &Node) -> bool {
+    !value.is_null_or_empty() && (value.as_scalar().is_none() || !matches!(value.text(), "" | "false"))
+}
+
+pub(super) fn check(root: &Node, version: &Node, faults: &mut Faults) {
+    let schema = Schema(root);
+    if !matches!(schema.text("type"), "" | "object") {
+        faults.add_on_field(root, "type", invalid("has to be `object` at the top of a schema"));
+    }
+    let has_status = version.at(&["subresources", "status"]).is_some_and(|status| !status.is_null());
+    for Entry { key, value } in root.entries().iter().filter(|entry| is_set(&entry.value)) {
+        let key = key.text.as_str();
+        if matches!(key, "additionalProperties" | "nullable") || (has_status && NOT_WITH_STATUS.contains(&key)) {
+            faults.add(value, invalid("cannot be set at the top of this schema"));
+        }
+    }
+    if let Some(metadata) = root.at(&["properties", "metadata"]) {
+        let keywords =
+            metadata.entries().iter().filter(|it| !matches!(&*it.key.text, "type" | "properties" | "default"));
+        let fields = entries(metadata, "properties").filter(|it| !matches!(&*it.key.text, "name" | "generateName"));
+        for entry in keywords.filter(|entry| is_set(&entry.value)).chain(fields) {
+            faults.add_on_key(entry, invalid("cannot be set: of `metadata`, a schema describes only the name"));
+        }
+    }
+    object_fields(schema, faults);
+    for (node, path) in items(version, "selectableFields").iter().filter_map(|field| word(field, "jsonPath")) {
+        let field = path.strip_prefix('.').and_then(|path| path.split('.').try_fold(schema, Schema::child));
+        if !path.contains('[')
+            && !field.is_some_and(|field| matches!(field.text("type"), "string" | "integer" | "boolean"))
+        {
+            faults.add(node, invalid("has to lead to a string, an integer or a boolean of the schema"));
+        }
+    }
+    structural(schema, true, faults);
+}
+
+fn object_fields(schema: Schema, faults: &mut Faults) {
+    for (name, wanted) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")] {
+        if let Some(field) = schema.0.at(&["properties", name]).filter(|it| it.text_at(&["type"]) != wanted) {
+            faults.add_on_field(field, "type", invalid(format_args!("has to be `{wanted}`")));
+        }
+    }
+}
+
+fn structural(schema: Schema, is_object: bool, faults: &mut Faults) {
+    let (node, ty) = (schema.0, schema.text("type"));
+    if ty.is_empty() && !schema.has(INT_OR_STRING) && !schema.has(PRESERVES_UNKNOWN) {
+        faults.add_on_field(node, "type", missing("is required"));
+    } else if ty == "array" && present(node, "items").is_none() {
+        faults.add_on_field(node, "items", missing("is required in an array"));
+    }
+    for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
+        keyword(schema, entry, faults);
+        let value = &entry.value;
+        match entry.key.text.as_str() {
+            "properties" => {
+                for field in value.entries().iter().map(|it| Schema(&it.value)).filter(|it| !it.0.is_null()) {
+                    structural(field, field.has(EMBEDDED), faults);
+                }
+            }
+            "items" | "additionalProperties" if value.as_map().is_some() => {
+                structural(Schema(value), Schema(value).has(EMBEDDED), faults);
+            }
+            "allOf" | "anyOf" | "oneOf" => value.items().iter().for_each(|it| alternative(it, schema, faults)),
+            "not" => alternative(value, schema, faults),
+            "default" if !custom::accepts_default(value, schema) => {
+                faults.add(value, invalid("is not valid by its own schema"));
+            }
+            LIST_TYPE | LIST_KEYS => list(schema, faults),
+            RULES => value.items().iter().for_each(|rule| rule_fields(rule, schema, is_object, faults)),
+            EMBEDDED if is_set(value) => embedded(schema, faults),
+            _ => {}
+        }
+    }
+}
+
+/// What holds of a keyword wherever it stands.
+fn keyword(schema: Schema, Entry { key, value }: &Entry, faults: &mut Faults) {
+    let has_properties = || entries(schema.0, "properties").next().is_some();
+    let among = |choices: &[&str]| {
+        known(value).filter(|text| !choices.contains(text)).map(|_| not_among(value, choices.iter().copied()))
+    };
+    let finding = match key.text.as_str() {
+        "type" if is_set(value) => among(&TYPES),
+        LIST_TYPE => among(&["atomic", "set", "map"]),
+        MAP_TYPE if schema.text("type") != "object" => Some(invalid("can be set only on an object")),
+        MAP_TYPE => among(&["atomic", "granular"]),
+        "$ref" | "$schema" | "id" | "definitions" | "dependencies" | "patternProperties" | "additionalItems" => {
+            is_set(value).then(|| invalid("is not supported in a CRD"))
+        }
+        "uniqueItems" if is_set(value) => {
+            Some(invalid("is not supported in a CRD").hint(format_args!("use `{LIST_TYPE}: set`")))
+        }
+        "items" if !value.items().is_empty() => Some(invalid("has to be one schema, not a list")),
+        "additionalProperties" if value.text() != "true" && has_properties() => {
+            Some(invalid("cannot be set together with `properties`"))
+        }
+        PRESERVES_UNKNOWN if value.text() == "false" => Some(invalid("has to be true, or left out")),
+        PRESERVES_UNKNOWN | EMBEDDED if is_set(value) && schema.has(INT_OR_STRING) => {
+            Some(invalid(format_args!("cannot be set together with `{INT_OR_STRING}`")))
+        }
+        "pattern" => known(value)
+            .and_then(pattern::syntax_error)
+            .map(|why| invalid(format_args!("is not a valid regular expression: {why}"))),
+        _ => None,
+    };
+    if let Some(finding) = finding {
+        faults.add(value, finding);
+    }
+}
+
+/// A schema under `oneOf` and its kin, which may only narrow the values of `outer`.
+fn alternative(node: &Node, outer: Schema, faults: &mut Faults) {
+    for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
+        keyword(Schema(node), entry, faults);
+        let value = &entry.value;
+        let is_refused = match entry.key.text.as_str() {
+            "type" => is_set(value) && !matches!(value.text(), "integer" | "string"),
+            "default" | "additionalProperties" => true,
+            "description" | "title" | "nullable" => is_set(value),
+            "allOf" | "anyOf" | "oneOf" => {
+                value.items().iter().for_each(|inner| alternative(inner, outer, faults));
+                false
+            }
+            "not" | "items" => {
+                alternative(value, outer, faults);
+                false
+            }
+            "properties" => {
+                value.entries().iter().for_each(|field| alternative(&field.value, outer, faults));
+                false
+            }
+            other => other.starts_with("x-kubernetes-") && is_set(value),
+        };
+        let is_typed = entry.key.is("type") && is_set(value) && !is_integer_or_string(outer.0);
+        if is_refused || is_typed {
+            faults.add(value, invalid("cannot be set under `allOf`, `anyOf`, `oneOf` or `not`"));
+        }
+    }
+}
+
+/// The one use of `type` in an alternative that is allowed.
+fn is_integer_or_string(schema: &Node) -> bool {
+    let is_pair = |holder: &Node| {
+        let bare =
+            items(holder, "anyOf").iter().map(|it| if it.entries().len() == 1 { it.text_at(&["type"]) } else { "" });
+        bare.eq(["integer", "string"])
+    };
+    is_pair(schema) || items(schema, "allOf").first().is_some_and(is_pair)
+}
+
+fn embedded(schema: Schema, faults: &mut Faults) {
+    if schema.text("type") != "object" {
+        faults.add_on_field(schema.0, "type", invalid("has to be `object` in an embedded resource"));
+    }
+    if !schema.has(PRESERVES_UNKNOWN) && schema.properties().next().is_none() {
+        faults.add(schema.0, missing(format_args!("needs `properties` or `{PRESERVES_UNKNOWN}`")));
+    }
+    object_fields(schema, faults);
+}
+
+fn list(schema: Schema, faults: &mut Faults) {
+    let (node, keys, list_type) = (schema.0, schema.list(LIST_KEYS), schema.text(LIST_TYPE));
+    if !list_type.is_empty() && schema.text("type") != "array" {
+        faults.add_on_field(node, LIST_TYPE, invalid("can be set only on an array"));
+    }
+    if keys.is_empty() == (list_type == "map") {
+        faults.add_on_field(
+            node,
+            LIST_KEYS,
+            invalid(format_args!("has to be set if, and only if, `{LIST_TYPE}` is `map`")),
+        );
+    }
+    let Some(item) = schema.item().filter(|_| matches!(list_type, "set" | "map")) else { return };
+    let fault = match (list_type, item.text("type")) {
+        _ if item.has("nullable") => Some("cannot be nullable in a set or a map"),
+        ("set", "object") if item.text(MAP_TYPE) != "atomic" => Some("has to be atomic in a set"),
+        ("set", "array") if !matches!(item.text(LIST_TYPE), "" | "atomic") => Some("has to be atomic in a set"),
+        ("map", ty) if ty != "object" => Some("has to be an object in a list of type `map`"),
+        _ => None,
+    };
+    if let Some(fault) = fault {
+        faults.add(item.0, invalid(fault));
+    }
+    let mut seen = foldhash::HashSet::default();
+    for key in keys {
+        let is_required = || item.list("required").iter().any(|name| name.text() == key.text());
+        let fault = match item.0.at(&["properties", key.text()]).map(Schema) {
+            _ if !seen.insert(key.text()) => "is the same as an earlier key",
+            None => "is no property of the items",
+            Some(field) if matches!(field.text("type"), "object" | "array") => "has to name a scalar",
+            Some(field) if field.has("nullable") => "cannot name a nullable property",
+            Some(field) if field.default().is_none() && !is_required() => "has to be required, or have a default",
+            Some(_) => continue,
+        };
+        faults.add(key, invalid(fault));
+    }
+}
+
+/// The server compiles each rule against the schema. Only the fields that it reads straight from `self` are held to it.
+fn rule_fields(rule: &Node, schema: Schema, is_object: bool, faults: &mut Faults) {
+    let Some((node, Ok(program))) = word(rule, "rule").map(|(node, text)| (node, cel::compile(text))) else { return };
+    if let Some(name) = program.undeclared() {
+        return faults
+            .add(node, invalid(format_args!("uses `{name}`, which is not declared: a rule has `self` and `oldSelf`")));
+    }
+    if let Some(flag) = present(rule, "optionalOldSelf").filter(|_| !program.reads_old_self()) {
+        faults.add(flag, invalid("can be set only for a rule that uses `oldSelf`"));
+    }
+    if let Some((node, path)) = word(rule, "fieldPath").filter(|(_, path)| !path.contains('['))
+        && path.strip_prefix('.').and_then(|path| path.split('.').try_fold(schema, Schema::child)).is_none()
+    {
+        faults.add(node, invalid("has to lead to a field of the schema, as `.name` does"));
+    }
+    for path in program.fields() {
+        let (mut within, mut is_object) = (schema, is_object);
+        for name in path {
+            match within.child(name) {
+                _ if is_object && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => break,
+                Some(child) => (within, is_object) = (child, child.has(EMBEDDED)),
+                None if within.text("type").is_empty() || within.has("additionalProperties") => break,
+                None => {
+                    let finding = invalid(format_args!("reads `{name}`, which is not in the schema"));
+                    return faults.add(node, finding.suggest(name, within.properties().map(|(name, _)| name)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The CEL rules of custom resources. The `cel` crate parses and runs them, and Kubernetes' functions are added here.
+
+mod budget;
+mod library;
+mod rewrite;
+mod values;
+
+use std::cell::OnceCell;
+use std::sync::{Arc, LazyLock, Mutex};
+
+use ::cel::common::types::{CelBool, CelOptional};
+use ::cel::parser::PrattParser;
+use ::cel::{Context, ExecutionError, IdedExpr, Value};
+use foldhash::HashMap;
+
+use super::crds::Schema;
+use crate::util::{limits, lock};
+use crate::yaml::Node;
+pub(crate) use budget::Budget;
+use values::Conversion;
+
+/// Compiled rules kept for reuse. Past this many, the cache starts again.
+const CACHED_RULES: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Program {
+    expression: IdedExpr,
+    /// Why it cannot be run here, though the server may take it.
+    unsupported: Option<String>,
+    /// The variables that it takes from outside.
+    variables: Vec<String>,
+    /// The chains of fields that it reads straight from `self`.
+    fields: Vec<Vec<String>>,
+    /// Every field name and string in it.
+    words: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Malformed;
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Verdict {
+    Holds,
+    /// With the reason, if the rule did not simply come out false.
+    Fails(Option<String>),
+    Unknown(String),
+}
+
+fn parse(text: &str) -> Result<IdedExpr, Malformed> {
+    // The crate's other parser takes milliseconds for a rule, and a CRD may have hundreds.
+    let parser = PrattParser::new().max_recursion_depth(limits::CEL_DEPTH);
+    parser.enable_optional_syntax(true).enable_ident_escape_syntax(true).parse(text).map_err(|_| Malformed)
+}
+
+pub(crate) fn compile(text: &str) -> Result<Arc<Program>, Malformed> {
+    type Cache = HashMap<String, Result<Arc<Program>, Malformed>>;
+    static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+    if text.len() > limits::CEL_BYTES {
+        return Ok(Arc::new(Program { unsupported: Some("it is too long".to_owned()), ..Program::default() }));
+    }
+    if let Some(program) = lock(&CACHE).get(text) {
+        return program.clone();
+    }
+    let program = parse(text).map(|expression| Arc::new(rewrite::prepare(expression)));
+    let mut cache = lock(&CACHE);
+    if cache.len() >= CACHED_RULES {
+        cache.clear();
+    }
+    cache.insert(text.to_owned(), program.clone());
+    program
+}
+
+pub(super) fn is_well_formed(text: &str) -> bool {
+    text.is_empty() || compile(text).is_ok()
+}
+
+pub(super) fn suits_admission(text: &str) -> bool {
+    const VARIABLES: [&str; 7] =
+        ["object", "oldObject", "request", "params", "namespaceObject", "authorizer", "variables"];
+    text.is_empty()
+        || compile(text).is_ok_and(|program| program.variables.iter().all(|it| VARIABLES.contains(&it.as_str())))
+}
+
+impl Program {
+    /// A variable that a CRD's rule does not have.
+    pub(crate) fn undeclared(&self) -> Option<&str> {
+        self.variables.iter().map(String::as_str).find(|name| !matches!(*name, "self" | "oldSelf"))
+    }
+
+    pub(crate) fn reads_old_self(&self) -> bool {
+        self.variables.iter().any(|name| name == "oldSelf")
+    }
+
+    pub(crate) fn fields(&self) -> &[Vec<String>] {
+        &self.fields
+    }
+}
+
+/// A value that rules see as `self`.
+pub(crate) struct Subject<'a> {
+    node: &'a Node,
+    schema: Schema<'a>,
+    is_placeholder: fn(&str) -> bool,
+    converted: OnceCell<(Context<'a, 'a>, Conversion<'a>)>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(node: &'a Node, schema: Schema<'a>, is_placeholder: fn(&str) -> bool) -> Self {
+        Subject { node, schema, is_placeholder, converted: OnceCell::new() }
+    }
+
+    /// What the server makes of a rule when the object is created.
+    pub(crate) fn judge(&self, rule: &str, runs_without_old_self: bool, budget: &mut Budget) -> Verdict {
+        let Ok(program) = compile(rule) else { return Verdict::Unknown("it is not well-formed".to_owned()) };
+        if program.reads_old_self() && !runs_without_old_self {
+            return Verdict::Holds;
+        }
+        if let Some(why) = &program.unsupported {
+            return Verdict::Unknown(why.clone());
+        }
+        let (context, conversion) = self.converted.get_or_init(|| {
+            let (mut context, mut conversion) = (Context::with_env(library::environment()), Conversion::default());
+            let value = conversion.value(self.node, Some(self.schema), None, self.is_placeholder);
+            context.add_variable_as_val("self", value);
+            context.add_variable_as_val("oldSelf", Box::new(CelOptional::none()));
+            (context, conversion)
+        });
+        let (result, doubt) = budget.spend(conversion.has_unordered_list, || {
+            let value = Value::resolve_val(&program.expression, context)?;
+            Ok(value.downcast_ref::<CelBool>().map(|holds| *holds.inner()))
+        });
+        let is_read = |field: &Option<&str>| field.is_none_or(|field| program.words.iter().any(|word| word == field));
+        match (result, doubt) {
+            (_, Some(why)) => Verdict::Unknown(why.to_owned()),
+            _ if conversion.unknown_fields.iter().any(is_read) => {
+                Verdict::Unknown("it reads a value that is not known yet".to_owned())
+            }
+            (Ok(Some(true)), _) => Verdict::Holds,
+            (Ok(Some(false)), _) => Verdict::Fails(None),
+            (Ok(None), _) => Verdict::Unknown("it does not give true or false".to_owned()),
+            (Err(error), _) => of_error(&error),
+        }
+    }
+}
+
+/// The server refuses an object on which a rule ends in an error. Errors about types are our own gaps, though, since
+/// it has checked the rule's types. The texts of errors are not passed on, as they quote values.
+fn of_error(error: &ExecutionError) -> Verdict {
+    let why = match error {
+        ExecutionError::NoSuchKey(_) => "the rule reads a field that is not set".to_owned(),
+        ExecutionError::IndexOutOfBounds(_) => "the rule reads an item that is not there".to_owned(),
+        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => "the rule divides by zero".to_owned(),
+        ExecutionError::FunctionError { function, .. } => format!("the rule's `{function}` cannot take this value"),
+        _ => return Verdict::Unknown("it uses a function or an operator on types that are not supported".to_owned()),
+    };
+    Verdict::Fails(Some(why))
+}

@@ -1,0 +1,114 @@
+//! The fields that name another object. `references.txt` opens with its syntax.
+
+use std::sync::LazyLock;
+
+use super::route::Route;
+use super::{Sections, namespace_of, pods, setting};
+use crate::kube::crds::is_true;
+use crate::kube::printed::{as_str, present};
+use crate::kube::types;
+use crate::yaml::Node;
+
+/// The kinds that references are followed to, each with its group. Others come from too many places.
+const TARGETS: [(&str, &str); 13] = [
+    ("", "ConfigMap"),
+    ("", "Secret"),
+    ("", "Service"),
+    ("", "ServiceAccount"),
+    ("", "PersistentVolumeClaim"),
+    ("", "ReplicationController"),
+    ("rbac.authorization.k8s.io", "Role"),
+    ("rbac.authorization.k8s.io", "ClusterRole"),
+    ("apps", "Deployment"),
+    ("apps", "StatefulSet"),
+    ("apps", "DaemonSet"),
+    ("apps", "ReplicaSet"),
+    ("argoproj.io", "Rollout"),
+];
+
+pub(crate) struct Reference<'a> {
+    pub(crate) kind: &'static str,
+    pub(crate) name: &'a Node,
+    /// Empty if it may be any.
+    pub(crate) namespace: &'a str,
+    /// The keys or the port that it needs, each with the node that asks for it.
+    pub(crate) parts: Vec<(&'a Node, &'a str)>,
+    /// Only the field's name suggests that it is a reference, and its namespace is a guess.
+    pub(crate) is_by_convention: bool,
+}
+
+struct Row {
+    /// As written, which for a convention is one key.
+    text: &'static str,
+    path: Route,
+    kind: &'static str,
+    name: Route,
+    part: Route,
+    default: Option<&'static str>,
+}
+
+static TABLE: LazyLock<Sections<Row>> = LazyLock::new(|| Sections::read(include_str!("references.txt"), read_row));
+
+fn read_row(words: &[&'static str]) -> Option<Row> {
+    let [text, kind, ref settings @ ..] = *words else { return None };
+    let name = Route::new(setting(settings, "name").unwrap_or("name"));
+    let part = setting(settings, "key").or(setting(settings, "port")).map(Route::new).unwrap_or_default();
+    Some(Row { text, path: Route::new(text), kind, name, part, default: setting(settings, "default") })
+}
+
+/// Its kind, if references are followed to objects of that kind.
+pub(crate) fn as_target(object: &Node) -> Option<&'static str> {
+    let wanted = (crate::kube::apis::group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"]));
+    TARGETS.iter().find(|target| **target == wanted).map(|(_, kind)| *kind)
+}
+
+/// Those that are marked `optional` are left out.
+pub(crate) fn of(object: &Node) -> Vec<Reference<'_>> {
+    let (mut found, namespace) = (Vec::new(), namespace_of(object));
+    let mut follow = |rows: &mut dyn Iterator<Item = &Row>, from| {
+        for row in rows {
+            found.extend(row.path.all(from).into_iter().filter_map(|node| row.reference(node, namespace)));
+        }
+    };
+    follow(&mut TABLE.of(object), object);
+    if let Some(spec) = pods::template(object).and_then(|template| template.get("spec")) {
+        follow(&mut TABLE.named("", "PodSpec"), spec);
+        pods::containers(spec).for_each(|container| follow(&mut TABLE.named("", "Container"), container));
+    } else if types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"])).is_none()
+        && let Some(spec) = object.get("spec")
+    {
+        by_convention(spec, namespace, &mut found);
+    }
+    found
+}
+
+fn by_convention<'a>(node: &'a Node, namespace: &'a str, found: &mut Vec<Reference<'a>>) {
+    node.items().iter().for_each(|item| by_convention(item, namespace, found));
+    for entry in node.entries() {
+        let row = TABLE.named("", "Convention").find(|row| entry.key.is(row.text));
+        match row.filter(|_| !is_true(node, "optional")) {
+            Some(row) => {
+                let reference = row.reference(&entry.value, namespace);
+                found.extend(reference.map(|reference| Reference { is_by_convention: true, ..reference }));
+            }
+            None => by_convention(&entry.value, namespace, found),
+        }
+    }
+}
+
+impl Row {
+    fn reference<'a>(&self, node: &'a Node, own_namespace: &'a str) -> Option<Reference<'a>> {
+        let name = if node.as_map().is_some() { self.name.first(node)? } else { node };
+        as_str(name).filter(|name| !name.is_empty() && !is_true(node, "optional"))?;
+        let given = |key| Some(node.text_at(&[key])).filter(|text| !text.is_empty());
+        let &(group, kind) = TARGETS.iter().find(|(_, kind)| *kind == given("kind").unwrap_or(self.kind))?;
+        if given("group").is_some_and(|given| given != group && given != "core") {
+            return None;
+        }
+        let mut parts: Vec<_> = self.part.all(node).into_iter().map(|part| (part, part.text())).collect();
+        parts.extend(self.default.filter(|_| parts.is_empty()).map(|default| (name, default)));
+        let namespace = present(node, "namespace").map(Node::text).filter(|it| !it.is_empty()).unwrap_or(own_namespace);
+        let namespace = if kind == "ClusterRole" { "" } else { namespace };
+        Some(Reference { kind, name, namespace, parts, is_by_convention: false })
+    }
+}
