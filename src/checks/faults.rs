@@ -68,7 +68,7 @@ impl Faults {
         self.0.append(&mut others.0);
     }
 
-    /// The first fault of each field and code. A value of the wrong type has no other.
+    /// The first fault of each field, code and rule. A value of the wrong type has no other.
     pub(super) fn findings(self, object: &Node) -> Vec<Diagnostic> {
         if self.0.is_empty() {
             return Vec::new();
@@ -91,7 +91,7 @@ impl Faults {
                 path => format!("`{path}` of {} {}", title(object), finding.message),
             };
             let finding = finding.at(object.span).about(subject(object, &path));
-            findings.entry((path, finding.code)).or_insert(finding);
+            findings.entry((path, finding.code, finding.notes.clone())).or_insert(finding);
         }
         findings.into_values().collect()
     }

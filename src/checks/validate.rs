@@ -30,7 +30,7 @@ use crate::yaml::{Entry, Node, Tag};
 const ASKED_MINOR: u32 = 34;
 
 pub(crate) fn built_in(object: &Node, kind: &Kind, release: Option<&Release>) -> Vec<Diagnostic> {
-    let object = &without_sops(object);
+    let object = &workloads::without_shadowed_volumes(without_sops(object));
     let mut validator = Validator::new(object, release);
     validator.identity(kind.name_rule, kind.namespaced);
     validator.structure(object, kind.root(), true);
@@ -71,12 +71,14 @@ struct Validator<'a> {
     faults: Faults,
     /// How many maps and lists so far were a placeholder or of another type.
     unreadable: usize,
+    /// Within `items` and its kin in a CRD's schema, the server passes over fields that it does not know.
+    ignores_unknown: bool,
 }
 
 impl<'a> Validator<'a> {
     fn new(object: &'a Node, release: Option<&'a Release>) -> Self {
         let minor = release.map_or(ASKED_MINOR, |release| release.minor);
-        Validator { object, release, minor, faults: Faults::default(), unreadable: 0 }
+        Validator { object, release, minor, faults: Faults::default(), unreadable: 0, ignores_unknown: false }
     }
 
     fn kind(&self) -> &'a str {

@@ -55,9 +55,7 @@ fn the_examples_are_silent_under_strict() {
 
 #[test]
 fn every_code_that_the_cases_show_is_documented() {
-    let docs = ["findings", "applying"]
-        .map(|page| std::fs::read_to_string(repository(&format!("docs/{page}.md"))).unwrap())
-        .concat();
+    let docs = std::fs::read_to_string(repository("docs/findings.md")).unwrap();
     let said = messages("testdata/cases", false) + &messages("testdata/beyond", false);
     let codes: Vec<&str> =
         said.lines().filter_map(|line| Some(line.strip_prefix("warning[")?.split_once(']')?.0)).collect();

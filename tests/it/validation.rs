@@ -118,3 +118,24 @@ fn what_a_chart_silently_drops_is_reported() {
     let expected = [("chart-without-namespace", 3), ("lost-null-value", 5), ("unused-value", 6)];
     assert_eq!(found, expected.map(|(code, line)| format!("{code} kustomization.yaml:{line}")));
 }
+
+/// kube-apiserver 1.34 accepts each of these.
+#[test]
+fn what_the_server_never_reads_is_no_finding() {
+    let set = r#"{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {selector: {matchLabels: {a: b}},
+      volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],
+      template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a, restartPolicy: x}],
+        volumes: [{name: data, emptyDir: {}, secret: {}}, {name: data}, {name: b, emptyDir: {}, image: {reference: a}}]}}}}"#;
+    assert_eq!(codes(set), [""; 0]);
+    assert_eq!(codes(&set.replace("}, {name: data},", "}, {name: b},")), ["invalid-value"]);
+    let crd = |schema: &str| {
+        codes(&format!(
+            "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: as.b.c}}, spec: {{group: b.c, \
+             scope: Cluster, names: {{kind: A, plural: as}}, versions: [{{name: v1, served: true, storage: true, \
+             schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {schema}}}}}}}}}]}}}}"
+        ))
+    };
+    assert_eq!(crd("{type: object, additionalProperties: {type: string, default: [1], colour: red}}"), [""; 0]);
+    assert_eq!(crd("{type: boolean, items: text}"), [""; 0]);
+    assert_eq!(crd("{type: string, default: [1], colour: red}"), ["unknown-field", "invalid-value"]);
+}

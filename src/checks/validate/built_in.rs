@@ -45,7 +45,7 @@ impl Validator<'_> {
             Some((release, having)) if release.table_minor() > *having.end() => {
                 unknown(format!("is not a field in {release}: it was last in 1.{}", having.end()))
             }
-            None if field.is_none() && !is_placeholder(&entry.key.text) => {
+            None if field.is_none() && !self.ignores_unknown && !is_placeholder(&entry.key.text) => {
                 unknown_field(entry, structure.fields.iter().map(|field| field.name))
             }
             _ => return field,
@@ -77,8 +77,11 @@ impl Validator<'_> {
             // A null in a list is read as the item's zero.
             Type::Struct(id) if node.is_null() => self.structure(node, id.get(), is_checked),
             _ if node.is_null() => {}
-            Type::Struct(id) | Type::StructOrOther(id) if node.as_map().is_some() => {
+            Type::Struct(id) if node.as_map().is_some() => self.structure(node, id.get(), is_checked),
+            Type::StructOrOther(id) if node.as_map().is_some() => {
+                let outer = std::mem::replace(&mut self.ignores_unknown, true);
                 self.structure(node, id.get(), is_checked);
+                self.ignores_unknown = outer;
             }
             Type::Map(inner) if node.as_map().is_some() => {
                 for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
@@ -114,7 +117,6 @@ fn misfit(node: &Node, ty: &Type) -> Option<Diagnostic> {
         Type::Int64 if node.tag != Tag::Int || node.text().parse::<i64>().is_err() => "a 64-bit integer",
         Type::Float if !matches!(node.tag, Tag::Int | Tag::Float) => "a number",
         Type::IntOrString if node.tag != Tag::Str && !is_int32() => "an integer or a string",
-        Type::StructOrOther(_) if node.as_scalar().is_some() && node.tag != Tag::Bool => "a map",
         Type::Bytes if base64::decode(node.text()).is_none() => {
             let hint = "encode it, with its `=` padding; a Secret takes text in `stringData`";
             return Some(invalid("is not valid base64").hint(hint));

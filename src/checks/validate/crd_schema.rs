@@ -1,13 +1,13 @@
 //! What the API server demands of a CRD's own schema: that it is structural, and that its defaults and rules fit it.
 
-use super::{custom, not_among};
+use super::{custom, not_among, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
-use crate::checks::read::{entries, items, known, word};
+use crate::checks::read::{entries, is_placeholder, items, known, word};
 use crate::kube::cel;
 use crate::kube::crds::{EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
 use crate::kube::printed::present;
 use crate::util::pattern;
-use crate::yaml::{Entry, Node};
+use crate::yaml::{Entry, Node, Tag};
 
 const TYPES: [&str; 6] = ["object", "array", "string", "integer", "number", "boolean"];
 const LIST_TYPE: &str = "x-kubernetes-list-type";
@@ -51,7 +51,7 @@ pub(super) fn check(root: &Node, version: &Node, faults: &mut Faults) {
             faults.add(node, invalid("has to lead to a string, an integer or a boolean of the schema"));
         }
     }
-    structural(schema, true, faults);
+    structural(schema, true, true, faults);
 }
 
 fn object_fields(schema: Schema, faults: &mut Faults) {
@@ -62,11 +62,12 @@ fn object_fields(schema: Schema, faults: &mut Faults) {
     }
 }
 
-fn structural(schema: Schema, is_object: bool, faults: &mut Faults) {
+/// The server looks at no default below `additionalProperties`.
+fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &mut Faults) {
     let (node, ty) = (schema.0, schema.text("type"));
     if ty.is_empty() && !schema.has(INT_OR_STRING) && !schema.has(PRESERVES_UNKNOWN) {
         faults.add_on_field(node, "type", missing("is required"));
-    } else if ty == "array" && present(node, "items").is_none() {
+    } else if ty == "array" && present(node, "items").is_none_or(|items| known(items).is_some()) {
         faults.add_on_field(node, "items", missing("is required in an array"));
     }
     for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
@@ -75,15 +76,16 @@ fn structural(schema: Schema, is_object: bool, faults: &mut Faults) {
         match entry.key.text.as_str() {
             "properties" => {
                 for field in value.entries().iter().map(|it| Schema(&it.value)).filter(|it| !it.0.is_null()) {
-                    structural(field, field.has(EMBEDDED), faults);
+                    structural(field, field.has(EMBEDDED), checks_defaults, faults);
                 }
             }
             "items" | "additionalProperties" if value.as_map().is_some() => {
-                structural(Schema(value), Schema(value).has(EMBEDDED), faults);
+                let checks_defaults = checks_defaults && entry.key.is("items");
+                structural(Schema(value), Schema(value).has(EMBEDDED), checks_defaults, faults);
             }
             "allOf" | "anyOf" | "oneOf" => value.items().iter().for_each(|it| alternative(it, schema, faults)),
             "not" => alternative(value, schema, faults),
-            "default" if !custom::accepts_default(value, schema) => {
+            "default" if checks_defaults && !custom::accepts_default(value, schema) => {
                 faults.add(value, invalid("is not valid by its own schema"));
             }
             LIST_TYPE | LIST_KEYS => list(schema, faults),
@@ -112,6 +114,11 @@ fn keyword(schema: Schema, Entry { key, value }: &Entry, faults: &mut Faults) {
             Some(invalid("is not supported in a CRD").hint(format_args!("use `{LIST_TYPE}: set`")))
         }
         "items" if !value.items().is_empty() => Some(invalid("has to be one schema, not a list")),
+        "additionalProperties"
+            if value.as_map().is_none() && value.tag != Tag::Bool && !is_placeholder(value.text()) =>
+        {
+            Some(wrong_type(value, "a map or a boolean"))
+        }
         "additionalProperties" if value.text() != "true" && has_properties() => {
             Some(invalid("cannot be set together with `properties`"))
         }
@@ -162,8 +169,8 @@ fn alternative(node: &Node, outer: Schema, faults: &mut Faults) {
 /// The one use of `type` in an alternative that is allowed.
 fn is_integer_or_string(schema: &Node) -> bool {
     let is_pair = |holder: &Node| {
-        let bare =
-            items(holder, "anyOf").iter().map(|it| if it.entries().len() == 1 { it.text_at(&["type"]) } else { "" });
+        let is_bare = |it: &Node| it.entries().iter().filter(|entry| is_set(&entry.value)).count() == 1;
+        let bare = items(holder, "anyOf").iter().map(|it| if is_bare(it) { it.text_at(&["type"]) } else { "" });
         bare.eq(["integer", "string"])
     };
     is_pair(schema) || items(schema, "allOf").first().is_some_and(is_pair)

@@ -144,3 +144,22 @@ impl Validator<'_> {
         }
     }
 }
+
+/// A StatefulSet's claim template takes the place of a volume of the same name, which the server then never reads.
+pub(super) fn without_shadowed_volumes(mut object: Node) -> Node {
+    let claims = object.at(&["spec", "volumeClaimTemplates"]).cloned().unwrap_or_default();
+    let names: foldhash::HashSet<&str> = claims.items().iter().map(|it| it.text_at(&["metadata", "name"])).collect();
+    if names.is_empty() {
+        return object;
+    }
+    let volumes = ["spec", "template", "spec", "volumes"].into_iter().try_fold(&mut object, Node::get_mut);
+    for (index, volume) in volumes.and_then(Node::as_list_mut).into_iter().flatten().enumerate() {
+        if volume.get("name").is_some_and(|name| names.contains(name.text())) {
+            // It keeps its place, so that the paths of the others stay right.
+            let name = crate::kube::printed::string(format!("shadowed-{index}"), volume.span);
+            *volume =
+                Node::map([(crate::yaml::Key::new("name", volume.span), name)].into_iter().collect(), volume.span);
+        }
+    }
+    object
+}

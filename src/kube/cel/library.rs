@@ -35,6 +35,7 @@ const OURS: &[(&str, Function)] = functions![
     "isSorted" "sum" "min" "max" "first" "last" "sets.contains" "sets.equivalent" "sets.intersects"
     "matches" "find" "findAll"
     "duration" "timestamp" "getHours" "getMinutes" "getSeconds" "getMilliseconds" "getDayOfWeek"
+    "getFullYear" "getMonth" "getDate" "getDayOfMonth" "getDayOfYear"
     "quantity" "isQuantity" "sign" "isInteger" "asInteger" "asApproximateFloat" "add" "sub"
     "isLessThan" "isGreaterThan" "compareTo" "semver" "isSemver" "major" "minor" "patch"
     "ip" "isIP" "ip.isCanonical" "family" "isUnspecified" "isLoopback" "isLinkLocalMulticast" "isLinkLocalUnicast"

@@ -107,6 +107,18 @@ fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> Answer<'
         ("int", Added::Instant(nanos), []) => int(nanos.div_euclid(SECOND)),
         // 1970 began on a Thursday.
         ("getDayOfWeek", Added::Instant(nanos), []) => int((nanos.div_euclid(DAY) + 4).rem_euclid(7)),
+        ("getFullYear" | "getMonth" | "getDate" | "getDayOfMonth" | "getDayOfYear", Added::Instant(nanos), []) => {
+            let instant = jiff::Timestamp::from_nanosecond(*nanos).map_err(|_| unsupported())?;
+            let date = jiff::tz::Offset::UTC.to_datetime(instant);
+            // All but the year and `getDate` count from 0.
+            int(match name {
+                "getFullYear" => date.year(),
+                "getMonth" => i16::from(date.month() - 1),
+                "getDate" => i16::from(date.day()),
+                "getDayOfMonth" => i16::from(date.day() - 1),
+                _ => date.day_of_year() - 1,
+            })
+        }
         (_, Added::Instant(nanos), []) => {
             unit(name).ok_or_else(unsupported).and_then(|(unit, cycle)| int(nanos.div_euclid(unit).rem_euclid(cycle)))
         }
