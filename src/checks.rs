@@ -1,6 +1,7 @@
 //! Rules over finished objects, one family a file. They never change the output.
 
 pub(crate) mod borrowed;
+pub(crate) mod cluster;
 mod env;
 mod faults;
 mod lifecycle;
@@ -15,7 +16,8 @@ use std::collections::BTreeSet;
 
 use crate::apply::save_config::LastApplied;
 use crate::apply::{self, normalize};
-use crate::diagnostic::{Diagnostic, Level, Policy, Result, code, suggest};
+use crate::apps::{Conduct, has_sync_option};
+use crate::diagnostic::{Diagnostic, Level, Policy, Result, Subject, code, suggest};
 use crate::kube::crds::Crds;
 use crate::kube::{Release, types};
 use crate::kustomize::resource::Resource;
@@ -35,6 +37,8 @@ pub(crate) struct Objects<'a> {
     pub(crate) release: Option<&'a Release>,
     pub(crate) options: &'a Options,
     pub(crate) policy: &'a Policy,
+    /// They are one app of a cluster, whose references are followed across all its apps.
+    pub(crate) is_app: bool,
 }
 
 /// Runs every check of a thorough policy, and returns the objects for which the target has no schema.
@@ -47,14 +51,39 @@ pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<V
         findings.extend(found);
         unvalidated.extend((!has_schema).then(|| object.clone()));
     }
+    if objects.is_app {
+        return Ok(unvalidated);
+    }
     let linked = objects.resources.iter().zip(objects.printed);
     let linked = linked.map(|(resource, node)| links::Object { node, written_name: resource.original().name });
     // The build has seen why it did not follow these names.
     let explained = findings.iter().filter(|it| it.code == Some(code::DANGLING_REFERENCE)).map(|it| it.span);
     let explained: foldhash::HashSet<_> = explained.collect();
-    let unlinked = links::check(&Vec::from_iter(linked), links::World::Open);
-    findings.extend(unlinked.into_iter().filter(|finding| !explained.contains(&finding.span)));
+    let unlinked = links::check(&Vec::from_iter(linked), &|_, _| true);
+    findings.extend(unlinked.into_iter().flatten().filter(|finding| !explained.contains(&finding.span)));
     Ok(unvalidated)
+}
+
+/// Drops the findings about kubectl's own way of applying, where a controller has another.
+pub(crate) fn keep_those_of_conduct(findings: &mut Vec<Diagnostic>, conduct: &Conduct, objects: &[Node]) {
+    let is_server_side = |subject: &Subject| {
+        let is_it =
+            |it: &&Node| it.text_at(&["kind"]) == subject.kind && it.text_at(&["metadata", "name"]) == subject.name;
+        objects
+            .iter()
+            .filter(is_it)
+            .any(|it| ["ServerSideApply=true", "Replace=true"].iter().any(|option| has_sync_option(it, option)))
+    };
+    findings.retain(|finding| match finding.code {
+        // A controller applies only what differs by its own comparison.
+        Some(code::ALWAYS_CONFIGURED | code::APPLY_ALWAYS_WRITES) => false,
+        Some(code::TOO_BIG_TO_APPLY | code::AMBIGUOUS_PORT) => {
+            !conduct.is_server_side && !finding.subject.as_ref().is_some_and(is_server_side)
+        }
+        // Its app gives it one.
+        Some(code::CHART_WITHOUT_NAMESPACE) => conduct.namespace.is_empty(),
+        _ => true,
+    });
 }
 
 /// The findings of one object, and whether there was a schema for it.

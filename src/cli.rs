@@ -3,16 +3,21 @@
 mod argv;
 mod build;
 mod cache;
+mod clusters;
 mod crds;
 mod create;
 mod drop_in;
 mod edit;
 mod external;
 mod flags;
+mod help;
+mod images;
+mod init;
 mod list;
 mod localize;
 mod paint;
 mod review;
+mod settings;
 mod terminal;
 mod verify;
 
@@ -26,6 +31,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
     version,
     about = "A fast drop-in for `kustomize build`, byte for byte",
     args_override_self = true,
+    after_help = "`krender help CODE` explains a finding.",
     max_term_width = 100
 )]
 struct Cli {
@@ -40,8 +46,12 @@ struct Cli {
 enum Command {
     /// Render a kustomization to standard output
     Build(build::Args),
-    /// Print the top-level roots: the kustomizations that no other includes
+    /// Write a `krender.toml` for this repository
+    Init(init::Args),
+    /// Print the top-level roots, which no other kustomization includes, and the apps of clusters
     List(list::Args),
+    /// Print each image, with the roots and apps that run it
+    Images(images::Args),
     #[command(flatten)]
     Review(review::Command),
     /// Show or empty the cache of remote bases, files and charts
@@ -58,13 +68,22 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     let command = Cli::command();
     let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
+    if let [_, verb, topic] = &arguments[..]
+        && verb == "help"
+        && command.find_subcommand(topic).is_none()
+        && topic != "help"
+    {
+        help::run(&topic.to_string_lossy());
+    }
     let usage_status = review::usage_status(arguments.get(1).map(AsRef::as_ref));
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(Cli { command, verbose }) => {
             terminal::prepare(verbose);
             match command {
                 Command::Build(args) => build::run(args),
+                Command::Init(args) => init::run(args),
                 Command::List(args) => list::run(args),
+                Command::Images(args) => images::run(args),
                 Command::Review(command) => review::run(command),
                 Command::Cache(action) => cache::run(action),
                 Command::Crds(action) => crds::run(action),

@@ -2,6 +2,7 @@
 
 pub(crate) mod code;
 pub(crate) mod fold;
+pub(crate) mod ignore;
 mod odd_spaces;
 mod policy;
 pub(crate) mod printable;

@@ -5,6 +5,7 @@ mod chart;
 mod command;
 mod output;
 mod places;
+pub(crate) mod setting;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -35,6 +36,8 @@ pub(crate) struct Request {
     pub(crate) namespace: String,
     /// A later file overrides an earlier one, and all override the chart's own values.
     pub(crate) values: Vec<Values>,
+    /// They override the values.
+    pub(crate) settings: Vec<setting::Setting>,
     pub(crate) capabilities: Capabilities,
     pub(crate) switches: Switches,
     /// A helm home that is trusted, plugins and all. Without one, helm gets an empty one.
@@ -64,6 +67,7 @@ pub(crate) struct Switches {
     pub(crate) skip_hooks: bool,
     pub(crate) debug: bool,
     pub(crate) devel: bool,
+    pub(crate) skip_schema: bool,
 }
 
 /// Who asks. Nothing here changes the output.
@@ -97,6 +101,11 @@ impl Helm {
     pub(crate) fn new(engine: HelmEngine, program: HelmProgram, processes: Arc<Semaphore>) -> Self {
         let (version_check, shelf, chance, printed, answers) = Default::default();
         Self { engine, program, processes, version_check, shelf, chance, printed, answers }
+    }
+
+    /// One clock and one source of chance for the whole run.
+    pub(crate) fn chance(&self) -> &Chance {
+        &self.chance
     }
 
     /// The documents, with the findings about the chart and its values.

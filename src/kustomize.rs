@@ -5,6 +5,7 @@ pub(crate) mod editor;
 pub(crate) mod engine;
 pub(crate) mod fieldspec;
 pub(crate) mod file;
+pub(crate) mod inputs;
 pub(crate) mod load;
 pub(crate) mod origin;
 pub(crate) mod patch;

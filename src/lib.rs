@@ -2,6 +2,7 @@
 
 mod api;
 mod apply;
+mod apps;
 mod checks;
 mod cli;
 mod diagnostic;

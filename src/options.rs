@@ -44,6 +44,10 @@ pub struct Options {
     pub plugins: PluginOptions,
     /// Keeps the whole trail of each resource that may come to have this name, for `explain`.
     pub(crate) trace: Option<String>,
+    /// The run only judges its output, and deploys none of it.
+    pub(crate) is_gate: bool,
+    /// The `krender.toml` that the run has looked for.
+    pub(crate) config_file: Option<PathBuf>,
 }
 
 impl Options {

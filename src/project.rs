@@ -3,9 +3,13 @@
 //! [`select`] is the one way to choose targets, and [`Renderer`] the one way to render them.
 
 pub(crate) mod checkout;
+pub(crate) mod clusters;
+pub(crate) mod config;
 pub(crate) mod deps;
 mod filter;
-mod inputs;
+pub(crate) mod init;
+pub(crate) mod installed;
+mod ledger;
 pub(crate) mod out_dir;
 mod reach;
 mod render;
@@ -19,12 +23,23 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use filter::Filter;
 pub(crate) use reach::meanings;
-pub(crate) use render::{Format, Output, Renderer, render_one};
+pub(crate) use render::{Format, Output, Renderer, Verdict, render_one};
 pub(crate) use select::{Query, Selection, select};
 
 use crate::kustomize::file::FILE_NAMES;
 use crate::system::files::View;
 use crate::util::paths::relative_path;
+
+/// What a command is to look at, by its flags and by `krender.toml`.
+pub(crate) struct Project {
+    pub(crate) checkout: checkout::Checkout,
+    pub(crate) filter: Filter,
+    pub(crate) clusters: Vec<crate::apps::Cluster>,
+    /// The names that `--app` gives. Without any, all apps count.
+    pub(crate) apps: Vec<String>,
+    /// What `diff` leaves out besides its own list.
+    pub(crate) ignored_fields: Vec<String>,
+}
 
 /// Something that is deployed as a whole: a root's folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -22,13 +22,9 @@ pub(crate) struct Object<'a> {
     pub(crate) written_name: &'a str,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum World {
-    /// More may come from elsewhere, so that only evidence of a mistake counts.
-    Open,
-    /// The objects are all that there is.
-    Closed,
-}
+/// Whether an object that is not among those given may come from elsewhere, so that only evidence of a mistake counts.
+/// It takes the index of the object that names it, and its kind, namespace and name.
+pub(crate) type MayExist<'a> = &'a dyn Fn(usize, [&str; 3]) -> bool;
 
 /// Something that an object needs of others.
 struct Link<'a> {
@@ -78,26 +74,33 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-pub(crate) fn check(objects: &[Object], world: World) -> Vec<Diagnostic> {
+/// The findings of each object. A selector always needs evidence, since operators make pods.
+pub(crate) fn check<'a>(objects: &[Object<'a>], may_exist: MayExist) -> Vec<Vec<Diagnostic>> {
     let surroundings = Surroundings::new(objects);
-    let mut findings = Vec::new();
-    for object in objects {
+    let of_object = |(index, object): (usize, &Object<'a>)| {
         let mut faults = Faults::default();
         for link in surroundings.links(object.node) {
-            match link.state {
-                State::Absent(finding) if world == World::Closed => faults.add(link.node, finding),
-                State::Mistaken(finding) => faults.add(link.node, finding),
+            match (link.state, link.need) {
+                (State::Absent(finding), Need::Object { kind, namespace, name })
+                    if !may_exist(index, [kind, namespace, name]) =>
+                {
+                    faults.add(
+                        link.node,
+                        finding.hint("if something else creates it, list it under the cluster's `external`"),
+                    );
+                }
+                (State::Mistaken(finding), _) => faults.add(link.node, finding),
                 _ => {}
             }
         }
-        findings.extend(faults.findings(object.node));
-    }
-    findings
+        faults.findings(object.node)
+    };
+    objects.iter().enumerate().map(of_object).collect()
 }
 
-/// The links that a change breaks. That something was there before is evidence enough, unless it is among
+/// For each object, the links that a change breaks. That something was there before is evidence enough, unless it is among
 /// `moved`: the objects that the same change adds to other targets.
-pub(crate) fn broken<'a>(before: &[Object<'a>], after: &[Object<'a>], moved: &[Object<'a>]) -> Vec<Diagnostic> {
+pub(crate) fn broken<'a>(before: &[Object<'a>], after: &[Object<'a>], moved: &[Object<'a>]) -> Vec<Vec<Diagnostic>> {
     fn identity(object: &Node) -> [&str; 3] {
         [object.text_at(&["kind"]), namespace_of(object), object.text_at(&["metadata", "name"])]
     }
@@ -140,7 +143,7 @@ pub(crate) fn broken<'a>(before: &[Object<'a>], after: &[Object<'a>], moved: &[O
             (finding.code, finding.level) = (Some(code::BROKEN_REFERENCE), code::BROKEN_REFERENCE.level);
             faults.add(node, finding);
         }
-        hazards.extend(faults.findings(object.node));
+        hazards.push(faults.findings(object.node));
     }
     hazards
 }

@@ -6,7 +6,7 @@ use crate::yaml::{Entry, Node, Tag};
 
 /// Flux, clusterctl and envsubst fill in variables after the build, and SOPS decrypts, so such text says nothing yet.
 pub(super) fn is_placeholder(text: &str) -> bool {
-    text.contains("${") || text.starts_with("ENC[")
+    text.contains("${") || text.starts_with("ENC[") || crate::diagnostic::secrets::has_placeholder(text)
 }
 
 /// A string that is no placeholder.

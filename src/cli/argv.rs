@@ -25,7 +25,11 @@ pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Ve
     let spell_switch = |argument: OsString| {
         let switch = argument.to_str().and_then(|word| word.split_once('=')).filter(|(flag, _)| is_switch(flag));
         match switch.and_then(|(flag, value)| Some((flag, go_bool(value)?))) {
-            Some((flag, is_on)) => is_on.then(|| flag.into()),
+            Some((flag, true)) => Some(flag.into()),
+            // What `krender.toml` can turn on has a flag that turns it off.
+            Some((flag, false)) => {
+                Some(flag.replacen("--", "--no-", 1)).filter(|off| off != flag && is_switch(off)).map(Into::into)
+            }
             None => Some(argument),
         }
     };

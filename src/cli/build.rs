@@ -1,17 +1,23 @@
 //! `krender build`.
 
+mod apps;
+
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::clusters::ClusterFlags;
 use super::flags::{BuildFlags, SearchFlags};
-use super::terminal;
-use crate::diagnostic::{Diagnostic, Result, fold};
+use super::{settings, terminal};
+use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::kustomize::Snapshot;
+use crate::project::config::Config;
+use crate::project::out_dir::Prune;
 use crate::project::{self, Query, Renderer, Target, out_dir, select};
 use crate::review::causes;
+use crate::system::files::View;
 use crate::system::{temporary, write};
 use crate::util::count;
 
@@ -32,8 +38,13 @@ pub(super) struct Args {
     /// Render every top-level root under each DIR
     #[arg(long, requires = "out_dir")]
     all: bool,
+    /// Remove from OUT the files that krender wrote for roots or apps that are gone
+    #[arg(long, requires = "out_dir")]
+    prune: bool,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    clusters: ClusterFlags,
     #[command(flatten)]
     flags: BuildFlags,
 }
@@ -45,17 +56,42 @@ enum Format {
 }
 
 pub(super) fn run(args: Args) -> ! {
+    if args.clusters.name_any() || args.clusters.has_details() {
+        apps::run(args);
+    }
+    if let (true, Some(out)) = (args.all, &args.out_dir) {
+        build_all(&args, out);
+    }
     terminal::on_disk(args.flags.options(), |snapshot| match (&args.dirs[..], &args.out_dir) {
-        _ if !args.all && args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
-        (dirs, Some(out)) if args.all => match select(snapshot, Query::of(dirs, &args.search.filter()?))?.targets {
-            targets if targets.is_empty() => Err(Diagnostic::error("there is no top-level kustomization to render")
-                .hint("check the folder and the globs; the search passes over what `.gitignore` names")),
-            targets => build_many(snapshot, &targets, out),
-        },
-        (dirs, Some(out)) => build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Target::typed(dir))), out),
+        _ if args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
+        (dirs, Some(out)) => {
+            let prune = if args.prune { Prune::Gone(&[]) } else { Prune::Nothing };
+            build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Target::typed(dir))), out, prune)
+        }
         ([dir], None) => build_one(snapshot, dir, args.output.as_deref(), args.output_format),
         _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
     })
+}
+
+fn build_all(args: &Args, out: &Path) -> ! {
+    terminal::run(args.flags.options().jobs, 1, |sources| {
+        let config = Config::read(&View::disk(), &args.dirs[0], sources)?;
+        let snapshot = settings::snapshot(View::disk(), sources, &args.flags, &config, Policy::of_build)?;
+        let mut filter = args.search.filter()?;
+        filter.declared = config.declared;
+        let targets = select(&snapshot, Query::of(&args.dirs, &filter))?.targets;
+        if targets.is_empty() {
+            return Err(Diagnostic::error("there is no top-level kustomization to render")
+                .hint("check the folder and the globs; the search passes over what `.gitignore` names"));
+        }
+        let prune =
+            if args.prune { Prune::Gone(if filter.is_narrowed() { &[] } else { &args.dirs }) } else { Prune::Nothing };
+        terminal::finish(build_many(&snapshot, &targets, out, prune), sources, 1)
+    })
+}
+
+fn print_pruned(files: &[PathBuf], out: &Path) {
+    files.iter().for_each(|file| terminal::print_line(&format!("Removed {}", out.join(file).display())));
 }
 
 fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {
@@ -73,11 +109,12 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     temporary::exit(0)
 }
 
-fn build_many(snapshot: &Snapshot, targets: &[Target], out: &Path) -> Result<u8> {
+fn build_many(snapshot: &Snapshot, targets: &[Target], out: &Path, prune: Prune) -> Result<u8> {
     let (started, progress) = (Instant::now(), progress_bar(targets.len()));
-    let written = out_dir::write_all(snapshot, targets, out, || progress.inc(1));
+    let written = out_dir::write_all(snapshot, targets, (out, prune), || progress.inc(1));
     progress.finish_and_clear();
-    let written = written?;
+    let (written, pruned) = written?;
+    print_pruned(&pruned, out);
     let findings = fold::distinct(written.iter().flat_map(|it| it.findings.clone()));
     let failures = Vec::from_iter(written.iter().filter_map(|it| Some((it.name.as_str(), it.error.clone()?))));
     let failed = failures.len();

@@ -16,7 +16,6 @@ pub(super) enum Command {
     /// Change the kustomization in this folder, touching only the lines concerned
     Edit(edit::Args),
     /// Write a new kustomization in this folder
-    #[command(alias = "init")]
     Create(create::Args),
     /// Copy a kustomization with all that it uses, remote bases and files included
     Localize(localize::Args),
@@ -68,9 +67,13 @@ fn print_version(format: Option<&str>) -> Result<()> {
 
 /// The script completes the name that this was run by, which may be `kustomize`.
 fn print_completion(shell: clap_complete::Shell) -> Result<()> {
-    let program = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
-    let name = if program.file_stem().is_some_and(|stem| stem == "kustomize") { "kustomize" } else { "krender" };
+    let name = if is_called_kustomize() { "kustomize" } else { "krender" };
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut super::Cli::command(), name, &mut script);
     write::to_stdout([&*String::from_utf8_lossy(&script)])
+}
+
+pub(super) fn is_called_kustomize() -> bool {
+    let program = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+    program.file_stem().is_some_and(|stem| stem == "kustomize")
 }

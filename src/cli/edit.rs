@@ -125,7 +125,7 @@ fn change(snapshot: &Snapshot, edit: impl FnOnce(&mut Draft) -> Result<Vec<Rewri
     let folder = snapshot.loader.folder(snapshot.loader.root(Path::new("."))?);
     let mut draft = Draft::open(snapshot, &folder)?;
     let outcome = edit(&mut draft);
-    terminal::print_reports(&snapshot.reports(std::mem::take(&mut draft.warnings)));
+    terminal::print_reports(&snapshot.reports(std::mem::take(&mut draft.warnings), ""));
     draft.save(outcome?)
 }
 

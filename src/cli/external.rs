@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::options::{HelmEngine, HelmOptions, PluginOptions};
+use crate::project::config::Config;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
@@ -13,6 +14,9 @@ pub(super) struct ExternalArgs {
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]
     enable_helm: bool,
+    /// Do not, whatever krender.toml says
+    #[arg(long, overrides_with = "enable_helm", help_heading = "Helm")]
+    no_enable_helm: bool,
     /// What renders charts [default: helm]
     #[arg(long, value_name = "ENGINE", help_heading = "Helm")]
     helm_engine: Option<Engine>,
@@ -59,12 +63,13 @@ enum Engine {
 }
 
 impl ExternalArgs {
-    pub(super) fn helm(&self) -> HelmOptions {
+    pub(super) fn helm(&self, config: &Config) -> HelmOptions {
         HelmOptions {
-            enabled: self.enable_helm || self.enable_alpha_plugins,
+            enabled: self.enable_helm || self.enable_alpha_plugins || (config.enables_helm && !self.no_enable_helm),
             engine: match self.helm_engine {
                 Some(Engine::Builtin) => HelmEngine::Builtin,
-                Some(Engine::Helm) | None => HelmEngine::Helm,
+                Some(Engine::Helm) => HelmEngine::Helm,
+                None => config.helm_engine.unwrap_or_default(),
             },
             command: self.helm_command.clone(),
             kube_version: self.helm_kube_version.clone(),

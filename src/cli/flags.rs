@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::options::{FetchOptions, LoadRestrictor, Options, Reorder};
 use crate::project::Filter;
 use crate::project::checkout::Opening;
+use crate::project::config::Config;
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
@@ -25,6 +26,9 @@ pub(super) struct BuildFlags {
     /// Run every check, and fail on any warning
     #[arg(long)]
     strict: bool,
+    /// Do not, whatever krender.toml says
+    #[arg(long, overrides_with = "strict")]
+    no_strict: bool,
     /// Leave out the findings with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
@@ -71,7 +75,17 @@ enum Order {
 }
 
 impl BuildFlags {
-    pub(super) fn options(self) -> Options {
+    pub(super) fn options_over(&self, config: &Config) -> Options {
+        let mut options = self.options();
+        options.strict |= config.is_strict && !self.no_strict;
+        options.kube_version = options.kube_version.or(config.kube_version.clone());
+        options.crds.splice(0..0, config.crds.iter().cloned());
+        options.helm = self.external.helm(config);
+        options.config_file = Some(config.file.clone());
+        options
+    }
+
+    pub(super) fn options(&self) -> Options {
         let wants_label = std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on");
         Options {
             load_restrictor: match self.load_restrictor {
@@ -84,12 +98,12 @@ impl BuildFlags {
             },
             managed_by_label: self.enable_managedby_label || wants_label,
             strict: self.strict,
-            allow: self.allow,
-            kube_version: self.kube_version,
+            allow: self.allow.clone(),
+            kube_version: self.kube_version.clone(),
             normalize: self.normalize,
             save_config: self.save_config,
             merge_crd_lists: self.merge_crd_lists,
-            crds: self.crds,
+            crds: self.crds.clone(),
             fetch_schemas: self.fetch_schemas,
             jobs: self.jobs,
             fetch: FetchOptions {
@@ -97,15 +111,17 @@ impl BuildFlags {
                 progress: std::io::stderr().is_terminal(),
                 cache_dir: None,
             },
-            helm: self.external.helm(),
+            helm: self.external.helm(&Config::default()),
             plugins: self.external.plugins(),
             trace: None,
+            is_gate: false,
+            config_file: None,
         }
     }
 }
 
 // The flags of every command that searches for roots.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct SearchFlags {
     /// Keep only the roots that match this glob, or lie in a folder that does
     #[arg(long, value_name = "GLOB")]

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use super::clusters::ClusterFlags;
 use super::flags::{BuildFlags, GateFlags, SearchFlags};
+use super::settings::{Given, in_project};
 use super::terminal;
+
 use crate::diagnostic::Policy;
 use crate::project::checkout::Opening;
 use crate::review::list::list;
@@ -29,6 +32,8 @@ pub(super) struct Args {
     #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
+    clusters: ClusterFlags,
+    #[command(flatten)]
     flags: BuildFlags,
 }
 
@@ -38,7 +43,8 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> ! {
+    args.clusters.claim(&mut args.paths);
     let named =
         if args.paths.is_empty() { [&[".".into()], &args.affected_by[..]].concat() } else { args.paths.clone() };
     let opening = Opening {
@@ -47,9 +53,17 @@ pub(super) fn run(args: Args) -> ! {
         base: args.since.as_deref().map(|revision| (revision, "--since")),
         ..args.gate.opening()
     };
-    terminal::in_checkout(opening, args.flags.options(), Policy::of_build, 1, |snapshot, checkout| {
-        let (targets, unread) = list(snapshot, checkout, &args.paths, &args.affected_by, &args.search.filter()?)?;
-        let names = targets.iter().map(|target| target.name.as_str());
+    let given = Given {
+        opening,
+        build: &args.flags,
+        search: &args.search,
+        clusters: &args.clusters,
+        policy: Policy::without_findings,
+        is_gate: true,
+    };
+    in_project(given, 1, |snapshot, project| {
+        let (names, unread) = list(snapshot, project, &args.paths, &args.affected_by)?;
+        let names = names.iter().map(String::as_str);
         match args.format {
             Format::Text => terminal::print_paths(names)?,
             Format::Json => terminal::print_json(&names.collect(), true)?,

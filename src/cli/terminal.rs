@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::source::{Sources, display_path};
 use crate::diagnostic::{Policy, Report, Result, fold, printable, secrets};
-use crate::kustomize::{Services, Snapshot};
+use crate::kustomize::Snapshot;
 use crate::options::Options;
-use crate::project::checkout::{Checkout, Opening};
 use crate::system::{temporary, write};
 use crate::util::{count, parallel};
 
@@ -60,24 +59,8 @@ pub(super) fn on_disk(options: Options, command: impl FnOnce(&Snapshot) -> Resul
     })
 }
 
-/// The same for a gate, which stays inside its repository. `policy` is told whether the run is strict.
-pub(super) fn in_checkout(
-    opening: Opening,
-    options: Options,
-    policy: fn(bool) -> Policy,
-    on_error: u8,
-    command: impl FnOnce(&Snapshot, &Checkout) -> Result<u8> + Send,
-) -> ! {
-    run(options.jobs, on_error, |sources| {
-        let policy = policy(options.strict).allowing(&options.allow)?;
-        let (checkout, view) = Checkout::open(opening, &options)?;
-        let services = Services::new(&options)?;
-        let snapshot = Snapshot::new(view, sources.clone(), options, policy, services);
-        finish(command(&snapshot, &checkout), sources, on_error)
-    })
-}
-
-fn finish(outcome: Result<u8>, sources: &Sources, on_error: u8) -> ! {
+/// Exits while all that was built is still alive, which spares freeing it.
+pub(super) fn finish(outcome: Result<u8>, sources: &Sources, on_error: u8) -> ! {
     temporary::exit(outcome.unwrap_or_else(|error| {
         print_reports(&[Report::new(error, sources)]);
         on_error

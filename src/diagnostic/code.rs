@@ -10,7 +10,20 @@ pub(crate) struct Code {
     pub(crate) strict_only: bool,
 }
 
+/// What the manual says of a code.
+pub(crate) struct Explanation {
+    pub(crate) finds: &'static str,
+    pub(crate) fix: &'static str,
+}
+
 impl Code {
+    /// Its row in the manual, which is so the one place that explains it.
+    pub(crate) fn explanation(&self) -> Option<Explanation> {
+        let start = format!("| `{}` | ", self.name);
+        let row = include_str!("../../docs/findings.md").lines().find_map(|line| line.strip_prefix(&start))?;
+        row.strip_suffix(" |")?.split_once(" | ").map(|(finds, fix)| Explanation { finds, fix })
+    }
+
     /// A warning that every build reports.
     pub(crate) const fn warning(name: &'static str) -> Self {
         Self { name, level: Level::Warning, strict_only: false }
@@ -106,6 +119,17 @@ codes! {
     LOST_NULL_VALUE = strict("lost-null-value");
     UNUSABLE_SCHEMA = note("unusable-schema");
     DUPLICATE_ENV = strict("duplicate-env");
+    SKIPPED_APP = warning("skipped-app");
+    UNKNOWN_INPUT = remark("unknown-input");
+    UNSET_VARIABLE = warning("unset-variable");
+    PINNED_SOURCE = remark("pinned-source");
+    MISSING_NAMESPACE = strict("missing-namespace");
+    MISSING_CRD = strict("missing-crd");
+    OWNED_TWICE = strict("owned-twice");
+    MISSING_DEPENDENCY = strict("missing-dependency");
+    DEPENDENCY_CYCLE = strict("dependency-cycle");
+    PROJECT_DENIES = strict("project-denies");
+    UNUSED_IGNORE = note("unused-ignore");
     ALWAYS_CONFIGURED = note("always-configured");
     NOT_VALIDATED = note("not-validated");
 }

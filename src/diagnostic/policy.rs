@@ -1,5 +1,8 @@
 //! What a run makes of findings: which it wants, how much each matters, and which fail it.
 
+use std::sync::Arc;
+
+use super::ignore::Ignores;
 use super::{Code, Diagnostic, Level, Report, Result, code};
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +13,7 @@ pub(crate) struct Policy {
     pub(crate) is_strict: bool,
     /// `None` leaves a code out. A later entry wins.
     levels: Vec<(&'static Code, Option<Level>)>,
+    pub(crate) ignores: Arc<Ignores>,
 }
 
 impl Policy {
@@ -20,7 +24,12 @@ impl Policy {
     /// The cluster's own renderer is kustomize, so what stops kustomize is an error here.
     pub(crate) fn of_check(is_strict: bool) -> Self {
         let levels = [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].map(|code| (code, Some(Level::Error)));
-        Policy { is_thorough: true, is_strict, levels: levels.to_vec() }
+        Policy { is_thorough: true, is_strict, levels: levels.to_vec(), ..Policy::default() }
+    }
+
+    /// For a command that reports only what kept it from looking.
+    pub(crate) fn without_findings(is_strict: bool) -> Self {
+        Policy { is_strict, ..Policy::default() }
     }
 
     /// For a build whose findings nobody reads.

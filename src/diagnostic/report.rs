@@ -77,6 +77,24 @@ impl Report {
         &self.0.diagnostic
     }
 
+    pub(crate) fn place(&self) -> Option<&Location> {
+        self.0.place.as_ref()
+    }
+
+    /// What an ignore is held against. An error without a code cannot be ignored.
+    pub(crate) fn occasion<'a>(&'a self, root: &'a str) -> Option<super::ignore::Occasion<'a>> {
+        let Resolved { diagnostic, place, related, .. } = &*self.0;
+        let places = place.iter().chain(related.iter().map(|(place, _)| place)).collect();
+        Some(super::ignore::Occasion { code: diagnostic.code?, places, root, subject: diagnostic.subject.as_ref() })
+    }
+
+    /// `file:line:column: level: message [code]`, as editors read it.
+    pub(crate) fn one_line(&self) -> String {
+        let place = self.place().map_or("krender".to_owned(), |place| format!("{place}:{}", place.column()));
+        let code = self.code().map(|code| format!(" [{code}]")).unwrap_or_default();
+        printable::inline(&format!("{place}: {}: {}{code}", self.level().word(), self.message())).into_owned()
+    }
+
     /// How much it matters.
     pub fn level(&self) -> Level {
         self.0.diagnostic.level

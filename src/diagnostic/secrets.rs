@@ -61,6 +61,19 @@ fn names_credential(key: &str) -> bool {
     SECRET_WORDS.iter().any(|word| key.contains(word))
 }
 
+const PLACEHOLDER: &str = "placeholder-";
+
+/// What stands for a value that only the cluster knows. It changes with `seed`, and fits where a name does.
+pub(crate) fn placeholder(seed: &str) -> String {
+    let hash = <sha2::Sha256 as sha2::Digest>::digest(seed);
+    format!("{PLACEHOLDER}{}", data_encoding::HEXLOWER.encode(&hash[..4]))
+}
+
+pub(crate) fn has_placeholder(text: &str) -> bool {
+    let is_hash = |rest: &str| rest.get(..8).is_some_and(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    text.len() > PLACEHOLDER.len() && text.split(PLACEHOLDER).skip(1).any(is_hash)
+}
+
 impl Secrets {
     /// A Secret's value, as it stands under `key`.
     pub(crate) fn add(&self, key: &str, text: &SmolStr, is_base64: bool) {
@@ -117,6 +130,7 @@ impl Finder {
             let is_word = text.bytes().all(|byte| byte.is_ascii_lowercase() || b"-.".contains(&byte));
             let is_placeholder = text.starts_with("${") || text.starts_with("$(") || matches!(text, "true" | "false");
             if is_placeholder
+                || (has_placeholder(text) && text.len() == PLACEHOLDER.len() + 8)
                 || text.len() < if value.is_credential { 4 } else { 6 }
                 || (is_word && names.contains(text))
             {

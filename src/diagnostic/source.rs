@@ -164,6 +164,21 @@ impl Sources {
         Ok(source)
     }
 
+    /// The files in a folder that have been read, by their paths.
+    pub(crate) fn files_under(&self, folder: &Path) -> Vec<Arc<Source>> {
+        let mut files = std::collections::BTreeMap::new();
+        for texts in [&self.texts, &self.lasting] {
+            for source in lock(texts).iter() {
+                if let SourceName::File(path) = &source.name
+                    && path.starts_with(folder)
+                {
+                    files.insert(path.clone(), source.clone());
+                }
+            }
+        }
+        files.into_values().collect()
+    }
+
     /// The text that holds a span, and the offset within it.
     pub(crate) fn find(&self, span: Span) -> Option<(Arc<Source>, usize)> {
         [&self.texts, &self.lasting].into_iter().find_map(|texts| {

@@ -33,6 +33,15 @@ pub(crate) struct Pull<'a> {
     /// Empty for the newest.
     pub(crate) version: &'a str,
     pub(crate) logins: &'a Logins,
+    pub(crate) registry: Registry,
+}
+
+/// What only a chart in a registry can ask for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Registry {
+    pub(crate) is_plain_http: bool,
+    /// Its version gets the start of its digest, as Flux gives it.
+    pub(crate) stamps_digest: bool,
 }
 
 /// Where helm finds credentials.
@@ -48,7 +57,8 @@ pub(crate) enum Logins {
 
 impl Pull<'_> {
     fn key(&self) -> Key {
-        Key::new(&["chart", self.repo.trim_end_matches('/'), self.name, self.version])
+        let kind = if self.registry.stamps_digest { "stamped-chart" } else { "chart" };
+        Key::new(&[kind, self.repo.trim_end_matches('/'), self.name, self.version])
     }
 
     fn describe(&self) -> String {
@@ -75,7 +85,7 @@ impl Charts {
         // With other credentials the same request may succeed where it failed.
         self.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
             let started = Instant::now();
-            if (version::is_exact(pull.version) || self.fetcher.offline)
+            if (version::is_exact(pull.version) || pull.name.contains("@sha256:") || self.fetcher.offline)
                 && let Some(dir) = self.fetcher.cache.tree(&pull.key())
             {
                 log_cached(&pull.describe(), started);
@@ -91,6 +101,16 @@ impl Charts {
                 false => Err(refusal.into()),
             })
         })
+    }
+
+    /// The same for a chart's archive.
+    pub(crate) fn unpack(&self, name: &str, archive: &[u8]) -> Result<PathBuf> {
+        let key = Key::new(&["chart-archive", &sha256_hex(archive)]);
+        let unpack = |staged: &Temporary| match archive::unpack(archive, staged, Path::new(UNPACKED)) {
+            Ok(()) => Ok((key.clone(), UNPACKED.into())),
+            Err(error) => Err(Diagnostic::error(format!("cannot unpack the chart `{name}`: {error}"))),
+        };
+        self.fetcher.cache.tree(&key).map_or_else(|| self.fetcher.cache.store(unpack), Ok)
     }
 
     /// The outer error is a refusal that helm's configuration may cure. The inner one is final.
@@ -147,18 +167,28 @@ impl Charts {
         }
         self.fetcher.cache.store(|staged| {
             let pulled = self.fetcher.over_network(&pull.describe(), || self.try_each_login(pull, staged));
-            pulled.map_err(|error| error.of_kind(Kind::Unreachable))?;
+            let said = pulled.map_err(|error| {
+                let has_answered = error.notes.iter().any(|note| note.trim_end().ends_with(": not found"));
+                error.of_kind(if has_answered { Kind::Broken } else { Kind::Unreachable })
+            })?;
             // helm names the directory after `Chart.yaml`.
             let (disk, unpacked) = (View::disk(), staged.path().join(UNPACKED));
             let mut names = disk.list(&unpacked).into_iter().flatten().map(|(name, _)| name);
             match names.find(|name| disk.is_file(&unpacked.join(name).join("Chart.yaml"))) {
-                Some(name) => Ok((pull.key(), Path::new(UNPACKED).join(name))),
+                Some(name) => {
+                    let folder = Path::new(UNPACKED).join(name);
+                    if pull.registry.stamps_digest {
+                        stamp(staged, &folder.join("Chart.yaml"), &said)?;
+                    }
+                    Ok((pull.key(), folder))
+                }
                 None => Err(Diagnostic::error(format!("`helm pull` of {} left no chart", pull.describe()))),
             }
         })
     }
 
-    fn try_each_login(&self, pull: Pull, staged: &Temporary) -> Result<()> {
+    /// Returns what helm said.
+    fn try_each_login(&self, pull: Pull, staged: &Temporary) -> Result<String> {
         let scratch = Temporary::folder()?;
         let with_logins = || self.with_logins(pull.logins, &scratch);
         let attempt = |mut command: Command, source: &[&str]| {
@@ -168,7 +198,10 @@ impl Charts {
             if !pull.version.is_empty() {
                 command.args(["--version", pull.version]);
             }
-            self.run_over_network(&mut command, pull)?.success(&format!("`helm pull` of {}", pull.describe())).map(drop)
+            command.args(pull.registry.is_plain_http.then_some("--plain-http"));
+            let output = self.run_over_network(&mut command, pull)?;
+            let output = output.success(&format!("`helm pull` of {}", pull.describe()))?;
+            Ok(output.stderr + &String::from_utf8_lossy(&output.stdout))
         };
         // The user's own logins come second: an expired one must not spoil a public chart.
         let is_users = *pull.logins == Logins::OfUser;
@@ -180,7 +213,10 @@ impl Charts {
                 outcome => outcome,
             };
         }
-        let Err(error) = attempt(first, &["--repo", pull.repo, pull.name]) else { return Ok(()) };
+        let error: Diagnostic = match attempt(first, &["--repo", pull.repo, pull.name]) {
+            Ok(said) => return Ok(said),
+            Err(error) => error,
+        };
         // `--repo` reads the index without the stored credentials; only the repository's name brings them in.
         let Some(alias) = self.repository_alias(with_logins()?, pull.repo) else {
             return Err(error.hint("if the repository needs credentials, store them with `helm repo add`"));
@@ -211,6 +247,20 @@ impl Charts {
         let is_match = |known: &Known| known.url.trim_end_matches('/') == url.trim_end_matches('/');
         known.into_iter().find(is_match).map(|known| known.name).filter(|name| !name.starts_with('-'))
     }
+}
+
+/// `said` is the output of `helm pull`.
+fn stamp(staged: &Temporary, chart_file: &Path, said: &str) -> Result<()> {
+    let digest = said.split_once("Digest: sha256:").and_then(|(_, digest)| digest.get(..12));
+    let digest = digest.ok_or_else(|| Diagnostic::error("`helm pull` did not name the chart's digest"))?;
+    let text = View::disk().read(&staged.path().join(chart_file)).unwrap_or_default();
+    let stamped = |line: &str| match line.strip_prefix("version:").and_then(|it| it.split(['+', '#']).next()) {
+        Some(version) => format!("version: {}+{digest}\n", version.trim().trim_matches(['"', '\'', 'v'])),
+        None => format!("{line}\n"),
+    };
+    let text: String = String::from_utf8_lossy(&text).lines().map(stamped).collect();
+    let written = staged.remove(chart_file).and_then(|()| staged.write(chart_file, text.as_bytes()));
+    written.map(drop).map_err(|error| Diagnostic::cannot_write(chart_file, &error))
 }
 
 fn check_digest(url: &str, release: &Release, archive: &[u8]) -> Result<()> {

@@ -49,6 +49,21 @@ impl Fetcher {
         })
     }
 
+    /// The names of a repository's tags, one a line.
+    pub(crate) fn tags(&self, url: &GitUrl) -> Result<String> {
+        let (key, what) = (Key::new(&["git-tags", &url.repository]), format!("the tags of `{}`", url.repository));
+        if self.offline {
+            return Ok(String::from_utf8_lossy(&self.cache.record(&key).ok_or_else(|| not_cached(&what))?).into());
+        }
+        let list =
+            || Git::init(url, &Temporary::folder()?)?.run(&["ls-remote", "--tags", "--refs", "--", &url.repository]);
+        let listing = self.over_network(&what, list).map_err(|error| error.of_kind(Kind::Unreachable))?;
+        let tags: String =
+            listing.split_inclusive('\n').filter_map(|it| Some(it.split_once("refs/tags/")?.1)).collect();
+        self.cache.set_record(&key, tags.as_bytes());
+        Ok(tags)
+    }
+
     /// What the ref was when it was last fetched, if that is still in the cache.
     pub(super) fn last_checkout(&self, url: &GitUrl) -> Option<PathBuf> {
         if url.is_pinned() {

@@ -57,6 +57,14 @@ impl GitUrl {
         })
     }
 
+    /// The top of a repository, whose URL a controller takes whole. `None` if git would run a helper for it.
+    pub(crate) fn of(repository: &str, reference: &str, submodules: bool) -> Option<Self> {
+        split_host(repository)?;
+        let (repository, reference) = (repository.to_owned(), reference.to_owned());
+        let (directory, timeout) = (String::new(), DEFAULT_TIMEOUT);
+        Some(Self { repository, directory, reference, submodules, timeout, is_marked: true })
+    }
+
     /// The repository's folder, if it is on this machine.
     pub(crate) fn local_path(&self) -> Option<std::path::PathBuf> {
         let path = self.repository.strip_prefix("file://")?;

@@ -6,7 +6,6 @@ mod chart;
 mod family;
 mod files;
 mod functions;
-mod glob;
 mod ignore;
 mod manifests;
 mod metadata;
@@ -93,9 +92,12 @@ fn render(chart: &Chart, request: &Request, files: &[Node], chance: &Chance, fin
     let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
     chart.check_installable(&capabilities.kube_version)?;
     let given = values::combine(files)?;
+    values::apply(&request.settings, &given, budget)?;
     let family = Member::root(chart, &given, budget)?;
     let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
-    schema::validate(&family, &values, budget)?;
+    if !request.switches.skip_schema {
+        schema::validate(&family, &values, budget)?;
+    }
 
     let mut pages = scope::pages(&family, &values, &release, &request.namespace, &capabilities)?;
     // Deeper files come first, so a chart's definitions replace those of its subcharts.

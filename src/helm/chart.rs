@@ -26,21 +26,17 @@ impl Chart {
         if !view.is_contained() && view.is_on_disk(folder) {
             return Ok(Chart::Folder(folder.to_owned()));
         }
-        let mut walk = Walk { view, folder, files: Vec::new(), visits: 0, is_on_disk: view.is_on_disk(folder) };
-        walk.visit(Path::new(""), folder, &mut Vec::new())?;
+        let walk = Walk::through(view, folder)?;
         if walk.is_on_disk {
             return Ok(Chart::Contained(folder.to_owned()));
         }
-        let (mut files, mut bytes) = (BTreeMap::new(), 0);
-        for (name, real) in walk.files {
-            let content = view.read(&real).map_err(|error| unreadable(&folder.join(&name), &error))?;
-            bytes += content.len();
-            if bytes as u64 > limits::CHART_BYTES {
-                return Err(too_large(folder, "100 MiB"));
-            }
-            files.insert(name, content);
-        }
-        Ok(Chart::Files { folder: folder.to_owned(), files: Arc::new(files) })
+        Ok(Chart::Files { folder: folder.to_owned(), files: Arc::new(walk.read()?) })
+    }
+
+    /// The files of the chart in a folder of `view`, and whether helm would find just those on the disk.
+    pub(crate) fn files(view: &View, folder: &Path) -> Result<(BTreeMap<PathBuf, Vec<u8>>, bool)> {
+        let walk = Walk::through(view, folder)?;
+        Ok((walk.read()?, walk.is_on_disk))
     }
 }
 
@@ -53,7 +49,25 @@ struct Walk<'a> {
     is_on_disk: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn through(view: &'a View, folder: &'a Path) -> Result<Self> {
+        let mut walk = Walk { view, folder, files: Vec::new(), visits: 0, is_on_disk: view.is_on_disk(folder) };
+        walk.visit(Path::new(""), folder, &mut Vec::new()).map(|()| walk)
+    }
+
+    fn read(&self) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+        let (mut files, mut bytes) = (BTreeMap::new(), 0);
+        for (name, real) in &self.files {
+            let content = self.view.read(real).map_err(|error| unreadable(&self.folder.join(name), &error))?;
+            bytes += content.len();
+            if bytes as u64 > limits::CHART_BYTES {
+                return Err(too_large(self.folder, "100 MiB"));
+            }
+            files.insert(name.clone(), content);
+        }
+        Ok(files)
+    }
+
     /// `open` holds the folders on the way here.
     fn visit(&mut self, name: &Path, path: &Path, open: &mut Vec<PathBuf>) -> Result<()> {
         let stops = self.view.route(path, Path::new(""));

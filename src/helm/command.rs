@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use super::setting::Setting;
 use super::{Chart, Helm, Request, Values};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::process::{Command, with_message};
@@ -74,6 +75,18 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
             _ => write(Path::new(&format!("values-{index}")).join(name), content)?,
         });
     }
+    for (index, setting) in request.settings.iter().enumerate() {
+        command.arg(match setting {
+            Setting::Typed(text) => format!("--set={text}"),
+            Setting::Text(text) => format!("--set-string={text}"),
+            Setting::File { path, content } => {
+                // It fails on more than a path, which could name another file for helm to read.
+                setting.assignments()?;
+                let file = write(format!("setting-{index}").into(), content.as_bytes())?;
+                format!("--set-file={path}={}", file.to_string_lossy().replace('\\', r"\\").replace(',', r"\,"))
+            }
+        });
+    }
     for (option, value) in [
         ("--namespace", &*request.namespace),
         ("--name-template", &request.name_template),
@@ -90,6 +103,7 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
         ("--no-hooks", request.switches.skip_hooks),
         ("--debug", request.switches.debug),
         ("--devel", request.switches.devel),
+        ("--skip-schema-validation", request.switches.skip_schema),
     ];
     command.args(switches.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)));
     Ok(())

@@ -5,7 +5,7 @@ use smol_str::ToSmolStr;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Result, Subject};
 use crate::yaml::typed::Typed;
-use crate::yaml::{Node, Style, Tag, Value, scalar};
+use crate::yaml::{Key, Map, Node, Style, Tag, Value, retype, scalar};
 
 /// The same resource, which prints the same, with spans kept and every tag one of JSON's types.
 pub(crate) fn as_printed(node: &Node) -> Result<Node> {
@@ -22,15 +22,34 @@ fn convert(node: &Node, in_flow: bool) -> Result<Node> {
             let entries = map.entries().iter().map(|entry| Ok((entry.key.clone(), convert(&entry.value, inner_flow)?)));
             Node::map(entries.collect::<Result<_>>()?, node.span)
         }
-        Value::Scalar(written) => match node.typed(in_flow)? {
-            Typed::Null => Node::plain("null", node.span),
-            Typed::Bool(boolean) => Node::plain(boolean.to_smolstr(), node.span),
-            Typed::Int(integer) => Node::plain(integer.to_smolstr(), node.span),
-            Typed::Float(float) => Node::plain(scalar::printed_float(float), node.span),
-            Typed::Str(text) if text == written.as_str() => string(written.clone(), node.span),
-            Typed::Str(text) => string(text, node.span),
-        },
+        Value::Scalar(written) => of_type(node.typed(in_flow)?, written, node.span),
     })
+}
+
+/// A document in the same form, as a controller reads it without kustomize: `yes` is true, and a later key wins.
+pub(crate) fn as_written(node: &Node) -> Result<Node> {
+    Ok(match &node.value {
+        Value::List(items) => Node::list(items.iter().map(as_written).collect::<Result<_>>()?, node.span),
+        Value::Map(map) => {
+            let mut read = Map::with_capacity(map.len());
+            for entry in map.entries() {
+                read.insert(Key::quoted(retype::key_v11(&entry.key), entry.key.span), as_written(&entry.value)?);
+            }
+            Node::map(read, node.span)
+        }
+        Value::Scalar(written) => of_type(node.typed_v11()?, written, node.span),
+    })
+}
+
+fn of_type(typed: Typed, written: &smol_str::SmolStr, span: Span) -> Node {
+    match typed {
+        Typed::Null => Node::plain("null", span),
+        Typed::Bool(boolean) => Node::plain(boolean.to_smolstr(), span),
+        Typed::Int(integer) => Node::plain(integer.to_smolstr(), span),
+        Typed::Float(float) => Node::plain(scalar::printed_float(float), span),
+        Typed::Str(text) if text == written.as_str() => string(written.clone(), span),
+        Typed::Str(text) => string(text, span),
+    }
 }
 
 pub(crate) fn string(text: impl Into<smol_str::SmolStr>, span: Span) -> Node {

@@ -25,6 +25,15 @@ pub(crate) fn learn_copied(value: &Node, secrets: &Secrets) {
     value.items().iter().chain(value.entries().iter().map(|it| &it.value)).for_each(|it| learn_copied(it, secrets));
 }
 
+/// Notes each value of a tree that a Secret holds as text.
+pub(crate) fn learn_values(values: &Node, secrets: &Secrets) {
+    for (key, value) in
+        values.items().iter().map(|it| ("", it)).chain(values.entries().iter().map(|it| (&*it.key.text, &it.value)))
+    {
+        value.as_scalar().map_or_else(|| learn_values(value, secrets), |text| secrets.add(key, text, false));
+    }
+}
+
 /// Notes the credentials among a chart's values, which its messages may quote and its objects hold.
 pub(crate) fn learn_chart_values(values: &Node, secrets: &Secrets) {
     values.items().iter().for_each(|item| learn_chart_values(item, secrets));

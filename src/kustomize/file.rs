@@ -68,8 +68,12 @@ pub(crate) struct Kustomization {
 impl Kustomization {
     /// `start` is the start of the file.
     pub(crate) fn read(node: &Node, start: Span, findings: &mut Vec<Diagnostic>) -> Result<Self> {
+        Self::read_by(Rules::Kustomization, node, start, findings)
+    }
+
+    pub(crate) fn read_by(rules: Rules, node: &Node, start: Span, findings: &mut Vec<Diagnostic>) -> Result<Self> {
         check_header(node)?;
-        let mut file: Kustomization = de::from_node(node, Rules::Kustomization, findings)?;
+        let mut file: Kustomization = de::from_node(node, rules, findings)?;
         file.resources.append(&mut file.bases);
         file.images.append(&mut file.image_tags);
         if let Some(typed) = file.config_map_generator.iter().find(|generator| !generator.r#type.span.is_none()) {

@@ -19,8 +19,8 @@ use crate::system::process::Semaphore;
 /// What does not depend on the files. Snapshots share it, so that a diff fetches nothing twice.
 pub(crate) struct Services {
     pub(crate) fetcher: Arc<Fetcher>,
-    pub(crate) charts: Charts,
-    pub(crate) helm: Helm,
+    pub(crate) charts: Arc<Charts>,
+    pub(crate) helm: Arc<Helm>,
     /// Bounds helm, plugins and fetches together.
     pub(crate) processes: Arc<Semaphore>,
     /// The Kubernetes that `--kube-version` names.
@@ -34,12 +34,19 @@ impl Services {
         let program = HelmProgram(options.helm.command.clone());
         let release = options.kube_version.as_deref().map(|version| Release::resolve(version, options.most_jobs()));
         Ok(Arc::new(Services {
-            charts: Charts::new(fetcher.clone(), program.clone()),
-            helm: Helm::new(options.helm.engine, program, processes.clone()),
+            charts: Arc::new(Charts::new(fetcher.clone(), program.clone())),
+            helm: Arc::new(Helm::new(options.helm.engine, program, processes.clone())),
             release: release.transpose()?,
             fetcher,
             processes,
         }))
+    }
+
+    /// The same services, for a cluster that runs another Kubernetes.
+    pub(crate) fn for_release(&self, release: Release) -> Arc<Self> {
+        let (fetcher, processes) = (self.fetcher.clone(), self.processes.clone());
+        let (charts, helm) = (self.charts.clone(), self.helm.clone());
+        Arc::new(Services { fetcher, charts, helm, processes, release: Some(release) })
     }
 }
 
@@ -76,6 +83,11 @@ impl Snapshot {
         Self::new(view, Arc::new(self.sources().beside()), self.options.clone(), policy, self.services.clone())
     }
 
+    /// A part of the same state, such as one source of a cluster. Spans hold in both.
+    pub(crate) fn part(&self, view: View, options: Options, services: Arc<Services>) -> Self {
+        Self::new(view, self.loader.sources.clone(), options, self.policy.clone(), services)
+    }
+
     pub(crate) fn view(&self) -> &View {
         &self.loader.view
     }
@@ -109,11 +121,12 @@ impl Snapshot {
         Report::new(diagnostic, self.sources())
     }
 
-    /// The findings that the policy wants, at its levels, each once.
-    pub(crate) fn reports(&self, findings: Vec<Diagnostic>) -> Vec<Report> {
+    /// The findings that the policy wants, at its levels, each once. `root` is the name that ignores know it by.
+    pub(crate) fn reports(&self, findings: Vec<Diagnostic>, root: &str) -> Vec<Report> {
         let mut seen = foldhash::HashSet::default();
         let wanted = findings.into_iter().filter_map(|finding| self.policy.judge(finding));
         let distinct = wanted.filter(|finding| seen.insert((finding.span, finding.message.clone())));
-        fold::distinct(distinct.map(|finding| self.report(finding)))
+        let is_ignored = |report: &Report| report.occasion(root).is_some_and(|it| self.policy.ignores.cover(&it));
+        fold::distinct(distinct.map(|finding| self.report(finding)).filter(|report| !is_ignored(report)))
     }
 }

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::clusters::{Reached, name_of};
+use super::reach;
 use super::survey::is_component;
-use super::{inputs, reach};
+use crate::apps::{App, AppId};
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Kind, Result, secrets};
 use crate::fetch::{GitUrl, is_http};
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::plan::{Link, Plan, Target, Unit, UnitId};
+use crate::kustomize::inputs;
 use crate::kustomize::load::unreadable;
 use crate::kustomize::steps::plugin::plugin_home;
 use crate::util::paths::relative_path;
@@ -50,6 +53,44 @@ pub(crate) fn files(snapshot: &Snapshot, roots: &[PathBuf]) -> Result<BTreeSet<S
         files.extend(found.map(|(file, _)| relative_path(&file, &view.here).display().to_string()));
     }
     Ok(files)
+}
+
+/// The files that some apps read, and those that define them.
+pub(crate) fn files_of_apps(all: &[Reached]) -> Result<BTreeSet<String>> {
+    let mut files = BTreeSet::new();
+    for reached in all {
+        let (snapshot, view) = (reached.now.snapshot(), reached.now.snapshot().view());
+        if let Some(error) = reached.now.apps.values().next().and_then(App::error) {
+            return Err(error.clone());
+        }
+        let defining =
+            reached.apps().filter_map(|app| Some(view.absolute(snapshot.sources().locate(app.span())?.file.as_ref())));
+        let given = reached.now.cluster().files.iter().map(|file| view.absolute(file));
+        let inputs = reached.apps().flat_map(|app| app.inputs.paths.iter().cloned()).chain(defining).chain(given);
+        for path in BTreeSet::from_iter(inputs.chain(reach::read_by_all(snapshot).iter().cloned())) {
+            let found = view.files_under(&path).into_iter().filter(|(file, _)| view.is_file(file));
+            files.extend(found.map(|(file, _)| relative_path(&file, &view.here).display().to_string()));
+        }
+    }
+    Ok(files)
+}
+
+/// Which apps define which, and which supply which.
+pub(crate) fn graph_of_apps(all: &[Reached]) -> Graph {
+    let mut graph = Graph::default();
+    for (reached, app) in all.iter().flat_map(|reached| reached.apps().map(move |app| (reached, app))) {
+        let mut node = |id: &AppId| {
+            graph.node((
+                name_of(&reached.now, id),
+                if id.kind == "HelmRelease" { Shape::Component } else { Shape::Kustomization },
+            ))
+        };
+        let (own, parent) = (node(&app.id), node(&app.parent));
+        let suppliers = Vec::from_iter(app.suppliers().filter(|it| **it != app.parent && !it.is_entry()).map(node));
+        graph.edges.extend((own != parent).then_some((parent, own, None)));
+        graph.edges.extend(suppliers.into_iter().filter(|&it| it != own).map(|it| (it, own, Some("supplies"))));
+    }
+    graph
 }
 
 pub(crate) fn graph(snapshot: &Snapshot, roots: &[PathBuf]) -> Result<Graph> {

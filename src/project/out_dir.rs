@@ -3,13 +3,16 @@
 use std::path::{Component, Path, PathBuf};
 
 use indexmap::IndexMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Format, Output, Renderer, Target};
+use super::{Format, Output, Renderer, Target, ledger};
+use crate::apps::{AppId, Expansion};
 use crate::diagnostic::{Diagnostic, Policy, Report, Result};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::CLUSTER;
 use crate::system::files::View;
 use crate::system::write::{Folders, Staged};
+use crate::util::parallel;
 use crate::util::paths::clean;
 use crate::yaml::{emit, retype};
 
@@ -23,14 +26,27 @@ pub(crate) struct Written {
     pub(crate) error: Option<Report>,
 }
 
+/// Which of the files that krender once wrote to remove.
+#[derive(Clone, Copy)]
+pub(crate) enum Prune<'a> {
+    Nothing,
+    /// Those of roots that no longer exist, or that lie in these folders and are no longer roots.
+    Gone(&'a [PathBuf]),
+}
+
 /// Writes each target to a file of its own below `out`. One that fails does not stop the others.
+///
+/// Also returns the files that were pruned.
 pub(crate) fn write_all(
     snapshot: &Snapshot,
     targets: &[Target],
-    out: &Path,
+    (out, prune): (&Path, Prune),
     on_each: impl Fn() + Sync,
-) -> Result<Vec<Written>> {
-    let (places, targets): (Vec<PathBuf>, Vec<Target>) = places(snapshot.view(), targets)?.into_iter().unzip();
+) -> Result<(Vec<Written>, Vec<PathBuf>)> {
+    let view = snapshot.view();
+    let by_place = places(view, targets)?;
+    let (places, targets): (Vec<&PathBuf>, Vec<Target>) =
+        by_place.iter().map(|(place, it)| (place, it.clone())).unzip();
     let folders = Folders::create(out)?;
     let write = |index: usize, output: Result<Output>, findings: &mut Vec<Report>| {
         let mut output = output?;
@@ -38,14 +54,67 @@ pub(crate) fn write_all(
         if findings.iter().any(|finding| snapshot.policy.fails_on(finding)) {
             return Err(Policy::strict_failure("the warnings above"));
         }
-        Staged::new(folders.make(&places[index])?.join(FILE_NAME), output.stream())?.commit()
+        write_one(&folders, &places[index].join(FILE_NAME), &output)
     };
-    Ok(Renderer::new(snapshot, &targets)?.each(|index, output| {
+    let outcomes = Renderer::new(snapshot, &targets)?.each(|index, output| {
         let mut findings = Vec::new();
-        let error = write(index, output, &mut findings).err().map(|error| snapshot.report(error));
+        let file = write(index, output, &mut findings);
         on_each();
-        Written { name: targets[index].name.clone(), findings, error }
-    }))
+        let error = file.as_ref().err().map(|error| snapshot.report(error.clone()));
+        (Written { name: targets[index].name.clone(), findings, error }, file.ok())
+    });
+    let (written, files): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+    let is_gone = |file: &Path| {
+        let (Prune::Gone(searched), Some(place)) = (prune, file.parent().filter(|_| file.ends_with(FILE_NAME))) else {
+            return false;
+        };
+        let is_searched = searched.iter().any(|tree| place.starts_with(place_of(view, &Target::typed(tree))));
+        // A root above the working directory has lost the start of its path.
+        let may_exist = || view.here.ancestors().any(|base| super::has_kustomization(&base.join(place), view));
+        !by_place.contains_key(place) && (is_searched || !may_exist())
+    };
+    let is_gone = matches!(prune, Prune::Gone(_)).then_some(&is_gone as &dyn Fn(&Path) -> bool);
+    Ok((written, ledger::update(snapshot, out, files.into_iter().flatten().collect(), is_gone)?))
+}
+
+fn write_one(folders: &Folders, file: &Path, output: &Output) -> Result<(PathBuf, String)> {
+    let folder = folders.make(file.parent().unwrap_or(Path::new("")))?;
+    Staged::new(folder.join(file.file_name().unwrap_or_default()), output.stream())?.commit()?;
+    Ok((file.to_owned(), ledger::mark(output.stream().map(str::as_bytes))))
+}
+
+/// `KIND/NAMESPACE/NAME.yaml`, in which no name can lead elsewhere.
+fn file_of(id: &AppId) -> PathBuf {
+    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'@');
+    let safe = |name: &str| utf8_percent_encode(name, UNSAFE).to_string();
+    let name = if id.home.is_empty() { id.name.clone() } else { format!("{}@{}", id.name, id.home) };
+    [id.kind, &safe(&id.namespace).replace('.', "%2E"), &format!("{}.yaml", safe(&name))].iter().collect()
+}
+
+/// Writes a file for each app that has an output. With `prunes`, removes those of apps that the cluster no longer has.
+pub(crate) fn write_apps(
+    expansion: &Expansion,
+    outputs: &[(&AppId, &Output)],
+    out: &Path,
+    prunes: bool,
+) -> Result<Vec<PathBuf>> {
+    let folders = Folders::create(out)?;
+    let files = parallel::map(outputs, true, |(id, output)| write_one(&folders, &file_of(id), output));
+    let present: foldhash::HashSet<PathBuf> = expansion.apps.keys().map(file_of).collect();
+    // What fails or is skipped may define the apps that seem to be gone.
+    let is_known = !expansion.may_lack_apps();
+    let is_gone = |file: &Path| {
+        is_known
+            && !present.contains(file)
+            && expansion.cluster().tool.app_kinds().iter().any(|it| file.starts_with(it))
+    };
+    ledger::update(expansion.snapshot(), out, files.into_iter().collect::<Result<_>>()?, prunes.then_some(&is_gone))
+}
+
+fn place_of(view: &View, target: &Target) -> PathBuf {
+    let path = view.absolute(&target.folder);
+    let path = path.strip_prefix(&view.here).map_or_else(|_| clean(Path::new(&target.name)), Path::to_owned);
+    path.components().filter(|part| matches!(part, Component::Normal(_))).collect()
 }
 
 /// Each target's folder below OUT. A path that starts above the working directory loses its `/` or its `..`.
@@ -53,9 +122,7 @@ fn places(view: &View, targets: &[Target]) -> Result<IndexMap<PathBuf, Target>> 
     let mut places: IndexMap<PathBuf, Target> = IndexMap::new();
     for target in targets {
         let absolute = view.absolute(&target.folder);
-        let path = absolute.strip_prefix(&view.here).map_or_else(|_| clean(Path::new(&target.name)), Path::to_owned);
-        let place: PathBuf = path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-        let first = places.entry(place).or_insert_with(|| target.clone());
+        let first = places.entry(place_of(view, target)).or_insert_with(|| target.clone());
         if view.absolute(&first.folder) != absolute {
             let message = format!("`{}` and `{}` would be written to the same file", first.name, target.name);
             return Err(Diagnostic::error(message).hint("run from a folder that holds both"));

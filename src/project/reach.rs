@@ -21,7 +21,9 @@ pub(crate) fn meanings(view: &View, typed: &Path) -> Vec<PathBuf> {
 pub(super) fn read_by_all(snapshot: &Snapshot) -> Paths {
     let view = snapshot.view();
     let crds = snapshot.options.crds.iter().filter_map(|given| crd_files::on_disk(given));
-    crds.flat_map(|path| view.route(&view.absolute(&path), Path::new(""))).collect()
+    crds.chain(snapshot.options.config_file.clone())
+        .flat_map(|path| view.route(&view.absolute(&path), Path::new("")))
+        .collect()
 }
 
 /// For each unit of a survey, whether it or anything that it includes reads a changed path.

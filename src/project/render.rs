@@ -1,19 +1,22 @@
 //! Rendering targets: build, check, rewrite, print.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::Target;
 use super::schemas::{self, FoundCrds};
-use super::{Target, inputs};
 use crate::apply;
+use crate::apps::Conduct;
 use crate::checks::{self, Objects};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report, Result};
-use crate::kube::crds::is_crd;
+use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::as_printed;
 use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::plan::Plan;
 use crate::kustomize::engine::{Builder, Built};
+use crate::kustomize::inputs;
 use crate::kustomize::resource::Resource;
 use crate::util::parallel;
 use crate::yaml::{Node, json, parse_config};
@@ -56,7 +59,28 @@ impl Output {
 pub(crate) struct Renderer<'a> {
     snapshot: &'a Snapshot,
     builder: Builder<'a>,
-    count: usize,
+    /// Each target, as ignores know it.
+    names: Vec<String>,
+}
+
+/// What `check` has to say of one target.
+#[derive(Default)]
+pub(crate) struct Verdict {
+    pub(crate) reports: Vec<Report>,
+    /// It did not build, so nothing in it was checked. The first report says why.
+    pub(crate) has_stopped: bool,
+    /// The kinds for which there was no schema.
+    pub(crate) unvalidated: Vec<String>,
+}
+
+/// What a target is, besides its objects.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    /// As ignores know it.
+    pub(super) name: &'a str,
+    /// For an app: how it is applied, and the CRDs of its cluster.
+    pub(super) app: Option<(&'a Conduct, &'a Crds)>,
 }
 
 /// Renders a folder or a URL, as the user typed it.
@@ -72,43 +96,72 @@ impl<'a> Renderer<'a> {
             let inputs = inputs::of_units(&snapshot.loader, &Plan::outline(&snapshot.loader, &folders));
             view.write_out(inputs.into_iter().flatten().map(|input| input.path))?;
         }
-        Ok(Renderer { snapshot, builder: Builder::new(snapshot, &folders), count: targets.len() })
+        let names = folders.iter().map(|folder| snapshot.policy.ignores.name_of(&view.absolute(folder))).collect();
+        Ok(Renderer { snapshot, builder: Builder::new(snapshot, &folders), names })
     }
 
     /// Renders all side by side, and hands each result to `sink` with the target's index. Only what that returns is kept.
     pub(crate) fn each<T: Send>(&self, sink: impl Fn(usize, Result<Output>) -> T + Sync + Send) -> Vec<T> {
-        parallel::map(&Vec::from_iter(0..self.count), true, |&index| sink(index, self.output(index)))
+        parallel::map(&Vec::from_iter(0..self.names.len()), true, |&index| sink(index, self.output(index)))
     }
 
-    /// The reports of each target, where a CRD of any target, or in any file of `trees`, serves all.
-    pub(crate) fn check(&self, trees: &[PathBuf]) -> Vec<Vec<Report>> {
-        let snapshot = self.snapshot;
-        let first_pass = parallel::map(&Vec::from_iter(0..self.count), true, |&index| {
-            let mut unvalidated = Vec::new();
-            let output = self.render(index, |objects| {
-                unvalidated = objects;
-                Ok(Vec::new())
-            })?;
-            let crds = output.resources.into_iter().map(|resource| resource.node).filter(is_crd);
-            Ok((output.reports, unvalidated, Vec::from_iter(crds)))
-        });
-        let built = || first_pass.iter().flatten();
-        let found = FoundCrds::gather(snapshot, built().flat_map(|it| &it.1), built().flat_map(|it| &it.2), trees);
-        parallel::map(&first_pass, true, |outcome: &Result<_>| {
-            let whole = outcome.as_ref().map_err(Clone::clone).and_then(|(reports, unvalidated, _)| {
-                Ok([reports.clone(), snapshot.reports(schemas::validate(snapshot, unvalidated, &found)?)].concat())
-            });
-            whole.unwrap_or_else(|error| vec![snapshot.report(error)])
-        })
+    fn setting(&self, index: usize) -> Setting<'_> {
+        Setting { snapshot: self.snapshot, name: &self.names[index], app: None }
+    }
+
+    pub(crate) fn check(&self, trees: &[PathBuf]) -> Vec<Verdict> {
+        let settings = Vec::from_iter((0..self.names.len()).map(|index| self.setting(index)));
+        check_all(&settings, |index| self.builder.build(index), trees)
     }
 
     pub(crate) fn output(&self, index: usize) -> Result<Output> {
-        self.render(index, |objects| schemas::validate(self.snapshot, &objects, &FoundCrds::default()))
+        self.setting(index).output(self.builder.build(index)?)
+    }
+}
+
+/// A CRD of any target, or in any file of `trees`, serves all.
+pub(super) fn check_all(
+    settings: &[Setting],
+    build: impl Fn(usize) -> Result<Built> + Sync,
+    trees: &[PathBuf],
+) -> Vec<Verdict> {
+    let (indexes, Some(first)) = (Vec::from_iter(0..settings.len()), settings.first()) else { return Vec::new() };
+    let first_pass = parallel::map(&indexes, true, |&index| {
+        let mut unvalidated = Vec::new();
+        let output = settings[index].render(build(index)?, |objects| {
+            unvalidated = objects;
+            Ok(Vec::new())
+        })?;
+        let crds = output.resources.into_iter().map(|resource| resource.node).filter(is_crd);
+        Result::<_>::Ok((output.reports, unvalidated, Vec::from_iter(crds)))
+    });
+    let built = || first_pass.iter().flatten();
+    let found = FoundCrds::gather(first.snapshot, built().flat_map(|it| &it.1), built().flat_map(|it| &it.2), trees);
+    parallel::map(&indexes, true, |&index| {
+        let Setting { snapshot, name, .. } = settings[index];
+        let whole = first_pass[index].as_ref().map_err(Clone::clone).and_then(|(reports, unvalidated, _)| {
+            let (findings, unvalidated) = schemas::validate(snapshot, unvalidated, &found)?;
+            Ok(Verdict {
+                reports: [reports.clone(), snapshot.reports(findings, name)].concat(),
+                has_stopped: false,
+                unvalidated,
+            })
+        });
+        whole.unwrap_or_else(|error| Verdict {
+            reports: vec![snapshot.report(error)],
+            has_stopped: true,
+            ..Verdict::default()
+        })
+    })
+}
+
+impl Setting<'_> {
+    pub(super) fn output(self, built: Built) -> Result<Output> {
+        self.render(built, |objects| Ok(schemas::validate(self.snapshot, &objects, &FoundCrds::default())?.0))
     }
 
     /// `validate` gets the objects for which the target has no schema.
-    fn render(&self, index: usize, validate: impl FnOnce(Vec<Node>) -> Result<Vec<Diagnostic>>) -> Result<Output> {
-        let mut built = self.builder.build(index)?;
+    fn render(self, mut built: Built, validate: impl FnOnce(Vec<Node>) -> Result<Vec<Diagnostic>>) -> Result<Output> {
         let documents = self.prepare(&mut built, validate).and_then(|()| built.print());
         // A plain build with nothing to say prints no text but its output.
         let snapshot = self.snapshot;
@@ -121,17 +174,21 @@ impl<'a> Renderer<'a> {
             known.add_names(ids.flat_map(|id| [id.name.as_str(), id.namespace.as_str()]));
             built.resources.iter().for_each(|resource| secrets::learn(&resource.node, known));
         }
-        Ok(Output { documents: documents?, reports: snapshot.reports(built.findings), resources: built.resources })
+        Ok(Output {
+            documents: documents?,
+            reports: snapshot.reports(built.findings, self.name),
+            resources: built.resources,
+        })
     }
 
     /// Runs the checks, and then the opt-in rewrites. A plain build does neither.
     fn prepare(
-        &self,
+        self,
         Built { resources, findings, .. }: &mut Built,
         validate: impl FnOnce(Vec<Node>) -> Result<Vec<Diagnostic>>,
     ) -> Result<()> {
         let Snapshot { options, policy, services, .. } = self.snapshot;
-        let (mut crds, release) = (self.snapshot.given_crds()?, services.release.as_ref());
+        let (given, release) = (self.snapshot.given_crds()?, services.release.as_ref());
         if let Some(release) = release {
             checks::require_apis(resources, release, policy, findings)?;
         }
@@ -142,11 +199,25 @@ impl<'a> Renderer<'a> {
         let are_many = resources.len() >= checks::MANY_OBJECTS;
         let printed = parallel::map(resources, are_many, |resource| as_printed(&resource.node));
         let printed: Vec<Node> = printed.into_iter().collect::<Result<_>>()?;
-        crds.extend(&printed);
+        let mut crds = self.app.map_or(Cow::Owned(given), |(_, of_cluster)| Cow::Borrowed(of_cluster));
+        if printed.iter().any(is_crd) {
+            crds.to_mut().extend(&printed);
+        }
         if policy.is_thorough {
-            let objects = Objects { resources, printed: &printed, crds: &crds, release, options, policy };
+            let objects = Objects {
+                resources,
+                printed: &printed,
+                crds: &crds,
+                release,
+                options,
+                policy,
+                is_app: self.app.is_some(),
+            };
             let unvalidated = checks::run(&objects, findings)?;
             findings.extend(validate(unvalidated)?);
+            if let Some((conduct, _)) = self.app {
+                checks::keep_those_of_conduct(findings, conduct, &printed);
+            }
         }
         let rewrite = |object: &Node| {
             let mut found = Vec::new();

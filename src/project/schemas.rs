@@ -64,7 +64,13 @@ impl FoundCrds {
 }
 
 /// Holds each object to the first there is of: a schema under `--crds`, a CRD that was found, and its comment's schema.
-pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds) -> Result<Vec<Diagnostic>> {
+///
+/// Also returns the kinds that have none.
+pub(super) fn validate(
+    snapshot: &Snapshot,
+    objects: &[Node],
+    found: &FoundCrds,
+) -> Result<(Vec<Diagnostic>, Vec<String>)> {
     let (catalog, access, release) = (snapshot.catalog()?, snapshot.access(), snapshot.services.release.as_ref());
     let judge = |object: &Node| -> Result<(Vec<Diagnostic>, bool)> {
         let given = catalog.given(object, release, access)?;
@@ -90,5 +96,5 @@ pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds)
         left.extend((!has_schema).then_some(object));
     }
     findings.extend(checks::not_validated(&left));
-    Ok(findings)
+    Ok((findings, left.iter().map(|object| object.text_at(&["kind"]).to_owned()).collect()))
 }

@@ -7,10 +7,11 @@ use foldhash::HashSet;
 use super::checkout::Change;
 use super::search::{Listing, search};
 use super::survey::Survey;
-use super::{Filter, Target, has_kustomization, inputs, reach};
+use super::{Filter, Target, has_kustomization, reach};
 use crate::diagnostic::Result;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::plan::UnitId;
+use crate::kustomize::inputs;
 use crate::system::files::Kind;
 use crate::util::paths::Paths;
 
@@ -42,7 +43,7 @@ pub(crate) struct Selection<'a> {
     pub(super) manifests: Vec<PathBuf>,
     /// Absolute, and free of links.
     pub(super) trees: Vec<PathBuf>,
-    filter: &'a Filter,
+    pub(super) filter: &'a Filter,
     /// Whether or not the filter keeps them, or the change reaches them.
     roots: Vec<UnitId>,
     /// For each unit. Empty without a change.
@@ -74,7 +75,10 @@ pub(crate) fn select<'a>(snapshot: &'a Snapshot, query: Query<'a>) -> Result<Sel
 
     let survey = Survey::new(loader, &listing.folders);
     let is_included = survey.included();
-    let is_root = |&id: &UnitId| !is_included[id] || named.contains(&survey.outline.units[id].folder.path);
+    let is_root = |&id: &UnitId| {
+        let folder = &survey.outline.units[id].folder.path;
+        query.filter.declares(folder).unwrap_or(!is_included[id]) || named.contains(folder)
+    };
     let roots = survey.buildable().filter(is_root).collect();
     let reached = query.change.map(|change| reach::reached(snapshot, &survey, &change.paths)).unwrap_or_default();
     let (manifests, filter) = (listing.manifests, query.filter);
@@ -121,7 +125,10 @@ impl Selection<'_> {
     }
 
     fn kept_roots(&self) -> impl Iterator<Item = UnitId> {
-        self.roots.iter().copied().filter(|&id| self.keeps(self.folder(id)))
+        self.roots
+            .iter()
+            .copied()
+            .filter(|&id| self.keeps(self.folder(id)) && !self.filter.is_left_to_apps(self.folder(id)))
     }
 
     /// Whether the trees have any root, kept or not.
@@ -146,7 +153,12 @@ impl Selection<'_> {
     /// The changed paths of the trees that have no bearing on any root that the filter keeps.
     pub(crate) fn unread(&self, changed: &Paths) -> Vec<PathBuf> {
         let (read, shared) = (self.read_by_roots(), reach::read_by_all(self.snapshot));
-        let is_read = |path: &PathBuf| read.touches(path) || shared.touches(path) || self.links.contains(path);
+        let is_read = |path: &PathBuf| {
+            read.touches(path)
+                || shared.touches(path)
+                || self.filter.deployed.touches(path)
+                || self.links.contains(path)
+        };
         changed.iter().filter(|path| self.is_searched(path) && !is_read(path)).cloned().collect()
     }
 

@@ -28,7 +28,11 @@ impl Selection<'_> {
         let mut candidates: Vec<PathBuf> = self.manifests.iter().filter(is_candidate).cloned().collect();
         if !candidates.is_empty() {
             let read = self.read_by_any();
-            candidates.retain(|file| !read.covers(file) && file.parent().is_some_and(|folder| self.keeps(folder)));
+            candidates.retain(|file| {
+                !read.covers(file)
+                    && !self.filter.deployed.covers(file)
+                    && file.parent().is_some_and(|folder| self.keeps(folder))
+            });
         }
         candidates
     }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::inputs::{self, Input};
 use crate::kustomize::engine::graph;
 use crate::kustomize::engine::plan::{Link, Plan, Unit, UnitId};
+use crate::kustomize::inputs::{self, Input};
 use crate::kustomize::load::Loader;
 use crate::util::paths::Paths;
 

@@ -11,6 +11,7 @@ pub(crate) use fields::Edit;
 
 use crate::diagnostic::secrets::{Finder, MASK};
 use crate::diagnostic::{Code, Result};
+use crate::kube::images;
 use crate::kube::printed::as_printed;
 use crate::kube::secrets::masked;
 use crate::kustomize::resource::{Id, Resource};
@@ -42,6 +43,31 @@ pub(crate) struct Change {
     /// In the order of a JSON patch. An added or removed resource has one, of the whole.
     pub(crate) edits: Vec<Edit>,
     pub(crate) hazards: Vec<Hazard>,
+    /// The old and the new image of each container that gets another.
+    pub(crate) images: Vec<[String; 2]>,
+    /// What a controller does about it, where that is not plain.
+    pub(crate) fate: Option<Fate>,
+    /// Its index in the build that has it: the new one, unless it is removed.
+    pub(super) index: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Fate {
+    Deleted,
+    /// It stays in the cluster, and no app keeps it up.
+    Orphaned,
+    /// From the app with this name.
+    Moved(String),
+}
+
+impl Fate {
+    pub(crate) fn word(&self) -> &'static str {
+        match self {
+            Fate::Deleted => "deleted",
+            Fate::Orphaned => "orphaned",
+            Fate::Moved(_) => "moved",
+        }
+    }
 }
 
 /// A change that hurts.
@@ -61,7 +87,11 @@ impl Change {
     /// Hides the known secrets that stand outside any Secret's values.
     pub(super) fn mask(&mut self, finder: &Finder) {
         self.edits.iter_mut().for_each(|edit| edit.mask(finder));
-        for name in [&mut self.stem, &mut self.original_name].into_iter().chain(&mut self.old_name) {
+        for name in [&mut self.stem, &mut self.original_name]
+            .into_iter()
+            .chain(&mut self.old_name)
+            .chain(self.images.iter_mut().flatten())
+        {
             *name = finder.mask_text(name, MASK).into_owned();
         }
         self.id.name = finder.mask_text(&self.id.name, MASK).into();
@@ -87,11 +117,12 @@ pub(crate) fn compare(old: Option<&Output>, new: Option<&Output>, rules: Rules) 
             .is_some_and(|(partner, (old, new))| old.documents[partner] == new.documents[index]);
         if !is_same {
             let action = if partner.is_some() { Action::Changed } else { Action::Added };
-            changes.push(change(action, &news[index], partner.map(|partner| &olds[partner]), rules)?);
+            changes
+                .push(Change { index, ..change(action, &news[index], partner.map(|partner| &olds[partner]), rules)? });
         }
     }
     for index in removed {
-        changes.push(change(Action::Removed, &olds[index], None, rules)?);
+        changes.push(Change { index, ..change(Action::Removed, &olds[index], None, rules)? });
     }
     Ok(changes)
 }
@@ -126,10 +157,11 @@ fn pair(olds: &[Resource], news: &[Resource], rules: Rules) -> (Vec<Option<usize
     (partners, (0..olds.len()).filter(|&index| is_left[index]).collect())
 }
 
-fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Rules) -> Result<Change> {
+pub(super) fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Rules) -> Result<Change> {
     let shown = |node: &Node, mask| if rules.shows_secrets { node.clone() } else { masked(node, mask) };
     let (id, node) = (resource.id(), as_printed(&resource.node)?);
     let old_name = old.map(|old| &old.id().name).filter(|&name| *name != id.name).map(ToString::to_string);
+    let images = old.map(|old| changed_images(&old.node, &resource.node)).unwrap_or_default();
     let (edits, hazards) = match old {
         None if action == Action::Added => (vec![Edit::whole(None, Some(shown(&node, MASK)))], Vec::new()),
         None => (vec![Edit::whole(Some(shown(&node, MASK)), None)], Vec::from_iter(hazards::of_removal(id))),
@@ -149,5 +181,23 @@ fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Ru
         original_name: resource.original().name.to_owned(),
         edits,
         hazards: if rules.between_overlays { Vec::new() } else { hazards },
+        images,
+        fate: None,
+        index: 0,
     })
+}
+
+fn changed_images(old: &Node, new: &Node) -> Vec<[String; 2]> {
+    let (olds, news) = (images::of(old), images::of(new));
+    let mut gone: HashMap<&str, VecDeque<&str>> = HashMap::default();
+    let kept: foldhash::HashSet<_> = news.iter().collect();
+    olds.iter()
+        .filter(|old| !kept.contains(old))
+        .for_each(|(name, image)| gone.entry(name).or_default().push_back(image));
+    let stayed: foldhash::HashSet<_> = olds.iter().collect();
+    let mut changed = Vec::new();
+    for (name, image) in news.iter().filter(|new| !stayed.contains(new)) {
+        changed.extend(gone.get_mut(name).and_then(VecDeque::pop_front).map(|old| [old.to_owned(), image.to_string()]));
+    }
+    changed
 }

@@ -1,18 +1,20 @@
 //! `diff`: what a change does to the rendered resources, or how two overlays differ.
 
+mod apps;
 mod links;
+pub(crate) mod noise;
 mod revision;
 pub(crate) mod sections;
 
-use std::path::Path;
-
-pub(crate) use revision::of_change;
+use std::path::{Path, PathBuf};
 
 use super::compare::{Action, Change, Hazard, Rules, compare};
+use crate::diagnostic::ignore::Occasion;
 use crate::diagnostic::secrets::MASK;
-use crate::diagnostic::{Report, Result, code};
+use crate::diagnostic::{Report, Result, Subject, code};
 use crate::kustomize::Snapshot;
-use crate::project::render_one;
+use crate::project::clusters::{self, AppQuery};
+use crate::project::{Project, Query, render_one};
 
 #[derive(Default)]
 pub(crate) struct Diff {
@@ -30,6 +32,16 @@ pub(crate) struct Root {
     pub(crate) hazards: Vec<Hazard>,
     /// Of the new side.
     pub(crate) findings: Vec<Report>,
+    /// Present if it is an app, or a cluster's entry.
+    pub(crate) app: Option<AppPlace>,
+}
+
+pub(crate) struct AppPlace {
+    pub(crate) cluster: String,
+    /// Empty for the entry.
+    pub(crate) id: String,
+    /// Empty for the cluster that runs the controller.
+    pub(crate) destination: String,
 }
 
 pub(crate) enum Status {
@@ -41,6 +53,8 @@ pub(crate) enum Status {
     StillBroken(Report),
     /// It failed before, with this error, so there is nothing to compare with.
     WasBroken(Report),
+    /// An app that cannot be rendered here, on one side or on both.
+    Skipped(Report),
 }
 
 impl Root {
@@ -63,8 +77,9 @@ impl Root {
     pub(crate) fn remark(&self) -> Option<&'static str> {
         match self.status {
             Status::Compared => None,
-            Status::Added => Some("new root"),
-            Status::Removed => Some("root removed"),
+            Status::Added => Some(if self.app.is_some() { "new app" } else { "new root" }),
+            Status::Removed => Some(if self.app.is_some() { "app removed" } else { "root removed" }),
+            Status::Skipped(_) => Some("skipped"),
             Status::Broken(_) => Some("fails now"),
             Status::StillBroken(_) => Some("still fails"),
             Status::WasBroken(_) => Some("failed before"),
@@ -72,7 +87,7 @@ impl Root {
     }
 
     fn new(name: String, status: Status, changes: Vec<Change>, findings: Vec<Report>) -> Self {
-        Root { name, status, changes, hazards: Vec::new(), findings }
+        Root { name, status, changes, hazards: Vec::new(), findings, app: None }
     }
 
     fn own_hazard(&self) -> Option<Hazard> {
@@ -80,6 +95,7 @@ impl Root {
             Status::Broken(error) => (code::BROKEN_ROOT, "this change breaks the build", error),
             Status::StillBroken(error) => (code::NOT_COMPARED, "the build still fails", error),
             Status::WasBroken(error) => (code::NOT_COMPARED, "nothing to compare with", error),
+            Status::Skipped(reason) => (code::SKIPPED_APP, "not compared", reason),
             _ => return None,
         };
         Some(Hazard { code, message: format!("{lead}: {}", error.message()) })
@@ -91,16 +107,23 @@ impl Diff {
     fn finish(mut self, snapshot: &Snapshot, rules: Rules) -> Self {
         let finder = snapshot.sources().secrets.finder();
         for root in &mut self.roots {
-            let of_changes =
-                root.changes.iter_mut().flat_map(|change| std::mem::take(&mut change.hazards)).collect::<Vec<_>>();
-            let of_links = std::mem::take(&mut root.hazards);
-            root.hazards = root
-                .own_hazard()
-                .into_iter()
-                .chain(of_changes)
-                .chain(of_links)
-                .filter(|it| snapshot.policy.wants(it.code))
-                .collect();
+            let ignores = &snapshot.policy.ignores;
+            let name = root
+                .app
+                .as_ref()
+                .map_or_else(|| ignores.name_of(&snapshot.view().absolute(root.name.as_ref())), |_| root.name.clone());
+            let is_wanted = |hazard: &Hazard, subject: Option<&Subject>| {
+                snapshot.policy.wants(hazard.code)
+                    && !ignores.cover(&Occasion { code: hazard.code, places: Vec::new(), root: &name, subject })
+            };
+            let of_root = std::mem::take(&mut root.hazards);
+            root.hazards.extend(root.own_hazard().filter(|it| is_wanted(it, None)));
+            for Change { id, hazards, .. } in &mut root.changes {
+                let [kind, namespace, name] = [&id.kind, &id.namespace, &id.name].map(ToString::to_string);
+                let subject = Subject { kind, namespace, name, field: String::new() };
+                root.hazards.extend(hazards.drain(..).filter(|it| is_wanted(it, Some(&subject))));
+            }
+            root.hazards.extend(of_root.into_iter().filter(|it| is_wanted(it, None)));
             if !rules.shows_secrets {
                 root.changes.iter_mut().for_each(|change| change.mask(&finder));
                 root.hazards.iter_mut().for_each(|it| it.message = finder.mask_text(&it.message, MASK).into_owned());
@@ -108,6 +131,30 @@ impl Diff {
         }
         self
     }
+}
+
+/// Compares two snapshots, which differ only in the project's change. `typed` are the folders that the user named.
+pub(crate) fn of_change(
+    [old, new]: [&Snapshot; 2],
+    project: &Project,
+    typed: &[PathBuf],
+    shows_secrets: bool,
+) -> Result<Diff> {
+    let rules = Rules { shows_secrets, between_overlays: false };
+    let trees = project.checkout.trees(new.view(), typed)?;
+    let mut reached = clusters::reach(new, project, AppQuery { before: Some(old), named: &[], within: typed }, false)?;
+    let filter = clusters::filter_beside(project, &reached);
+    let change = project.checkout.change.as_ref();
+    let mut diff = revision::compare_roots(
+        [old, new],
+        Query { are_named: !typed.is_empty(), change, ..Query::of(&trees, &filter) },
+        rules,
+    )?;
+    for (reached, change) in reached.iter_mut().zip(change.into_iter().cycle()) {
+        diff.roots.extend(apps::compare_cluster(reached, &change.paths, rules)?);
+    }
+    diff.unread = clusters::unmatched(diff.unread, &reached);
+    Ok(diff.finish(new, rules))
 }
 
 pub(crate) fn of_overlays(snapshot: &Snapshot, old: &Path, new: &Path, shows_secrets: bool) -> Result<Diff> {

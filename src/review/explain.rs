@@ -2,8 +2,6 @@
 
 mod select;
 
-use std::path::Path;
-
 use super::blame::{Blame, Write};
 use crate::diagnostic::secrets::MASK;
 use crate::diagnostic::source::{Location, Span};
@@ -11,7 +9,9 @@ use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kube::secrets::{masked, without_copies};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::{Resource, Step, Version};
-use crate::project::{Output, render_one};
+use crate::project::clusters::{self, AppQuery};
+use crate::project::installed::Installed;
+use crate::project::{Output, Project};
 use crate::yaml::{emit, path};
 
 /// A root that has been built with the trail of one resource.
@@ -35,18 +35,35 @@ pub(crate) struct Author {
     pub(crate) is_original: bool,
 }
 
+/// The objects of all the project's apps that can be rendered, as one build.
+pub(crate) fn render_apps(snapshot: &Snapshot, project: &Project) -> Result<Output> {
+    let mut all = Output { resources: Vec::new(), documents: Vec::new(), reports: Vec::new() };
+    for mut reached in clusters::reach(snapshot, project, AppQuery::default(), true)? {
+        reached.render();
+        let installed = Installed::new(&reached.now)?;
+        for app in reached.apps() {
+            match installed.output(app) {
+                Ok(output) => all.resources.extend(output.resources),
+                Err(error) if app.id.is_entry() || !project.apps.is_empty() => return Err(error),
+                Err(_) => {}
+            }
+        }
+    }
+    Ok(all)
+}
+
 impl Traced {
     /// `wanted` is `KIND/NAME`. The findings of the build go to `on_findings`.
     pub(crate) fn new(
         mut snapshot: Snapshot,
-        root: &Path,
+        render_all: impl Fn(&Snapshot) -> Result<Output>,
         (wanted, namespace): (&str, Option<&str>),
         shows_secrets: bool,
         on_findings: impl FnOnce(Vec<Report>) -> Result<()>,
     ) -> Result<Self> {
         let render = |snapshot: &mut Snapshot, name: &str| -> Result<(Output, usize)> {
             snapshot.options.trace = Some(name.to_owned());
-            let mut output = render_one(snapshot, root)?;
+            let mut output = render_all(snapshot)?;
             output.resources.iter_mut().for_each(|resource| resource.record(name, &Step::Output, Span::NONE));
             let found = select::resource(&output.resources, wanted, namespace)?;
             let chosen = output.resources.iter().position(|it| std::ptr::eq(it, found)).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Rendering, checking and comparing trees that exist only in memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::check::check;
@@ -9,7 +9,7 @@ use crate::diagnostic::Policy;
 use crate::kustomize::{Services, Snapshot};
 use crate::options::Options;
 use crate::project::checkout::Checkout;
-use crate::project::{Filter, Query, render_one};
+use crate::project::{Filter, Project, render_one};
 use crate::system::files::Memory;
 use crate::util::parallel;
 
@@ -18,10 +18,14 @@ pub(crate) fn snapshot(files: &Memory, policy: Policy) -> Snapshot {
     Snapshot::new(files.view(), Arc::default(), options.clone(), policy, Services::new(&options).unwrap())
 }
 
+fn project(checkout: Checkout) -> Project {
+    Project { checkout, filter: Filter::default(), clusters: Vec::new(), apps: Vec::new(), ignored_fields: Vec::new() }
+}
+
 /// The code, file and line of each finding of `check`.
 pub(crate) fn findings(files: &Memory) -> Vec<String> {
     let snapshot = snapshot(files, Policy::of_check(false));
-    let checked = parallel::run(None, || check(&snapshot, &Checkout::of(None), &[], &Filter::default()));
+    let checked = parallel::run(None, || check(&snapshot, &project(Checkout::of(None)), &[], false));
     let reports = checked.unwrap().unwrap().findings.into_iter().map(|cause| cause.report);
     let file = |report: &crate::Report| report.file().unwrap().rsplit_once("memory/").unwrap().1.to_owned();
     reports.map(|it| format!("{} {}:{}", it.code().unwrap_or("error"), file(&it), it.line().unwrap())).collect()
@@ -30,9 +34,7 @@ pub(crate) fn findings(files: &Memory) -> Vec<String> {
 pub(crate) fn compared(old: &Memory, new: &Memory) -> Diff {
     let (after, checkout) = (snapshot(new, Policy::default()), Checkout::of(Some(old.differences(new))));
     let before = after.beside(old.view(), Policy::default());
-    let (trees, filter) = ([PathBuf::from(".")], Filter::default());
-    let query = Query { change: checkout.change.as_ref(), ..Query::of(&trees, &filter) };
-    parallel::run(None, || diff::of_change([&before, &after], query, false)).unwrap().unwrap()
+    parallel::run(None, || diff::of_change([&before, &after], &project(checkout), &[], false)).unwrap().unwrap()
 }
 
 /// Each changed field, with its lines.

@@ -6,6 +6,7 @@ mod disk;
 mod memory;
 mod mirror;
 mod revision;
+mod sieve;
 mod view;
 
 use std::ffi::OsString;

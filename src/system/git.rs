@@ -146,6 +146,23 @@ impl Repository {
         })
     }
 
+    /// Without git, none.
+    pub(crate) fn remote_urls(&self) -> Vec<String> {
+        let listed = self.ask_line(&["config", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or_default();
+        listed.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+    }
+
+    /// The branch that `origin` checks out, if this clone has asked.
+    pub(crate) fn default_branch(&self) -> Option<String> {
+        let target = self.ask_line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]).ok()?;
+        target.strip_prefix("refs/remotes/origin/").map(str::to_owned)
+    }
+
+    /// Their names, one a line.
+    pub(crate) fn tags(&self) -> Result<String> {
+        self.ask_line(&["tag", "--list"])
+    }
+
     /// All that the index holds.
     pub(crate) fn tracked(&self) -> Result<Paths> {
         Ok(self.paths(&self.ask(&["ls-files", "-z"])?).collect())

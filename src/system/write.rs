@@ -107,3 +107,13 @@ impl<'a> Folders<'a> {
         Ok(path)
     }
 }
+
+/// Removes a file of an output folder, and the folders that that leaves empty.
+pub(crate) fn remove_below(out: &Path, place: &Path) -> Result<()> {
+    let path = out.join(place);
+    fs::remove_file(&path)
+        .map_err(|error| Diagnostic::error(format_args!("cannot remove `{}`: {error}", path.display())))?;
+    let mut folders = place.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+    folders.all(|folder| fs::remove_dir(out.join(folder)).is_ok());
+    Ok(())
+}

@@ -77,6 +77,11 @@ impl Library {
         Self { functions, foreign }
     }
 
+    pub(crate) fn without(mut self, name: &str) -> Self {
+        self.functions.remove(name);
+        self
+    }
+
     pub(super) fn get(&self, name: &str) -> Result<&'static Function> {
         self.functions.get(name).copied().ok_or_else(|| {
             if self.foreign.contains(&name) {

@@ -42,6 +42,7 @@ pub(crate) struct Runner<'a> {
     templates: &'a Templates,
     pub(crate) budget: &'a Budget,
     pub(crate) watch: Watch,
+    pub(crate) missing_key: MissingKey,
     chance: chance::Draws,
     /// The regular expressions that have been paid for.
     pub(super) patterns: HashSet<SmolStr>,
@@ -55,6 +56,14 @@ pub(crate) struct Runner<'a> {
     call: (Option<&'static Function>, Span),
     /// Maps that may have come to hold themselves, which counting references would never free.
     changed: Vec<Weak<Map>>,
+}
+
+/// What a field that a map lacks gives: Go's option `missingkey`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MissingKey {
+    NoValue,
+    Zero,
+    Error,
 }
 
 /// How a block ended.
@@ -72,6 +81,7 @@ impl<'a> Runner<'a> {
             templates,
             budget,
             watch: Watch::default(),
+            missing_key: MissingKey::Zero,
             chance: chance::Draws::new(chance),
             patterns: HashSet::default(),
             open_texts: Vec::new(),

@@ -40,3 +40,9 @@ pub(crate) const CEL_DEPTH: u16 = 250;
 pub(crate) const CEL_STEPS: usize = 10_000_000;
 /// Times that `$ref` is followed for one object.
 pub(crate) const SCHEMA_REFERENCES: usize = 100_000;
+/// Apps in one cluster, and sets of parameters from one generator.
+pub(crate) const APPS: usize = 50_000;
+/// Times that a cluster's apps are gone through. Each level of apps that define apps takes one.
+pub(crate) const APP_ROUNDS: usize = 500;
+/// Items in a list that `--set` makes. It is helm's own limit.
+pub(crate) const SET_INDEX: usize = 65_536;

@@ -1,22 +1,21 @@
 //! `krender check`.
 
+mod formats;
+mod text;
+
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
 
+use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
+use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
-use crate::diagnostic::source::display_path;
-use crate::diagnostic::{Level, Policy, printable};
+use crate::diagnostic::{Diagnostic, Policy};
 use crate::project::checkout::Opening;
-use crate::review::causes::Cause;
-use crate::review::check::{Checked, check};
-use crate::system::files::View;
-use crate::system::git::Repository;
+use crate::review::causes::{self, Cause};
+use crate::review::check::check;
 use crate::system::write;
-use crate::util::count;
-use crate::util::paths::with_slashes;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -29,13 +28,18 @@ pub(in crate::cli) struct Args {
     /// Check what would be committed: the roots that read any staged file, as the index has them
     #[arg(long)]
     staged: bool,
-    /// Text on standard error, or JSON or GitHub annotations on standard output
+    /// With --since or --staged, report only the findings that the other revision lacks
+    #[arg(long)]
+    new_only: bool,
+    /// Text goes to standard error, and the others to standard output
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
     gate: GateFlags,
+    #[command(flatten)]
+    clusters: ClusterFlags,
     #[command(flatten)]
     flags: BuildFlags,
 }
@@ -45,76 +49,54 @@ enum Format {
     Text,
     Json,
     Github,
+    Gitlab,
+    Sarif,
+    Line,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> ! {
+    args.clusters.claim(&mut args.paths);
     let base = args.since.as_deref().map(|revision| (revision, "--since"));
     let opening = Opening { paths: &args.paths, base, is_staged: args.staged, ..args.gate.opening() };
-    terminal::in_checkout(opening, args.flags.options(), Policy::of_check, 1, |snapshot, checkout| {
-        let Checked { scope, findings } = check(snapshot, checkout, &args.paths, &args.search.filter()?)?;
-        if let Some(tree) = &scope.guessed_tree {
+    let given = Given {
+        opening,
+        build: &args.flags,
+        search: &args.search,
+        clusters: &args.clusters,
+        policy: Policy::of_check,
+        is_gate: true,
+    };
+    in_project(given, 1, |snapshot, project| {
+        if args.new_only && project.checkout.change.is_none() {
+            return Err(
+                Diagnostic::error("`--new-only` needs another revision").hint("pass `--since REV` or `--staged`")
+            );
+        }
+        let (checked, view) = (check(snapshot, project, &args.paths, args.new_only)?, snapshot.view());
+        if let Some(tree) = &checked.guessed_tree {
             terminal::print_line(&format!(
                 "note: there is no git repository, so only `{}` is searched",
                 tree.display()
             ));
         }
-        let at = |level| findings.iter().filter(|finding| finding.report.level() == level).count();
-        let (errors, warnings) = (at(Level::Error), at(Level::Warning));
+        let causes = causes::merged(&checked.findings);
         match args.format {
-            Format::Text => terminal::print_reports(&Vec::from_iter(findings.iter().map(Cause::naming_roots))),
+            Format::Text => text::print_findings(&checked, &causes),
+            Format::Json => terminal::print_json(&formats::json(&checked), false)?,
             Format::Github => {
-                write::to_stdout([
-                    String::from_iter(findings.iter().map(|it| annotation(it, snapshot.view()))).as_str()
-                ])?
+                write::to_stdout([String::from_iter(causes.iter().map(|it| formats::annotation(it, view))).as_str()])?
             }
-            Format::Json => {
-                let document = json!({
-                    "roots": Value::from_iter(scope.targets.iter().map(|target| target.name.as_str())),
-                    "unread": Value::from_iter(scope.unread.iter().map(|path| display_path(path))),
-                    "errors": errors,
-                    "warnings": warnings,
-                    "findings": Value::from_iter(findings.iter().map(json)),
-                });
-                terminal::print_json(&document, false)?;
+            Format::Gitlab => terminal::print_json(&formats::code_quality(&causes, view), false)?,
+            Format::Sarif => terminal::print_json(&formats::sarif(&causes, view), false)?,
+            Format::Line => {
+                terminal::print_text(&String::from_iter(causes.iter().map(|it| it.report.one_line() + "\n")))?
             }
         }
         if !matches!(args.format, Format::Json) {
-            let gap = if findings.is_empty() { "" } else { "\n" };
-            let counts = [count(scope.targets.len(), "root"), count(errors, "error"), count(warnings, "warning")];
-            terminal::print_line(&format!("{gap}Checked {}: {}, {}", counts[0], counts[1], counts[2]));
-            terminal::print_unread(&scope.unread);
+            text::print_summary(&checked, &causes);
         }
-        Ok(u8::from(findings.iter().any(|finding| snapshot.policy.fails_on(&finding.report))))
+        // What stopped a root before stops it from being checked now, so it is never accepted.
+        let mut counted = checked.findings.iter().chain(checked.known.iter().filter(|finding| finding.stops));
+        Ok(u8::from(counted.any(|Cause { report, .. }| snapshot.policy.fails_on(report))))
     })
-}
-
-fn json(cause: &Cause) -> Value {
-    let mut finding = cause.report.json();
-    finding["roots"] = cause.roots.clone().into();
-    finding
-}
-
-/// A workflow command. GitHub places it by a path from the top of the repository.
-fn annotation(cause: &Cause, view: &View) -> String {
-    let report = cause.naming_roots();
-    let text = |text: &str| printable::without_tags(&printable::lines(text)).replace('%', "%25").replace('\n', "%0A");
-    let property = |value: &str| text(value).replace(':', "%3A").replace(',', "%2C");
-    let mut properties = vec![format!("title={}", report.code().unwrap_or("krender"))];
-    if let (Some(file), Some(line), Some(column)) = (report.file(), report.line(), report.column()) {
-        let file = from_repository_top(file, view).unwrap_or_else(|| file.to_owned());
-        properties.push(format!("file={},line={line},col={column}", property(&file)));
-    }
-    let level = match report.level() {
-        Level::Error => "error",
-        Level::Warning => "warning",
-        Level::Note => "notice",
-    };
-    let notes = report.notes().iter().map(|note| format!("\nnote: {note}"));
-    let details: String = notes.chain(report.hints().iter().map(|hint| format!("\nhelp: {hint}"))).collect();
-    format!("::{level} {}::{}\n", properties.join(","), text(&format!("{}{details}", report.message())))
-}
-
-fn from_repository_top(file: &str, view: &View) -> Option<String> {
-    let path = Some(view.destination(file.as_ref())).filter(|path| view.exists(path))?;
-    Some(with_slashes(path.strip_prefix(Repository::around(&path)?.top).ok()?))
 }

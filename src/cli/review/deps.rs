@@ -4,22 +4,28 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BuildFlags, GateFlags};
+use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
 use crate::diagnostic::{Policy, printable};
+use crate::project::Target;
 use crate::project::checkout::Opening;
+use crate::project::clusters::{self, AppQuery};
 use crate::project::deps::{self, Graph, Shape};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The folders that hold the kustomizations
-    #[arg(value_name = "DIR", default_value = ".")]
+    /// The folders that hold the kustomizations, or clusters and apps as `list` prints them [default: .]
+    #[arg(value_name = "DIR")]
     dirs: Vec<PathBuf>,
     /// One file a line, or a graph of the kustomizations
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
     gate: GateFlags,
+    #[command(flatten)]
+    clusters: ClusterFlags,
     #[command(flatten)]
     flags: BuildFlags,
 }
@@ -31,13 +37,32 @@ enum Format {
     Dot,
 }
 
-pub(super) fn run(args: Args) -> ! {
-    let opening = Opening { paths: &args.dirs, anchor: args.dirs.first().map(AsRef::as_ref), ..args.gate.opening() };
-    terminal::in_checkout(opening, args.flags.options(), Policy::of_build, 1, |snapshot, _| {
+pub(super) fn run(mut args: Args) -> ! {
+    args.clusters.claim(&mut args.dirs);
+    let dirs = if args.dirs.is_empty() { vec![PathBuf::from(".")] } else { args.dirs.clone() };
+    let opening = Opening { paths: &dirs, anchor: args.dirs.first().map(AsRef::as_ref), ..args.gate.opening() };
+    let given = Given {
+        opening,
+        build: &args.flags,
+        search: &Default::default(),
+        clusters: &args.clusters,
+        policy: Policy::without_findings,
+        is_gate: true,
+    };
+    in_project(given, 1, |snapshot, project| {
+        let is_rootless = args.dirs.is_empty() && !Target::typed(&dirs[0]).exists(snapshot.view());
+        let is_of_apps = project.filter.is_closed || (is_rootless && !project.clusters.is_empty());
+        let query = AppQuery { within: &args.dirs, ..AppQuery::default() };
+        let apps = is_of_apps.then(|| clusters::reach(snapshot, project, query, false)).transpose()?;
+        let graph = || apps.as_ref().map_or_else(|| deps::graph(snapshot, &dirs), |apps| Ok(deps::graph_of_apps(apps)));
         match args.format {
-            Format::Text => terminal::print_paths(deps::files(snapshot, &args.dirs)?.iter().map(String::as_str))?,
-            Format::Mermaid => terminal::print_text(&mermaid(&deps::graph(snapshot, &args.dirs)?))?,
-            Format::Dot => terminal::print_text(&dot(&deps::graph(snapshot, &args.dirs)?))?,
+            Format::Text => {
+                let files =
+                    apps.as_ref().map_or_else(|| deps::files(snapshot, &dirs), |apps| deps::files_of_apps(apps))?;
+                terminal::print_paths(files.iter().map(String::as_str))?;
+            }
+            Format::Mermaid => terminal::print_text(&mermaid(&graph()?))?,
+            Format::Dot => terminal::print_text(&dot(&graph()?))?,
         }
         Ok(0)
     })

@@ -8,13 +8,14 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
+use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
-use crate::diagnostic::{Diagnostic, Policy, Result, fold};
-use crate::kustomize::Snapshot;
-use crate::project::checkout::{Checkout, Opening};
-use crate::project::{Filter, Query};
+use crate::diagnostic::{Diagnostic, Policy, Report, code, fold};
+use crate::project::checkout::Opening;
 use crate::review::causes;
+use crate::review::diff::noise::Noise;
 use crate::review::diff::{self, Diff, Root};
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
@@ -34,10 +35,15 @@ pub(in crate::cli) struct Args {
     /// Print the values of Secrets
     #[arg(long)]
     show_secrets: bool,
+    /// Show `helm.sh/chart`, `checksum/*` and the `ignore-fields` of krender.toml too
+    #[arg(long)]
+    all_fields: bool,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
     gate: GateFlags,
+    #[command(flatten)]
+    clusters: ClusterFlags,
     #[command(flatten)]
     flags: BuildFlags,
 }
@@ -49,16 +55,26 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> ! {
+    args.clusters.claim(&mut args.dirs);
     let opening = Opening {
         paths: &args.dirs,
         anchor: args.dirs.first().map(AsRef::as_ref),
         base: args.base.as_deref().map(|revision| (revision, "--base")),
         ..args.gate.opening()
     };
-    terminal::in_checkout(opening, args.flags.options(), Policy::of_build, TROUBLE, |snapshot, checkout| {
+    let is_strict = args.flags.options().strict;
+    let policy = if is_strict { Policy::of_build } else { Policy::without_findings };
+    let given =
+        Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, policy, is_gate: true };
+    in_project(given, TROUBLE, |snapshot, project| {
         let Diff { mut roots, unread } = match (&args.base, &args.dirs[..]) {
-            (Some(_), trees) => with_base(snapshot, checkout, trees, &args.search.filter()?, args.show_secrets)?,
+            (Some(_), trees) => {
+                let old = project.checkout.before(snapshot.view(), &snapshot.options)?;
+                let old = snapshot.beside(old, snapshot.policy.without_checks());
+                diff::of_change([&old, snapshot], project, trees, args.show_secrets)?
+            }
+            _ if args.clusters.name_any() => return Err(Diagnostic::error("to compare a cluster needs `--base REV`")),
             _ if args.search.is_given() => return Err(Diagnostic::error("`--include` and `--exclude` need `--base`")),
             (None, [old, new]) => diff::of_overlays(snapshot, old, new, args.show_secrets)?,
             _ => {
@@ -66,9 +82,10 @@ pub(super) fn run(args: Args) -> ! {
                 return Err(error.hint("pass `--base REV`, such as `--base HEAD`, or name two folders"));
             }
         };
+        let noise = if args.all_fields { Noise::default() } else { Noise::with(&project.ignored_fields) };
         match args.format {
-            Format::Text => text::page(&roots)?.print()?,
-            Format::Markdown => terminal::print_text(&markdown::comment(&roots, unread.len())?)?,
+            Format::Text => text::page(&roots, &noise)?.print()?,
+            Format::Markdown => terminal::print_text(&markdown::comment(&roots, &noise, unread.len())?)?,
             Format::Json => terminal::print_json(&json::document(&roots, &unread)?, false)?,
         }
         if !matches!(args.format, Format::Json) {
@@ -81,22 +98,11 @@ pub(super) fn run(args: Args) -> ! {
             terminal::print_reports(&errors);
         }
         if snapshot.policy.is_strict {
-            let findings = roots.iter_mut().flat_map(|root| std::mem::take(&mut root.findings));
+            // The file's `strict` leaves findings to `check`, which can tell the new from the old. It still fails on a skip.
+            let is_wanted = |report: &Report| is_strict || report.code() == Some(code::SKIPPED_APP.name);
+            let findings = roots.iter_mut().flat_map(|root| std::mem::take(&mut root.findings)).filter(is_wanted);
             terminal::print_findings(fold::distinct(findings), &snapshot.policy)?;
         }
         Ok(if errors.is_empty() { u8::from(roots.iter().any(Root::differs)) } else { TROUBLE })
     })
-}
-
-fn with_base(
-    snapshot: &Snapshot,
-    checkout: &Checkout,
-    typed: &[PathBuf],
-    filter: &Filter,
-    shows_secrets: bool,
-) -> Result<Diff> {
-    let trees = checkout.trees(snapshot.view(), typed)?;
-    let old = snapshot.beside(checkout.before(snapshot.view(), &snapshot.options)?, snapshot.policy.without_checks());
-    let query = Query { are_named: !typed.is_empty(), change: checkout.change.as_ref(), ..Query::of(&trees, filter) };
-    diff::of_change([&old, snapshot], query, shows_secrets)
 }

@@ -2,24 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::BuildFlags;
 use crate::cli::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
+use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
-use crate::diagnostic::Result;
 use crate::diagnostic::source::Location;
+use crate::diagnostic::{Diagnostic, Policy, Result};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Step;
-use crate::review::explain::{Author, Traced};
+use crate::project::checkout::Opening;
+use crate::project::{Output, render_one};
+use crate::review::explain::{Author, Traced, render_apps};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The folder that holds the kustomization
-    dir: PathBuf,
-    /// The resource, by its original or its final name
-    #[arg(value_name = "KIND/NAME")]
-    resource: String,
-    /// A path such as `spec.template.spec.containers.[name=main].image` [default: every line]
-    field: Option<String>,
+    /// The folder that holds the kustomization, which a cluster's flags take the place of. Then the resource, by its
+    /// original or its final name. Then a path such as `spec.template.spec.containers.[name=main].image`, or none for
+    /// every line
+    #[arg(value_name = "DIR KIND/NAME [FIELD]", required = true)]
+    operands: Vec<PathBuf>,
     /// The resource's namespace, if its name is not enough
     #[arg(long, short, value_name = "NAME")]
     namespace: Option<String>,
@@ -27,23 +29,45 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
+    clusters: ClusterFlags,
+    #[command(flatten)]
     flags: BuildFlags,
 }
 
-pub(super) fn run(args: Args) -> ! {
-    let options = args.flags.options();
-    terminal::run(options.jobs, 1, |sources| {
-        let snapshot = Snapshot::of_disk(options, sources.clone())?;
-        let (policy, wanted) = (snapshot.policy.clone(), (args.resource.as_str(), args.namespace.as_deref()));
-        let traced = Traced::new(snapshot, &args.dir, wanted, args.show_secrets, |found| {
-            terminal::print_findings(found, &policy)
-        })?;
-        let page = match &args.field {
-            Some(field) => history(&traced, field)?,
-            None => every_line(&traced.lines()?),
-        };
-        page.print().map(|()| 0)
+pub(super) fn run(mut args: Args) -> ! {
+    let mut first = Vec::from_iter(args.operands.drain(..usize::from(!args.clusters.name_any())));
+    args.clusters.claim(&mut first);
+    if let Some(dir) = first.pop() {
+        let options = args.flags.options();
+        terminal::run(options.jobs, 1, |sources| {
+            explain(&args, Snapshot::of_disk(options, sources.clone())?, &|snapshot| render_one(snapshot, &dir))
+        })
+    }
+    // An app may stand where the folder would.
+    if args.operands.len() == 3 || (args.operands.len() == 2 && args.operands[0].iter().count() != 2) {
+        let app = args.operands.remove(0).to_string_lossy().into_owned();
+        args.clusters.app.push(app.rsplit(':').next().unwrap_or_default().to_owned());
+    }
+    let (opening, search, policy) = (Opening::default(), &Default::default(), Policy::without_findings);
+    let given = Given { opening, build: &args.flags, search, clusters: &args.clusters, policy, is_gate: true };
+    in_project(given, 1, |snapshot, project| {
+        let own = snapshot.part(snapshot.view().again(), snapshot.options.clone(), snapshot.services.clone());
+        explain(&args, own, &|snapshot| render_apps(snapshot, project))
     })
+}
+
+fn explain(args: &Args, snapshot: Snapshot, render: &dyn Fn(&Snapshot) -> Result<Output>) -> Result<u8> {
+    let words = Vec::from_iter(args.operands.iter().map(|word| word.to_string_lossy()));
+    let usage = || Diagnostic::error("`explain` takes a folder, a resource as `KIND/NAME`, and at most one field");
+    let resource = words.first().filter(|_| words.len() <= 2).ok_or_else(usage)?;
+    let (policy, wanted) = (snapshot.policy.clone(), (&**resource, args.namespace.as_deref()));
+    let traced =
+        Traced::new(snapshot, render, wanted, args.show_secrets, |found| terminal::print_findings(found, &policy))?;
+    let page = match words.get(1) {
+        Some(field) => history(&traced, field)?,
+        None => every_line(&traced.lines()?),
+    };
+    page.print().map(|()| 0)
 }
 
 fn history(traced: &Traced, field: &str) -> Result<Page> {
@@ -111,6 +135,7 @@ fn describe(step: &Step) -> &str {
         Step::Hash => "name hash",
         Step::Reference => "name reference",
         Step::Var => "vars",
+        Step::Controller(field) => field,
         Step::Output => "output",
         Step::Transformer(kind) => match kind.as_str() {
             "PatchTransformer" | "PatchStrategicMergeTransformer" | "PatchJson6902Transformer" => "patch",

@@ -2,10 +2,10 @@
 
 use smol_str::SmolStr;
 
-use super::glob::Glob;
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::functions::{base, to_base64};
 use crate::template::{Bytes, Data, Element, Error, Map, Result, Runner, Type, Value, go, passes};
+use crate::util::glob::Glob;
 
 static FILES: Type = Type::new("engine.files", "map").of(Element::Bytes).with(&[
     passes("GetBytes", "rs", |_, a| Ok(file(a).unwrap_or_else(|| FILES.zero_element()))),
@@ -45,7 +45,7 @@ fn lines(run: &mut Runner, arguments: &[Value]) -> Result<Value> {
 fn glob(run: &mut Runner, arguments: &[Value]) -> Result<Value> {
     let (pattern, mut files) = (arguments[1].text(), entries(&arguments[0]));
     run.budget.spend(files.iter().map(|(name, _)| 8 + name.len() * pattern.len() / 16).sum())?;
-    let glob = Glob::for_files(pattern).ok_or_else(|| Error::unsupported("this pattern of `.Files.Glob`"))?;
+    let glob = Glob::extended(pattern).ok_or_else(|| Error::unsupported("this pattern of `.Files.Glob`"))?;
     files.retain(|(name, _)| glob.matches(name));
     Ok(Map::typed(&FILES, files).into())
 }

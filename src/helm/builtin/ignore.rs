@@ -1,8 +1,8 @@
 //! `.helmignore`. It looks like `.gitignore`, but the first rule that fits decides, and `!` drops all that does not fit.
 
-use super::glob::Glob;
 use crate::template::functions::base;
 use crate::template::{Error, Result};
+use crate::util::glob::Glob;
 
 const ALWAYS: &str = "templates/.?*";
 
@@ -25,7 +25,7 @@ impl Ignore {
             }
             let pattern = line.strip_prefix('!').unwrap_or(line);
             let pattern = pattern.strip_suffix('/').unwrap_or(pattern);
-            let glob = Glob::for_ignoring(pattern.strip_prefix('/').unwrap_or(pattern));
+            let glob = Glob::plain(pattern.strip_prefix('/').unwrap_or(pattern));
             Ok(Rule {
                 glob: glob.ok_or_else(|| Error::unsupported(format_args!("the pattern `{line}` in `.helmignore`")))?,
                 is_negated: line.starts_with('!'),

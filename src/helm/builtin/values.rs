@@ -9,9 +9,10 @@ use super::family::Member;
 use super::metadata::expect_map;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, decode};
+use crate::helm::setting::{Setting, Step, misfit};
 use crate::template::encode::yaml;
-use crate::template::{Budget, Error, Map, Result, Value};
-use crate::yaml::Node;
+use crate::template::{Budget, Data, Error, Map, Result, Value};
+use crate::yaml::{Node, Tag};
 
 const GLOBAL: &str = "global";
 
@@ -54,6 +55,41 @@ pub(super) fn combine(files: &[Node]) -> Result<Rc<Map>> {
         lay_over(&all, &*table(file)?);
     }
     Ok(all)
+}
+
+/// Unlike a number in a file, one that is set stays an integer.
+pub(super) fn apply(settings: &[Setting], values: &Rc<Map>, budget: &Budget) -> Result<()> {
+    fn typed(node: &Node) -> Result<Value> {
+        match (node.as_list(), node.text().parse()) {
+            (Some(items), _) => Ok(items.iter().map(typed).collect::<Result<Vec<_>>>()?.into()),
+            (_, Ok(integer)) if node.tag == Tag::Int => Ok(Value::int64(integer)),
+            _ => yaml::from_node(node),
+        }
+    }
+    fn with(old: Value, path: &[Step], new: Value, budget: &Budget) -> Result<Value> {
+        match path.split_first() {
+            None => Ok(new),
+            Some((Step::Key(key), rest)) => {
+                let holder = if old.is_nil() { Map::default().into() } else { old };
+                let map = holder.as_map().ok_or_else(misfit)?;
+                map.insert(key, with(map.get(key).unwrap_or_default(), rest, new, budget)?);
+                Ok(holder)
+            }
+            Some((&Step::Index(index), rest)) => {
+                let mut items = if old.is_nil() { Vec::new() } else { old.as_list().ok_or_else(misfit)?.to_vec() };
+                items.resize(items.len().max(index + 1), Value::NIL);
+                budget.items(items.len())?;
+                items[index] = with(items[index].clone(), rest, new, budget)?;
+                Ok(items.into())
+            }
+        }
+    }
+    for setting in settings {
+        for assignment in setting.assignments()? {
+            with(Data::Map(values.clone()).into(), &assignment.path, typed(&assignment.value)?, budget)?;
+        }
+    }
+    Ok(())
 }
 
 /// What stands at keys with dots between them.

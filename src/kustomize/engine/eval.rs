@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 use super::Snapshot;
 use super::graph::{self, Summary};
 use super::openapi::SchemaChoice;
-use super::plan::{Content, Link, Plan, Target, UnitId};
+use super::plan::{Amended, Content, Link, Plan, Target, UnitId};
 use super::steps::Steps;
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result};
@@ -28,11 +28,18 @@ use crate::util::lock;
 use crate::util::parallel;
 
 /// A root's resources in their final order, not yet printed.
+#[derive(Clone, Default)]
 pub(crate) struct Built {
     pub(crate) resources: Vec<Resource>,
     pub(crate) findings: Vec<Diagnostic>,
     /// Roughly the size of the input.
     pub(super) bytes: usize,
+}
+
+impl Built {
+    pub(crate) fn of(resources: Vec<Resource>, findings: Vec<Diagnostic>) -> Self {
+        Built { resources, findings, bytes: 0 }
+    }
 }
 
 /// What a kustomization has gathered, before the steps that run only at the root.
@@ -68,14 +75,26 @@ pub(crate) struct Builder<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) plan: Plan,
     summaries: Vec<Summary>,
+    /// What the root has before its own `resources`.
+    given: Set,
     shared: Mutex<SharedBases>,
 }
 
 impl<'a> Builder<'a> {
     /// Reads all that the roots reach, and builds the bases that they share.
     pub(crate) fn new(snapshot: &'a Snapshot, roots: &[impl AsRef<Path> + Sync]) -> Self {
-        let mut plan = Plan::new(&snapshot.loader, roots);
-        let builder = Builder { snapshot, summaries: graph::analyse(&mut plan), plan, shared: Mutex::default() };
+        Self::of_plan(snapshot, Plan::new(&snapshot.loader, roots), Set::default())
+    }
+
+    /// Builds a root that starts with the resources of `given`.
+    pub(crate) fn build_amended(snapshot: &'a Snapshot, root: &Amended, given: Vec<Resource>) -> Result<Built> {
+        let mut set = Set::default();
+        given.into_iter().try_for_each(|resource| set.push(resource))?;
+        Self::of_plan(snapshot, Plan::of_amended(&snapshot.loader, root, true), set).build(0)
+    }
+
+    fn of_plan(snapshot: &'a Snapshot, mut plan: Plan, given: Set) -> Self {
+        let builder = Builder { snapshot, summaries: graph::analyse(&mut plan), plan, given, shared: Mutex::default() };
         builder.build_shared_bases();
         builder
     }
@@ -140,7 +159,11 @@ impl<'a> Builder<'a> {
             crds,
             ..Route::default()
         };
-        let built = self.base(id, &route).and_then(|State { set, config, vars, mut findings }| {
+        let gathered = match self.given.iter().next() {
+            Some(_) => self.accumulate(id, State { set: self.given.clone(), ..State::default() }, &route),
+            None => self.base(id, &route),
+        };
+        let built = gathered.and_then(|State { set, config, vars, mut findings }| {
             let config = config.unwrap_or_else(|| Config::builtin().clone());
             let resources =
                 finish::finish(set, &config, &vars, file, &mut self.context(id, &mut findings, Span::NONE))?;

@@ -15,7 +15,8 @@ use crate::kustomize::load::{Fetched, Folder, Loader, YamlFile};
 use crate::system::files::Found;
 use crate::util::lock;
 use crate::util::parallel;
-use crate::yaml::de::Text;
+use crate::yaml::Node;
+use crate::yaml::de::{Rules, Text};
 
 /// Entries in one list from which they are read side by side.
 const MANY_ENTRIES: usize = 4;
@@ -46,6 +47,15 @@ pub(crate) struct Content {
     pub(crate) components: Vec<Link>,
     pub(crate) transformers: Vec<Link>,
     pub(crate) validators: Vec<Link>,
+}
+
+/// A root whose kustomization is not the file in its folder: a controller has changed that, or made one up.
+pub(crate) struct Amended {
+    /// Absolute, and free of links.
+    pub(crate) folder: PathBuf,
+    pub(crate) file_name: &'static str,
+    pub(crate) tree: Node,
+    pub(crate) rules: Rules,
 }
 
 /// An entry, and what it names.
@@ -106,14 +116,25 @@ impl Plan {
         Self::read(loader, roots, false)
     }
 
+    pub(crate) fn of_amended(loader: &Loader, root: &Amended, reads_resources: bool) -> Plan {
+        let planner = Planner::new(loader, reads_resources);
+        // No folder has this name, so whatever includes the root's folder gets the file that is there.
+        lock(&planner.ids).insert(OsString::new(), 0);
+        rayon::scope(|scope| {
+            let (folder, mut findings) = (loader.folder(root.folder.clone()), Vec::new());
+            let file = Kustomization::read_by(root.rules, &root.tree, root.tree.span, &mut findings);
+            let content = file.map(|file| planner.follow(&folder, (root.file_name, file), findings, scope));
+            lock(&planner.units).push((0, Box::new(Unit { folder, content })));
+        });
+        planner.finish(vec![Ok(0)])
+    }
+
     fn read(loader: &Loader, roots: &[impl AsRef<Path> + Sync], reads_resources: bool) -> Plan {
-        let planner = Planner { loader, reads_resources, ids: Mutex::default(), units: Mutex::default() };
+        let planner = Planner::new(loader, reads_resources);
         let roots = rayon::scope(|scope| {
             parallel::map(roots, true, |root| loader.root(root.as_ref()).map(|folder| planner.visit(folder, scope)))
         });
-        let mut units = std::mem::take(&mut *lock(&planner.units));
-        units.sort_unstable_by_key(|(id, _)| *id);
-        Plan { units: units.into_iter().map(|(_, unit)| *unit).collect(), roots }
+        planner.finish(roots)
     }
 }
 
@@ -124,7 +145,17 @@ struct Planner<'a> {
     units: Mutex<Vec<(UnitId, Box<Unit>)>>,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(loader: &'a Loader, reads_resources: bool) -> Self {
+        Planner { loader, reads_resources, ids: Mutex::default(), units: Mutex::default() }
+    }
+
+    fn finish(&self, roots: Vec<Result<UnitId>>) -> Plan {
+        let mut units = std::mem::take(&mut *lock(&self.units));
+        units.sort_unstable_by_key(|(id, _)| *id);
+        Plan { units: units.into_iter().map(|(_, unit)| *unit).collect(), roots }
+    }
+
     /// The folder's id. The first to ask starts a job to read it, and no one waits for that.
     fn visit<'s>(&'s self, path: PathBuf, scope: &rayon::Scope<'s>) -> UnitId {
         let mut ids = lock(&self.ids);
@@ -149,6 +180,16 @@ impl Planner<'_> {
         let mut findings = Vec::new();
         let node = yaml.config(&mut findings)?;
         let file = Kustomization::read(node, yaml.source.span(0), &mut findings)?;
+        Ok(self.follow(folder, (file_name, file), findings, scope))
+    }
+
+    fn follow<'s>(
+        &'s self,
+        folder: &Folder,
+        (file_name, file): (&'static str, Kustomization),
+        findings: Vec<Diagnostic>,
+        scope: &rayon::Scope<'s>,
+    ) -> Content {
         let links = |entries: &[Text], may_be_inline: bool| {
             if self.reads_resources {
                 self.loader.prefetch(folder, entries);
@@ -162,7 +203,7 @@ impl Planner<'_> {
             links.sort_by_key(|link| !matches!(link.target, Ok(Target::Inline(_))));
             links
         };
-        Ok(Content {
+        Content {
             resources: links(&file.resources, false),
             generators: links(&file.generators, true),
             components: links(&file.components, false),
@@ -171,7 +212,7 @@ impl Planner<'_> {
             file_name,
             file,
             findings,
-        })
+        }
     }
 
     fn target<'s>(

@@ -28,6 +28,8 @@ pub(crate) enum Step {
     Hash,
     Reference,
     Var,
+    /// What Flux or Argo CD does after a build, by the name of its field.
+    Controller(&'static str),
     Output,
 }
 

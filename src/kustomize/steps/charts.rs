@@ -25,7 +25,7 @@ use crate::yaml::de::Text;
 pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<Vec<Resource>> {
     let entry = release.span;
     let (request, written) = request(release, earlier, cx).map_err(|error| error.at(entry))?;
-    let is_gate = cx.loader.view.is_contained();
+    let is_gate = cx.options.is_gate;
     let caller = Caller { entry, written: &written, is_gate, policy: cx.policy, sources: cx.sources() };
     let documents = cx.services.helm.render(&request, &caller)?;
     let namespace = &release.chart.namespace;
@@ -62,6 +62,7 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(
         name_template: chart.name_template.to_string(),
         namespace: chart.namespace.to_string(),
         values,
+        settings: Vec::new(),
         capabilities: capabilities(chart, cx),
         switches: Switches {
             include_crds: chart.include_crds,
@@ -69,6 +70,7 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(
             skip_hooks: chart.skip_hooks,
             debug: chart.debug || cx.options.helm.debug,
             devel: chart.devel,
+            skip_schema: false,
         },
         home: if let Logins::Home(home) = logins { Some(home) } else { None },
     };

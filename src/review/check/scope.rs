@@ -10,20 +10,27 @@ use crate::system::git::Repository;
 use crate::util::paths::Paths;
 
 #[derive(Default)]
-pub(crate) struct Scope {
+pub(super) struct Scope {
     /// Sorted.
-    pub(crate) targets: Vec<Target>,
+    pub(super) targets: Vec<Target>,
     pub(super) strays: Vec<PathBuf>,
     /// The repositories of the paths, where a CRD may lie.
     pub(super) repositories: Vec<PathBuf>,
     /// The changed files that no root reads.
-    pub(crate) unread: Vec<PathBuf>,
+    pub(super) unread: Vec<PathBuf>,
     /// Where the readers of a file were looked for, if no repository told where they could be.
-    pub(crate) guessed_tree: Option<PathBuf>,
+    pub(super) guessed_tree: Option<PathBuf>,
 }
 
 impl Scope {
-    pub(super) fn new(snapshot: &Snapshot, checkout: &Checkout, typed: &[PathBuf], filter: &Filter) -> Result<Self> {
+    /// `may_be_empty` lets a folder have no kustomization, as when apps read it.
+    pub(super) fn new(
+        snapshot: &Snapshot,
+        checkout: &Checkout,
+        typed: &[PathBuf],
+        filter: &Filter,
+        may_be_empty: bool,
+    ) -> Result<Self> {
         let view = snapshot.view();
         let everything = [PathBuf::from(".")];
         let typed = if typed.is_empty() && checkout.change.is_none() { &everything } else { typed };
@@ -55,7 +62,7 @@ impl Scope {
         let read = search.readers(&trees, &change, !named.is_empty())?;
         for (path, meanings) in named.iter().filter(|(_, meanings)| !meanings.iter().any(|it| read.touches(it))) {
             let was_deleted = || Repository::around(&meanings[0]).is_some_and(|it| it.once_had(&meanings[0]));
-            if view.is_folder(path) && !checkout.is_staged {
+            if view.is_folder(path) && !checkout.is_staged && !may_be_empty {
                 return Err(Diagnostic::error(format_args!("there is no kustomization in `{}`", path.display()))
                     .hint("check the folder; the search passes over what `.gitignore` names"));
             } else if view.kind(path).is_none() && !was_deleted() {

@@ -52,6 +52,28 @@ impl Edit {
         })
     }
 
+    /// The same for any object: without the names and positions of items.
+    pub(crate) fn general_field(&self) -> String {
+        self.path.iter().fold(String::new(), |field, step| match step {
+            Step::Key(key) => path::join_key(&field, key),
+            Step::Item { .. } => format!("{field}.*"),
+        })
+    }
+
+    /// The keys on the way to it.
+    pub(crate) fn keys(&self) -> Vec<&str> {
+        self.path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).collect()
+    }
+
+    /// Whether something is there afterwards that was not.
+    pub(crate) fn is_addition(&self) -> bool {
+        self.old.is_none()
+    }
+
+    pub(crate) fn is_removal(&self) -> bool {
+        self.new.is_none()
+    }
+
     /// RFC 6901.
     fn pointer(&self) -> String {
         let step = |step: &Step| match step {

@@ -39,7 +39,7 @@ impl Suspect {
         let added: foldhash::HashSet<_> = added.map(|change| change.id.identity()).collect();
         let added = Side::of(after.iter().filter(|resource| added.contains(&resource.id().identity())))?;
         let sides = [Side::of(before)?, Side::of(after)?];
-        let is_sound = links::broken(&sides[0].objects(), &sides[1].objects(), &[]).is_empty();
+        let is_sound = links::broken(&sides[0].objects(), &sides[1].objects(), &[]).iter().all(Vec::is_empty);
         Ok(Suspect { sides: if is_sound { Default::default() } else { sides }, added })
     }
 }
@@ -50,7 +50,11 @@ pub(super) fn hazards(suspects: &[Suspect]) -> Vec<Vec<Hazard>> {
     let of_root = |Suspect { sides: [before, after], .. }: &Suspect| {
         let broken =
             if after.0.is_empty() { Vec::new() } else { links::broken(&before.objects(), &after.objects(), &moved) };
-        broken.iter().map(|finding| Hazard { code: code::BROKEN_REFERENCE, message: finding.message.clone() }).collect()
+        broken
+            .iter()
+            .flatten()
+            .map(|finding| Hazard { code: code::BROKEN_REFERENCE, message: finding.message.clone() })
+            .collect()
     };
     suspects.iter().map(of_root).collect()
 }

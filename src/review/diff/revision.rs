@@ -12,9 +12,8 @@ use crate::project::{Query, Renderer, Target, is_kustomization, select};
 use crate::review::compare::{Rules, compare};
 
 /// Compares two snapshots, which differ only in the query's change.
-pub(crate) fn of_change([old, new]: [&Snapshot; 2], query: Query, shows_secrets: bool) -> Result<Diff> {
+pub(super) fn compare_roots([old, new]: [&Snapshot; 2], query: Query, rules: Rules) -> Result<Diff> {
     let (targets, unread) = reached([old, new], query)?;
-    let rules = Rules { shows_secrets, between_overlays: false };
     let before = Renderer::new(old, &targets)?;
     let roots = Renderer::new(new, &targets)?.each(|index, after| {
         let target = &targets[index];
@@ -45,13 +44,16 @@ pub(crate) fn of_change([old, new]: [&Snapshot; 2], query: Query, shows_secrets:
     for (root, hazards) in roots.iter_mut().zip(links::hazards(&suspects)) {
         root.hazards = hazards;
     }
-    Ok(Diff { roots, unread }.finish(new, rules))
+    Ok(Diff { roots, unread })
 }
 
 /// The targets of either side that the change reaches, and the changed paths that neither side reads.
 fn reached([old, new]: [&Snapshot; 2], query: Query) -> Result<(Vec<Target>, Vec<PathBuf>)> {
     let nothing = Change::default();
     let changed = &query.change.unwrap_or(&nothing).paths;
+    if query.filter.is_closed {
+        return Ok((Vec::new(), changed.iter().filter(|path| !query.filter.deployed.touches(path)).cloned().collect()));
+    }
     // A folder that the change deletes may be named too.
     let is_deleted = |tree: &PathBuf| !new.view().exists(tree) && old.view().is_folder(tree);
     let present: Vec<PathBuf> = query.trees.iter().filter(|tree| !is_deleted(tree)).cloned().collect();

@@ -73,5 +73,9 @@ fn candidates(error: Diagnostic, found: &[&Resource]) -> Diagnostic {
         let namespace = if id.cluster_scoped { String::new() } else { format!(" -n {}", id.effective_namespace()) };
         format!("\n  {}{}/{}{namespace}", id.kind, group.trim_end_matches('.'), id.name)
     };
-    error.hint(format_args!("name one of these:{}", String::from_iter(found.iter().map(arguments))))
+    match indexmap::IndexSet::<String>::from_iter(found.iter().map(arguments)) {
+        // Only apps can have the same object twice.
+        choices if choices.len() < found.len() => error.hint("choose its app with `--app NAME`"),
+        choices => error.hint(format_args!("name one of these:{}", String::from_iter(choices))),
+    }
 }

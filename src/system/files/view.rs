@@ -53,6 +53,17 @@ impl View {
         View { boundary: Some(boundary), ..self }
     }
 
+    /// The same files and boundary, with nothing found yet.
+    pub(crate) fn again(&self) -> Self {
+        self.of(self.files.clone())
+    }
+
+    /// The same files, of which only those in a folder may be read.
+    pub(crate) fn narrowed_to(&self, folder: &Path) -> Self {
+        let folders = vec![folder.to_owned()];
+        self.again().within(Boundary { folders, ..self.boundary.clone().unwrap_or_default() })
+    }
+
     pub(crate) fn is_contained(&self) -> bool {
         self.boundary.is_some()
     }

@@ -93,7 +93,12 @@ impl Runner<'_> {
     fn field(&mut self, receiver: &Value, name: &str) -> Result<Option<Value>> {
         Ok(match &receiver.data {
             Data::Map(map) => {
-                let value = map.get(name).unwrap_or_else(|| map.ty.zero_element());
+                let value = match (map.get(name), self.missing_key) {
+                    (Some(value), _) => value,
+                    (None, super::MissingKey::Zero) => map.ty.zero_element(),
+                    (None, super::MissingKey::NoValue) => Value::ABSENT,
+                    (None, super::MissingKey::Error) => return Err(no_key(map, name)),
+                };
                 self.watch.see(&value);
                 Some(value)
             }
@@ -117,4 +122,11 @@ fn no_field(receiver: &Value, path: &[SmolStr]) -> Error {
     let fields = receiver.as_record().into_iter().flat_map(Record::flat_fields).map(|field| field.name);
     let known = fields.chain(receiver.ty().methods.iter().map(|method| method.name));
     error.map(|error| error.related(receiver.origin, "set here").suggest(name, known))
+}
+
+#[cold]
+fn no_key(map: &crate::template::Map, name: &str) -> Error {
+    let entries = map.entries();
+    let known = entries.iter().map(|(key, _)| key.as_str());
+    Error::failed(format_args!("there is no key `{name}`")).map(|error| error.suggest(name, known))
 }

@@ -5,6 +5,7 @@ use crate::cli::paint::Page;
 use crate::diagnostic::Result;
 use crate::review::compare::Action;
 use crate::review::diff::Root;
+use crate::review::diff::noise::{LeftOut, Noise};
 use crate::review::diff::sections::{self, Section};
 use crate::util::count;
 
@@ -16,10 +17,15 @@ const MOST_PLACES: usize = 20;
 /// A longer table is folded.
 const MOST_OPEN_ROWS: usize = 10;
 
-pub(super) fn comment(roots: &[Root], unread: usize) -> Result<String> {
+pub(super) fn comment(roots: &[Root], noise: &Noise, unread: usize) -> Result<String> {
     let mut out = format!("### {}\n", sections::headline(roots));
     if unread > 0 {
         out.push_str(&format!("\nNo root reads {}.\n", count(unread, "changed file")));
+    }
+    let images = sections::images(roots);
+    if !images.is_empty() {
+        let item = |change| format!("- {}\n", code(&sections::image_change(change)));
+        out.push_str(&format!("\nImages:\n\n{}", fit(images.keys().copied().map(item), PART_BYTES / 2, "image")));
     }
     let hazards = sections::hazards(roots);
     if !hazards.is_empty() {
@@ -37,7 +43,17 @@ pub(super) fn comment(roots: &[Root], unread: usize) -> Result<String> {
         1..=MOST_OPEN_ROWS => out.push_str(&table),
         many => out.push_str(&folded(&count(many, "root"), &table)),
     }
-    let sections = sections::sections(roots)?;
+    let LeftOut { edits, keys, restarts } = noise.left_out(roots);
+    if edits > 0 {
+        let [keys, restarts] = [keys, restarts].map(|names| list(&Vec::from_iter(names)));
+        let restarts = if restarts.is_empty() { restarts } else { format!(" Pods will restart: {restarts}.") };
+        out.push_str(&fit(
+            [format!("\nLeft out: {} to {keys}.{restarts}\n", count(edits, "change"))].into_iter(),
+            PART_BYTES,
+            "note",
+        ));
+    }
+    let sections = sections::sections(roots, noise)?;
     out.push_str(&fit(sections.iter().map(section), MOST_BYTES.saturating_sub(out.len()), "change"));
     Ok(out)
 }
@@ -45,6 +61,9 @@ pub(super) fn comment(roots: &[Root], unread: usize) -> Result<String> {
 fn row(root: &Root) -> String {
     let remark = root.remark().map(|remark| format!(" **{remark}**")).unwrap_or_default();
     let [added, changed, removed] = Action::ALL.map(|action| root.count(action));
+    let destination =
+        root.app.iter().filter(|app| !app.destination.is_empty()).map(|app| format!(" to {}", code(&app.destination)));
+    let remark = String::from_iter(destination) + &remark;
     format!("| {}{remark} | {added} | {changed} | {removed} |\n", code(&root.name))
 }
 
@@ -61,7 +80,8 @@ fn section(section: &Section) -> String {
     let fence = "`".repeat(longest_run.max(2) + 1);
     let roots = count(section.places.len(), "place");
     let summary = format!("{} {} in {roots}", code(&section.title), section.action.word());
-    folded(&summary, &format!("\n<p>In {}</p>\n\n{fence}diff\n{body}{fence}\n", list(&section.places)))
+    let objects = if section.objects.is_empty() { String::new() } else { format!(": {}", list(&section.objects)) };
+    folded(&summary, &format!("\n<p>In {}{objects}</p>\n\n{fence}diff\n{body}{fence}\n", list(&section.places)))
 }
 
 fn folded(summary: &str, body: &str) -> String {

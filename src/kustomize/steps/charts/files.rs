@@ -55,6 +55,7 @@ impl<'c> ChartFiles<'_, 'c> {
             name: &chart.name,
             version,
             logins: self.logins,
+            registry: Default::default(),
         })?;
         Ok(Some(pulled.components().chain(rest.components()).collect()))
     }

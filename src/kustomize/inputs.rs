@@ -23,15 +23,15 @@ use crate::yaml::{Node, parse_stream};
 const LONGEST_PATH: usize = 1024;
 
 /// A file, a link, or a folder with all that is in it. It need not exist.
-pub(super) struct Input {
+pub(crate) struct Input {
     /// Absolute, with no link before its last part.
-    pub(super) path: PathBuf,
+    pub(crate) path: PathBuf,
     /// Otherwise a program may read it, which no one can know.
-    pub(super) is_certain: bool,
+    pub(crate) is_certain: bool,
 }
 
 /// Each unit's own inputs, without those of what it includes.
-pub(super) fn of_units(loader: &Loader, outline: &Plan) -> Vec<Vec<Input>> {
+pub(crate) fn of_units(loader: &Loader, outline: &Plan) -> Vec<Vec<Input>> {
     parallel::map(&outline.units, true, |unit| {
         let mut collector = Collector { loader, outline, folder: &unit.folder, inputs: Vec::new() };
         collector.unit(unit);
@@ -40,7 +40,7 @@ pub(super) fn of_units(loader: &Loader, outline: &Plan) -> Vec<Vec<Input>> {
 }
 
 /// The units that the roots include, themselves too, each once and in written order.
-pub(super) fn included(plan: &Plan, roots: impl IntoIterator<Item = UnitId>) -> Vec<UnitId> {
+pub(crate) fn included(plan: &Plan, roots: impl IntoIterator<Item = UnitId>) -> Vec<UnitId> {
     let mut pending = Vec::from_iter(roots);
     pending.reverse();
     let (mut seen, mut order) = (HashSet::default(), Vec::new());
@@ -53,6 +53,20 @@ pub(super) fn included(plan: &Plan, roots: impl IntoIterator<Item = UnitId>) -> 
         }
     }
     order
+}
+
+/// A file or a folder, with all that the links in it lead to.
+pub(crate) fn through_links(view: &View, path: PathBuf) -> Vec<PathBuf> {
+    let (mut pending, mut seen, mut all) = (vec![path], HashSet::default(), Vec::new());
+    while let Some(path) = pending.pop() {
+        let stops = view.route(&path, Path::new(""));
+        if let Some(end) = stops.last().filter(|&end| view.is_folder(end) && seen.insert(end.clone())) {
+            let links = view.files_under(end).into_iter().filter(|(_, kind)| *kind == Kind::Link);
+            pending.extend(links.map(|(link, _)| link));
+        }
+        all.extend(stops);
+    }
+    all
 }
 
 struct Collector<'a> {
@@ -106,22 +120,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// A file or a folder, with all that the links in it lead to.
     fn tree(&mut self, path: PathBuf, is_certain: bool) {
-        let (mut pending, mut seen) = (vec![path], HashSet::default());
-        while let Some(path) = pending.pop() {
-            let stops = self.route(&path);
-            if let Some(end) = stops.last().filter(|&end| self.view().is_folder(end) && seen.insert(end.clone())) {
-                pending.extend(
-                    self.view()
-                        .files_under(end)
-                        .into_iter()
-                        .filter(|(_, kind)| *kind == Kind::Link)
-                        .map(|(link, _)| link),
-                );
-            }
-            self.inputs.extend(stops.into_iter().map(|path| Input { path, is_certain }));
-        }
+        self.inputs.extend(through_links(self.view(), path).into_iter().map(|path| Input { path, is_certain }));
     }
 
     fn chart(&mut self, release: &Release) {

@@ -1,4 +1,4 @@
-//! helm's two kinds of file pattern. `globset` has the rules of neither, and compiles each into a regular expression.
+//! The file patterns of Go programs. `globset` has the rules of none, and compiles each into a regular expression.
 
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
@@ -6,7 +6,7 @@ use std::str::Chars;
 
 const DEEPEST_BRACES: usize = 8;
 
-pub(super) struct Glob(Vec<Part>);
+pub(crate) struct Glob(Vec<Part>);
 
 enum Part {
     Character(char),
@@ -30,23 +30,44 @@ struct Reader<'a> {
 }
 
 impl Glob {
-    pub(super) fn for_ignoring(pattern: &str) -> Option<Self> {
+    /// As `path.Match` reads it.
+    pub(crate) fn plain(pattern: &str) -> Option<Self> {
         Reader { characters: pattern.chars().peekable(), is_extended: false }.sequence(0)
     }
 
-    pub(super) fn for_files(pattern: &str) -> Option<Self> {
+    /// With `**` and braces.
+    pub(crate) fn extended(pattern: &str) -> Option<Self> {
         let glob = Reader { characters: pattern.chars().peekable(), is_extended: true }.sequence(0)?;
         // Between two plain texts, helm's `**` lets them overlap: `a/**/b` matches `a/b`.
         match pattern.split_once("/**/").filter(|_| pattern.matches(['*', '?', '[', '{', '\\', ',', '}']).count() == 2)
         {
             Some((start, end)) => {
-                Some(Glob(vec![Part::Alternatives(vec![glob, Self::for_files(&format!("{start}/{end}"))?])]))
+                Some(Glob(vec![Part::Alternatives(vec![glob, Self::extended(&format!("{start}/{end}"))?])]))
             }
             None => Some(glob),
         }
     }
 
-    pub(super) fn matches(&self, path: &str) -> bool {
+    /// The same pattern, in which `*` matches slashes too.
+    pub(crate) fn across_slashes(self) -> Self {
+        let widen = |part| match part {
+            Part::Name => Part::Anything,
+            Part::Alternatives(globs) => Part::Alternatives(globs.into_iter().map(Glob::across_slashes).collect()),
+            other => other,
+        };
+        Glob(self.0.into_iter().map(widen).collect())
+    }
+
+    /// The lengths in bytes of the starts of `text` that match, shortest first.
+    pub(crate) fn matching_starts(&self, text: &str) -> Vec<usize> {
+        let mut reached = vec![false; text.chars().count() + 1];
+        reached[0] = true;
+        self.advance(&Vec::from_iter(text.chars()), &mut reached);
+        let ends = text.char_indices().map(|(at, _)| at).chain([text.len()]);
+        ends.zip(reached).filter_map(|(end, is_reached)| is_reached.then_some(end)).collect()
+    }
+
+    pub(crate) fn matches(&self, path: &str) -> bool {
         let ends_well = |end: Option<&Part>, c| !matches!(end, Some(&Part::Character(wanted)) if Some(wanted) != c);
         if !ends_well(self.0.first(), path.chars().next()) || !ends_well(self.0.last(), path.chars().next_back()) {
             return false;

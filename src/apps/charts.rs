@@ -1,0 +1,287 @@
+//! A chart as a controller gets it, with its dependencies, and one install of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex::bytes::Regex;
+
+use super::recipe::{Mentions, Planning};
+use super::skip;
+use super::sources::{Origin, Site, Tree};
+use super::tree::{self, items_at};
+use super::world::Need;
+use crate::diagnostic::secrets::has_placeholder;
+use crate::diagnostic::source::{SourceName, Span, decode};
+use crate::diagnostic::{Diagnostic, Result, code};
+use crate::fetch::charts::{Logins, Pull, Registry};
+use crate::fetch::is_http;
+use crate::helm::setting::Setting;
+use crate::helm::{Caller, Capabilities, Chart, Request, Switches, Values, Written};
+use crate::kube::printed::as_written;
+use crate::kube::secrets;
+use crate::kustomize::inputs::through_links;
+use crate::util::limits;
+use crate::util::paths::clean;
+use crate::yaml::de::Text;
+use crate::yaml::{Node, emit, find_repeated_keys};
+
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// What is known of a chart before any values are given.
+pub(super) struct Prepared {
+    chart: Result<Chart>,
+    inputs: Vec<PathBuf>,
+    mentions: Mentions,
+    /// The APIs of custom resources that its templates ask the cluster about.
+    apis: BTreeSet<String>,
+}
+
+/// Gets a chart into the cache, and returns that folder as a tree.
+pub(super) fn pull(site: &Site, [repo, name, version]: [&str; 3], registry: Registry) -> Result<Arc<Tree>> {
+    if let Some(word) = [repo, name, version].into_iter().find(|word| word.starts_with('-')) {
+        return Err(Diagnostic::error(format_args!("`{word}` starts with `-`")));
+    }
+    if !is_http(repo) && !repo.starts_with("oci://") {
+        return Err(skip(format_args!("`{repo}` is neither an HTTP repository of charts nor a registry")));
+    }
+    let folder = site.base.services.charts.pull(Pull { repo, name, version, logins: &Logins::OfUser, registry })?;
+    cached(site, folder)
+}
+
+pub(super) fn cached(site: &Site, folder: PathBuf) -> Result<Arc<Tree>> {
+    site.tree(&Origin::Cached(folder), "chart", |view, _, _| view)
+}
+
+fn prepare(site: &Site, tree: &Tree, folder: &Path) -> Prepared {
+    static API: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""([a-z0-9-]+(?:\.[a-z0-9-]+)+/v[0-9a-z]+(?:/[A-Za-z0-9]+)?)""#).expect("it is valid")
+    });
+    let mut gathering = Gathering { site, inputs: Vec::new(), bytes: 0 };
+    let gathered = gathering.files(tree, folder, 0);
+    let (mut apis, mut mentions) = (BTreeSet::new(), Vec::new());
+    for content in gathered.iter().flat_map(|(files, _)| files.values()) {
+        mentions.push(Mentions::of(content, site));
+        if [&b"APIVersions"[..], b"apiVersions.has"].iter().any(|word| memchr::memmem::find(content, word).is_some()) {
+            apis.extend(API.captures_iter(content).map(|found| String::from_utf8_lossy(&found[1]).into_owned()));
+        }
+    }
+    apis.retain(|api| !is_built_in(api.split('/').next().unwrap_or_default()));
+    let chart = gathered.map(|(files, is_on_disk)| match is_on_disk {
+        true => Chart::Contained(folder.to_owned()),
+        false => Chart::Files { folder: folder.to_owned(), files: Arc::new(files) },
+    });
+    Prepared { chart, inputs: gathering.inputs, mentions: mentions.into_iter().collect(), apis }
+}
+
+fn is_built_in(group: &str) -> bool {
+    crate::kube::apis::all().iter().any(|api| crate::kube::apis::group_of(api.api_version) == group)
+}
+
+struct Gathering<'a> {
+    site: &'a Site,
+    inputs: Vec<PathBuf>,
+    bytes: usize,
+}
+
+impl Gathering<'_> {
+    /// A chart's files with those of the dependencies that it lacks, and whether the disk has just these.
+    fn files(&mut self, tree: &Tree, folder: &Path, depth: usize) -> Result<(Files, bool)> {
+        if !matches!(tree.origin, Origin::Cached(_)) && self.site.base.options.is_gate {
+            self.inputs.extend(through_links(tree.view(), folder.to_owned()));
+        }
+        let (mut files, mut is_on_disk) = Chart::files(tree.view(), folder)?;
+        self.bytes += files.values().map(Vec::len).sum::<usize>();
+        if depth > limits::SUBCHART_DEPTH || self.bytes as u64 > limits::CHART_BYTES {
+            return Err(Diagnostic::error("this chart's dependencies pass the limit of 32 levels or 100 MiB"));
+        }
+        let read = |files: &Files, names: [&str; 2]| -> Result<Vec<Node>> {
+            let mut all = Vec::new();
+            for (name, content) in names.iter().filter_map(|name| Some((name, files.get(Path::new(name))?))) {
+                if memchr::memmem::find(content, b"dependencies").is_some() {
+                    let (name, text) = (SourceName::File(folder.join(name)), decode(content.clone()).0);
+                    all.extend_from_slice(items_at(
+                        &tree::parse(name, text, self.site.base.sources())?,
+                        &["dependencies"],
+                    ));
+                }
+            }
+            Ok(all)
+        };
+        let wanted = read(&files, ["Chart.yaml", "requirements.yaml"])?;
+        let locked = read(&files, ["Chart.lock", "requirements.lock"])?;
+        let mut added = BTreeSet::new();
+        let vendored: BTreeSet<String> = files.keys().filter_map(|path| subchart(path)).collect();
+        for (index, dependency) in wanted.iter().enumerate() {
+            let [name, repo] = ["name", "repository"].map(|key| dependency.text_at(&[key]));
+            let is_it = |other: &&Node| other.text_at(&["name"]) == name && other.text_at(&["repository"]) == repo;
+            let pin = locked.get(index).filter(is_it).or_else(|| locked.iter().find(is_it));
+            let version = pin.unwrap_or(dependency).text_at(&["version"]);
+            if repo.is_empty() || vendored.iter().any(|entry| holds(entry, name)) || !added.insert((name, version)) {
+                continue;
+            }
+            let inner = match repo.strip_prefix("file://") {
+                Some(path) => self.files(tree, &clean(&folder.join(path)), depth + 1),
+                None => pull(self.site, [repo, name, version], Registry::default())
+                    .and_then(|pulled| self.files(&pulled, &pulled.top, depth + 1)),
+            };
+            let inner = inner.map_err(|error| error.during(dependency.span, "for this dependency"))?.0;
+            // helm goes by a subchart's `Chart.yaml`, so the user's text need not become a path.
+            files.extend(
+                inner
+                    .into_iter()
+                    .map(|(path, content)| (Path::new(&format!("charts/dependency-{index}")).join(path), content)),
+            );
+            is_on_disk = false;
+        }
+        Ok((files, is_on_disk))
+    }
+}
+
+/// The folder or archive in `charts` that a file belongs to.
+fn subchart(path: &Path) -> Option<String> {
+    Some(path.strip_prefix("charts").ok()?.iter().next()?.to_string_lossy().into_owned())
+}
+
+fn holds(entry: &str, name: &str) -> bool {
+    let version = entry.strip_prefix(name).map(|rest| rest.trim_start_matches('-').trim_start_matches('v'));
+    entry == name
+        || version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()) || version == ".tgz")
+}
+
+pub(super) struct Install {
+    request: Request,
+    written: Vec<Written>,
+    entry: Span,
+    mentions: Mentions,
+    /// Some of its values are known only to the cluster, so a failure may be for want of them.
+    pub(super) is_partial: bool,
+}
+
+impl Install {
+    /// `entry` is the place that names the chart.
+    pub(super) fn new(planning: &mut Planning, tree: &Tree, folder: &Path, entry: Span) -> Result<Self> {
+        let site = planning.site;
+        let prepared = tree.charts.get_or_compute(folder.to_owned(), || Arc::new(prepare(site, tree, folder)));
+        planning.reads_stops(tree, prepared.inputs.iter().cloned());
+        let chart = prepared.chart.clone().map_err(|error| error.at(entry))?;
+        let (options, release) = (&site.base.options.helm, site.base.services.release.as_ref());
+        let served = prepared.apis.iter().filter(|api| !planning.ask(Need::Api(api.to_string())).is_empty());
+        let known = options.api_versions.iter().chain(release.into_iter().flat_map(|release| &release.served));
+        let capabilities = Capabilities {
+            kube_version: options.kube_version.clone().or(release.map(|release| release.version.clone())),
+            api_versions: known.chain(served).cloned().collect(),
+        };
+        let request = Request {
+            chart,
+            name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            release: String::new(),
+            name_template: String::new(),
+            namespace: String::new(),
+            values: Vec::new(),
+            settings: Vec::new(),
+            capabilities,
+            switches: Switches { debug: options.debug, ..Switches::default() },
+            home: None,
+        };
+        Ok(Install { request, written: Vec::new(), entry, mentions: prepared.mentions, is_partial: false })
+    }
+
+    /// `chart` is what messages call it.
+    pub(super) fn name(&mut self, chart: &str, release: &Text, namespace: &str) -> Result<()> {
+        if release.is_empty() || release.starts_with('-') {
+            return Err(Diagnostic::error(format_args!("`{release}` is not a valid release name")).at(release.span));
+        }
+        (self.request.release, self.request.namespace) = (release.to_string(), namespace.to_owned());
+        self.request.name = chart.to_owned();
+        Ok(())
+    }
+
+    pub(super) fn switches(&mut self) -> &mut Switches {
+        &mut self.request.switches
+    }
+
+    pub(super) fn capabilities(&mut self) -> &mut Capabilities {
+        &mut self.request.capabilities
+    }
+
+    pub(super) fn add_text(&mut self, name: SourceName, content: Vec<u8>) {
+        self.request.values.push(Values { content, file: None, is_on_disk: false });
+        self.written.push(Written::Text(name));
+    }
+
+    pub(super) fn add_tree(&mut self, values: &Node, site: &Site) -> Result<()> {
+        secrets::learn_chart_values(values, &site.base.sources().secrets);
+        let content = emit::document(values, &mut Vec::new())?.into_bytes();
+        self.request.values.push(Values { content, file: None, is_on_disk: false });
+        self.written.push(Written::Tree(values.clone()));
+        Ok(())
+    }
+
+    pub(super) fn set(&mut self, setting: Setting) {
+        let at = self.request.settings.partition_point(|earlier| earlier.rank() <= setting.rank());
+        self.request.settings.insert(at, setting);
+    }
+
+    /// Puts other values in the place of the chart's own.
+    pub(super) fn replace_defaults(&mut self, tree: &Tree, defaults: &Node) -> Result<()> {
+        let (folder, mut files) = match &self.request.chart {
+            Chart::Files { folder, files } => (folder.clone(), Files::clone(files)),
+            Chart::Folder(folder) | Chart::Contained(folder) => (folder.clone(), Chart::files(tree.view(), folder)?.0),
+        };
+        files.insert("values.yaml".into(), emit::document(defaults, &mut Vec::new())?.into_bytes());
+        self.request.chart = Chart::Files { folder, files: Arc::new(files) };
+        self.mentions = Mentions::ALL;
+        Ok(())
+    }
+
+    pub(super) fn mentions(&self, site: &Site) -> Mentions {
+        let values = self.request.values.iter().map(|values| Mentions::of(&values.content, site));
+        let settings = self.request.settings.iter().map(|setting| match setting {
+            Setting::Typed(text) | Setting::Text(text) | Setting::File { content: text, .. } => {
+                Mentions::of(text.as_bytes(), site)
+            }
+        });
+        values.chain(settings).chain([self.mentions]).collect()
+    }
+
+    pub(super) fn run(&self, site: &Site, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+        let (base, entry) = (&site.base, self.entry);
+        let is_gate = base.options.is_gate;
+        let caller = Caller { entry, written: &self.written, is_gate, policy: &base.policy, sources: base.sources() };
+        let stream = base.services.helm.render(&self.request, &caller).map_err(|error| {
+            match self.is_partial || error.notes.iter().chain([&error.message]).any(|text| has_placeholder(text)) {
+                true => skip("the chart fails without the values that only the cluster has").at(entry).note(error),
+                false => error,
+            }
+        })?;
+        findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
+        let mut objects = Vec::new();
+        for document in stream.documents.iter().filter(|document| !document.is_null_or_empty()) {
+            if document.text_at(&["kind"]).is_empty() {
+                return Err(Diagnostic::error("this object has no `kind`")
+                    .at(document.span)
+                    .during(entry, "in this chart"));
+            }
+            if base.policy.wants(code::DUPLICATE_KEY) {
+                find_repeated_keys(document, findings);
+            }
+            objects.push(as_written(document)?);
+        }
+        Ok(objects)
+    }
+}
+
+/// Such a finding does not hold of text that a controller reads by itself.
+pub(super) fn is_about_kustomize(finding: &Diagnostic) -> bool {
+    [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].map(Some).contains(&finding.code)
+}
+
+/// Whether an object stands in a chart's `crds` folder, which helm installs apart from the release.
+pub(crate) fn is_from_crds_folder(object: &Node, sources: &crate::diagnostic::source::Sources) -> bool {
+    object.text_at(&["kind"]) == "CustomResourceDefinition"
+        && sources.find(object.span).is_some_and(|(source, _)| match &source.name {
+            SourceName::Rendered { template, .. } => !template.contains("/templates/"),
+            _ => true,
+        })
+}

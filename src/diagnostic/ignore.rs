@@ -1,0 +1,177 @@
+//! Findings that the user has accepted: by an `[[ignore]]` of `krender.toml`, or by a comment at the line.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use foldhash::HashSet;
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::source::{Location, SourceName, Sources, Span};
+use super::{Code, Diagnostic, Result, Subject, code};
+use crate::util::lock;
+
+const COMMENT: &str = "krender: allow";
+
+/// `*` stays within one name of a path, and `**` does not.
+pub(crate) fn glob(pattern: &str) -> Result<GlobMatcher> {
+    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+    Ok(glob.map_err(|error| Diagnostic::error(format_args!("{error}")))?.compile_matcher())
+}
+
+/// `Kind/name` in any namespace, or `Kind/namespace/name`. Each part is a glob.
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectPattern([GlobMatcher; 3]);
+
+impl ObjectPattern {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let [kind, namespace, name] = match Vec::from_iter(text.split('/'))[..] {
+            [kind, name] => [kind, "*", name],
+            [kind, namespace, name] => [kind, namespace, name],
+            _ => {
+                return Err(Diagnostic::error(format_args!(
+                    "`{text}` is neither `Kind/name` nor `Kind/namespace/name`"
+                )));
+            }
+        };
+        Ok(Self([glob(&kind.to_lowercase())?, glob(namespace)?, glob(name)?]))
+    }
+
+    pub(crate) fn matches(&self, kind: &str, namespace: &str, name: &str) -> bool {
+        self.0.iter().zip([&kind.to_lowercase(), namespace, name]).all(|(glob, text)| glob.is_match(text))
+    }
+}
+
+/// It holds for a finding that fits all that it names.
+#[derive(Clone, Debug)]
+pub(crate) struct Ignore {
+    pub(crate) code: Option<&'static Code>,
+    pub(crate) path: Option<GlobMatcher>,
+    pub(crate) root: Option<GlobMatcher>,
+    pub(crate) resource: Option<ObjectPattern>,
+    pub(crate) span: Span,
+}
+
+/// A finding, as far as an ignore looks at it.
+pub(crate) struct Occasion<'a> {
+    pub(crate) code: &'static Code,
+    /// Its own place first.
+    pub(crate) places: Vec<&'a Location>,
+    /// A root's path from the top of the repository, or an app's name.
+    pub(crate) root: &'a str,
+    pub(crate) subject: Option<&'a Subject>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Ignores {
+    /// Where the paths of the rules start.
+    top: PathBuf,
+    rules: Vec<Ignore>,
+    used_rules: Mutex<HashSet<usize>>,
+    /// The file, the line and the code.
+    used_comments: Mutex<HashSet<(String, usize, &'static str)>>,
+}
+
+/// The codes that a line's comment allows. Words that follow them give a reason.
+fn allowed_by(line: &str) -> impl Iterator<Item = &str> {
+    let comment = line.split_once(COMMENT).filter(|(before, _)| before.trim_end().ends_with('#'));
+    let list = comment.map_or("", |(_, list)| list).split(',').map(str::trim);
+    let words = list
+        .map(|part| part.split_at(part.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(part.len())));
+    let mut has_ended = false;
+    words
+        .take_while(move |(_, rest)| !std::mem::replace(&mut has_ended, !rest.is_empty()))
+        .map(|(word, _)| word)
+        .filter(|it| !it.is_empty())
+}
+
+fn file_of(place: &Location) -> Option<&Path> {
+    match &place.source.name {
+        SourceName::File(path) | SourceName::SecretFile(path) => Some(path),
+        _ => None,
+    }
+}
+
+impl Ignores {
+    pub(crate) fn new(top: PathBuf, rules: Vec<Ignore>) -> Self {
+        Ignores { top, rules, ..Ignores::default() }
+    }
+
+    /// What a rule's `root` is held against, for a root in this folder.
+    pub(crate) fn name_of(&self, folder: &Path) -> String {
+        crate::util::paths::with_slashes(&crate::util::paths::relative_path(folder, &self.top))
+    }
+
+    pub(crate) fn cover(&self, occasion: &Occasion) -> bool {
+        let fitting = Vec::from_iter((0..self.rules.len()).filter(|&index| self.fits(&self.rules[index], occasion)));
+        let comments = Vec::from_iter(occasion.places.iter().filter_map(|place| comment_at(place, occasion.code)));
+        if fitting.is_empty() && comments.is_empty() {
+            return false;
+        }
+        lock(&self.used_rules).extend(fitting);
+        lock(&self.used_comments).extend(comments);
+        true
+    }
+
+    fn fits(&self, rule: &Ignore, occasion: &Occasion) -> bool {
+        let is_within =
+            |glob: &GlobMatcher, path: &Path| path.ancestors().any(|it| it.file_name().is_some() && glob.is_match(it));
+        let mut paths = occasion.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
+        let (root, cluster) = (Path::new(occasion.root), occasion.root.split(':').next().unwrap_or_default());
+        rule.code.is_none_or(|code| code == occasion.code)
+            && rule.path.as_ref().is_none_or(|glob| paths.any(|path| is_within(glob, path)))
+            && rule.root.as_ref().is_none_or(|glob| glob.is_match(cluster) || is_within(glob, root))
+            && rule
+                .resource
+                .as_ref()
+                .is_none_or(|it| occasion.subject.is_some_and(|of| it.matches(&of.kind, &of.namespace, &of.name)))
+    }
+
+    /// A note for each rule, and each comment in the files that were read, that has covered nothing.
+    ///
+    /// `could_arise` says whether the run looked for a code at all.
+    pub(crate) fn unused(&self, sources: &Sources, could_arise: impl Fn(&Code) -> bool) -> Vec<Diagnostic> {
+        let note = |what: &str, span| {
+            Diagnostic::finding(code::UNUSED_IGNORE, format_args!("{what} matches no finding")).at(span)
+        };
+        let (used_rules, used_comments) = (lock(&self.used_rules), lock(&self.used_comments));
+        let idle = self
+            .rules
+            .iter()
+            .enumerate()
+            .filter(|(index, it)| !used_rules.contains(index) && it.code.is_none_or(&could_arise));
+        let mut notes = Vec::from_iter(idle.map(|(_, rule)| note("this `ignore`", rule.span).hint("remove it")));
+        for source in sources.files_under(&self.top) {
+            for place in source
+                .text
+                .match_indices(COMMENT)
+                .filter_map(|(at, _)| Some((sources.locate(source.span(at))?, source.span(at))))
+            {
+                let (place, span) = place;
+                for name in allowed_by(place.line_text()) {
+                    match code::named(name) {
+                        Ok(code)
+                            if !could_arise(code)
+                                || used_comments.contains(&(place.file.clone(), place.line, code.name)) => {}
+                        Ok(_) => notes.push(note(&format!("`allow {name}`"), span).hint("remove it")),
+                        Err(_) => notes.push(
+                            note(&format!("`allow {name}`"), span).suggest(name, code::ALL.iter().map(|it| it.name)),
+                        ),
+                    }
+                }
+            }
+        }
+        notes
+    }
+}
+
+/// The comment that allows a code: on the line, or among the comments just above it.
+fn comment_at(place: &Location, code: &'static Code) -> Option<(String, usize, &'static str)> {
+    let above =
+        (1..place.line).rev().take(20).take_while(|&line| place.source.line(line).trim_start().starts_with('#'));
+    let line = [place.line]
+        .into_iter()
+        .chain(above)
+        .find(|&line| allowed_by(place.source.line(line)).any(|it| it == code.name))?;
+    Some((place.file.clone(), line, code.name))
+}

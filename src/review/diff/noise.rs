@@ -1,0 +1,62 @@
+//! Fields that change with every version of a chart, and say nothing. People are shown a count of them.
+
+use std::collections::BTreeSet;
+
+use super::Root;
+use crate::review::compare::Edit;
+use crate::util::glob::Glob;
+
+const ALWAYS: [&str; 2] = ["helm.sh/chart", "checksum/*"];
+
+/// With no patterns, it leaves out nothing.
+#[derive(Default)]
+pub(crate) struct Noise(Vec<Glob>);
+
+/// What was left out.
+#[derive(Default)]
+pub(crate) struct LeftOut {
+    pub(crate) edits: usize,
+    pub(crate) keys: BTreeSet<String>,
+    /// The workloads in whose pod template some of it stands.
+    pub(crate) restarts: BTreeSet<String>,
+}
+
+fn bare(field: &str) -> String {
+    field.replace(['[', ']'], "")
+}
+
+impl Noise {
+    /// A pattern is a key, or a field as `diff` prints it. Only `*` is special in it.
+    pub(crate) fn with(patterns: &[String]) -> Self {
+        let glob = |pattern: &str| {
+            Glob::plain(&bare(pattern).replace('\\', r"\\").replace('?', r"\?")).map(Glob::across_slashes)
+        };
+        Noise(ALWAYS.into_iter().chain(patterns.iter().map(String::as_str)).filter_map(glob).collect())
+    }
+
+    pub(crate) fn covers(&self, edit: &Edit) -> bool {
+        let Some(key) = edit.keys().pop().filter(|_| !self.0.is_empty()) else { return false };
+        let field = bare(&edit.field());
+        let is_around = |glob: &Glob| {
+            glob.matching_starts(&field).iter().any(|&end| field[end..].is_empty() || field[end..].starts_with('.'))
+        };
+        // What a ConfigMap or a Secret holds is never noise, whatever its key.
+        self.0.iter().any(|glob| {
+            (glob.matches(key) && !matches!(edit.keys()[..], ["data" | "stringData", _])) || is_around(glob)
+        })
+    }
+
+    pub(crate) fn left_out(&self, roots: &[Root]) -> LeftOut {
+        let mut left_out = LeftOut::default();
+        for change in roots.iter().flat_map(|root| &root.changes) {
+            for keys in change.edits.iter().filter(|edit| self.covers(edit)).map(Edit::keys) {
+                left_out.edits += 1;
+                left_out.keys.extend(keys.last().map(ToString::to_string));
+                if keys.starts_with(&["spec", "template"]) && change.id.kind != "Job" {
+                    left_out.restarts.insert(format!("{}/{}", change.id.kind, change.id.name));
+                }
+            }
+        }
+        left_out
+    }
+}
