@@ -113,7 +113,8 @@ def needed_crds(objects: list[Any]) -> list[Any]:
 
 def ask_server(objects: list[Any], folder: Path, arguments: argparse.Namespace) -> None:
     """Write each case as a root, and the server's verdicts beside them."""
-    random, cases = Random(arguments.seed), []
+    random = Random(arguments.seed)
+    cases: list[Any] = []
 
     def ask(body: Any, kind: str, change: str) -> bool:
         refusal = cluster.refusal(body)
@@ -170,7 +171,7 @@ def write_json_schemas(cluster: Cluster, folder: Path) -> None:
     folder.mkdir()
     (folder / "all.json").write_text(json.dumps({"definitions": strict(cluster.definitions)}))
     for (version, kind), schema in cluster.schemas.items():
-        standard = {"apiVersion": {}, "kind": {}, "metadata": {}}
+        standard: dict[str, Any] = {"apiVersion": {}, "kind": {}, "metadata": {}}
         whole = strict(schema | {"properties": standard | schema["properties"]} if "properties" in schema else schema)
         (folder / f"{kind.lower()}_{version.split('/')[0]}_{version.split('/')[-1]}.json").write_text(json.dumps(whole))
 
