@@ -1,9 +1,9 @@
 # pre-commit passes no deleted file, so the hooks always run and `--staged` asks git.
 - id: krender-check
   name: krender check
-  description: Build the kustomizations that a commit reaches, and report what is wrong with them
+  description: Build the kustomizations that a commit reaches, and report the mistakes that it adds
   entry: krender check --staged
-  args: [--strict]
+  args: [--strict, --new-only]
   language: rust
   always_run: true
   require_serial: true
@@ -11,7 +11,7 @@
   name: krender check
   description: The same, with the krender that is on PATH
   entry: krender check --staged
-  args: [--strict]
+  args: [--strict, --new-only]
   language: system
   always_run: true
   require_serial: true

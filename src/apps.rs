@@ -15,7 +15,7 @@ mod world;
 
 use std::path::PathBuf;
 
-pub(crate) use app::{App, AppId, Conduct, Status};
+pub(crate) use app::{App, AppId, Conduct, Inputs, Status};
 pub(crate) use argocd::{has_finalizer, has_sync_option};
 pub(crate) use expansion::{Depth, Expansion};
 pub(crate) use sources::same_repository;

@@ -123,6 +123,17 @@ impl App {
             && self.answers.iter().zip(&other.answers).all(is_same)
     }
 
+    /// The other state's app takes over these inputs only if the change leaves them alone.
+    pub(crate) fn shares_inputs_with(&self, other: &App) -> bool {
+        Arc::ptr_eq(&self.inputs, &other.inputs)
+    }
+
+    /// Where its definition is written, and each object that it got from another app.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = Span> {
+        let objects = self.answers.iter().flat_map(|(_, answer)| &answer.objects);
+        objects.map(|object| object.span).chain([self.span()])
+    }
+
     /// The apps that it takes a variable, a value, a source or a setting from.
     pub(crate) fn suppliers(&self) -> impl Iterator<Item = &AppId> {
         self.answers.iter().flat_map(|(_, answer)| &answer.suppliers)

@@ -1,5 +1,6 @@
 //! Flux: its Kustomizations and HelmReleases, as the controllers render them.
 
+mod artifact;
 mod envsubst;
 mod ignore;
 mod kustomization;
@@ -15,13 +16,14 @@ use std::path::{Path, PathBuf};
 use super::app::{App, AppId, Conduct};
 use super::recipe::{Planning, Recipe, trace};
 use super::sources::Site;
-use super::world::World;
+use super::world::{Need, World};
 use super::{Controller, Expansion};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::printed::string;
 use crate::kustomize::engine::Built;
 use crate::kustomize::file::settings;
 use crate::kustomize::resource::Step;
+use crate::util::version;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node};
 
@@ -58,7 +60,7 @@ impl Controller for Flux {
     }
 
     fn marks(&self) -> &'static [&'static str] {
-        &["toolkit.fluxcd.io/v"]
+        &[".fluxcd.io/v"]
     }
 
     fn plan_entry(&self, planning: &mut Planning) -> Result<Recipe> {
@@ -118,6 +120,13 @@ impl Controller for Flux {
     fn relations(&self, expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
         order::findings(expansion)
     }
+}
+
+/// Whether the cluster runs Flux 2.9 or later, if the label that Flux gives its namespace tells.
+fn is_from_2_9(planning: &mut Planning) -> Option<bool> {
+    let path = &["metadata", "labels", "app.kubernetes.io/version"];
+    let label = planning.ask(Need::Setting { kind: "Namespace", name: HOME, path }).objects.pop()?;
+    version::parse(label.text()).map(|version| (version.major, version.minor) >= (2, 9))
 }
 
 /// Sets labels and annotations on each object itself, and on none of its templates or selectors.

@@ -12,6 +12,7 @@ use super::tree::has_text;
 use super::world::{Answer, Need, ObjectId, World};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
+use crate::kustomize::Snapshot;
 use crate::kustomize::engine::plan::{Amended, Plan, Target};
 use crate::kustomize::engine::{Builder, Built};
 use crate::kustomize::inputs;
@@ -93,7 +94,7 @@ impl Part {
     fn run(self, site: &Site) -> Result<Built> {
         let mut findings = Vec::new();
         let (objects, step) = match self {
-            Part::Folder(tree, root) => return Builder::build_amended(&tree.snapshot, &root, Vec::new()),
+            Part::Folder(tree, root) => return kustomize(&tree.snapshot, &root, Vec::new()),
             Part::Files(tree, files, read) => {
                 let read = files.iter().map(|file| read(&tree, file, &mut findings)).collect::<Result<Vec<_>>>()?;
                 (read.concat(), Step::Read)
@@ -105,6 +106,13 @@ impl Part {
         resources.iter_mut().for_each(|resource| trace(resource, site, &step, Span::NONE));
         Ok(Built::of(resources, findings))
     }
+}
+
+/// A build by the controller's own kustomize, which fails on some files that krender renders.
+pub(super) fn kustomize(snapshot: &Snapshot, root: &Amended, resources: Vec<Resource>) -> Result<Built> {
+    let built = Builder::build_amended(snapshot, root, resources)?;
+    let refusal = built.findings.iter().find(|finding| finding.code == Some(code::KUSTOMIZE_REFUSES));
+    refusal.filter(|_| snapshot.policy.wants(code::KUSTOMIZE_REFUSES)).cloned().map_or(Ok(built), Err)
 }
 
 fn without_lists(objects: Vec<Node>) -> Vec<Node> {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::app::AppId;
 use super::recipe::Mentions;
+use super::tree::items_at;
 use crate::diagnostic::ignore::ObjectPattern;
 use crate::diagnostic::source::Span;
 use crate::kube::base64;
@@ -123,6 +124,11 @@ impl World {
         let id = ObjectId::of(object);
         for made in makers::made_by(object).filter(|made| !made.is_prefix) {
             self.made.entry(ObjectId::new(made.kind, made.namespace, &made.name)).or_insert_with(|| supplier.clone());
+        }
+        // A generator stands for the artifacts that it makes.
+        for artifact in items_at(object, &["spec", "artifacts"]).iter().filter(|_| id.kind == "ArtifactGenerator") {
+            let made = ObjectId::new("ExternalArtifact", &id.namespace, artifact.text_at(&["name"]));
+            self.objects.entry(made).or_insert_with(|| (object.clone(), supplier.clone()));
         }
         if !self.objects.contains_key(&id) {
             if id.kind == "Secret" && object.text_at(&["metadata", "labels", SECRET_TYPE]) == "cluster" {

@@ -40,7 +40,9 @@ pub(super) fn run(Args { create }: Args) -> ! {
         // Scripts run `kustomize init` in a folder that is to become a kustomization.
         let is_bare = checkout.repository.is_some() && here != top && init::find(&snapshot, &here)?.is_empty();
         if found.is_empty() || is_bare {
-            return create::write(&snapshot, create).map(|()| 0);
+            create::write(&snapshot, create)?;
+            terminal::print_line("Found no kustomization or cluster here, and so wrote an empty `kustomization.yaml`");
+            return Ok(0);
         }
         if snapshot.view().kind(&file).is_some() {
             return Err(Diagnostic::error(format_args!("`{}` exists already", display_path(&file)))

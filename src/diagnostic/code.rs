@@ -133,3 +133,13 @@ codes! {
     ALWAYS_CONFIGURED = note("always-configured");
     NOT_VALIDATED = note("not-validated");
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_code_is_explained() {
+        for code in super::ALL {
+            assert!(code.explanation().is_some(), "docs/findings.md has no row for `{}`", code.name);
+        }
+    }
+}

@@ -122,7 +122,11 @@ impl Charts {
         };
         let index = self.indexes.get_or_compute(url.clone(), || Index::parse(&url, &bytes).map(Arc::new))?;
         let wanted = if pull.version.is_empty() { "*" } else { pull.version };
-        let release = index.select(pull.repo, pull.name, wanted)?;
+        let release = match index.select(pull.repo, pull.name, wanted) {
+            // The cached index may be older than the version.
+            Err(_) if self.fetcher.offline => return Ok(Err(not_cached(&pull.describe()))),
+            release => release?,
+        };
         if !version::is_exact(pull.version) && version::is_exact(&release.version) {
             // The range is settled for this run, and what it led to cannot change.
             return Ok(self.pull(Pull { version: &release.version, ..pull }));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::{Filter, Project, meanings, reach};
-use crate::apps::{App, AppId, Depth, Expansion};
+use crate::apps::{App, AppId, Depth, Expansion, Inputs};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::Snapshot;
 use crate::util::glob::Glob;
@@ -85,12 +85,9 @@ pub(crate) fn reach(
         )?;
         let before = query.before.map(|old| Expansion::new(old, cluster, Depth::Beside(&now, changed))).transpose()?;
         let mut reached = Reached { now, before, ids: HashSet::default() };
-        let shared = reach::read_by_all(snapshot)
-            .iter()
-            .cloned()
-            .chain(paths(&cluster.files).iter().cloned())
-            .collect::<Vec<_>>();
-        let is_all = is_everything || shared.iter().any(|path| changed.touches(path) || named.touches(path));
+        let given = paths(&cluster.files);
+        let is_touched = |path: &PathBuf| changed.touches(path) || named.touches(path);
+        let is_all = is_everything || reach::read_by_all(snapshot).iter().chain(given.iter()).any(is_touched);
         let mut ids = could_reach(&reached.now, &named);
         for app in reached.sides().flat_map(|side| side.apps.values()) {
             ids.extend(
@@ -109,13 +106,13 @@ pub(crate) fn reach(
     let all: Vec<Reached> = parallel::map(&project.clusters, true, of_cluster).into_iter().collect::<Result<_>>()?;
     let ids = || all.iter().flat_map(Reached::sides).flat_map(|side| side.apps.keys());
     if let Some(unknown) = project.apps.iter().find(|given| !ids().any(|id| is_called(id, given))) {
-        let entries = all.iter().filter_map(|reached| reached.now.apps.values().next()?.error());
+        let mut entries = all.iter().filter_map(|reached| reached.now.apps.values().next()?.error());
         let error = Diagnostic::error(format_args!("there is no app `{unknown}`"))
             .suggest(unknown, ids().map(|id| id.name.as_str()));
-        return Err(entries.cloned().next().unwrap_or(error));
+        return Err(entries.next().cloned().unwrap_or(error));
     }
     for unseen in project.checkout.change.iter().flat_map(|change| &change.unseen) {
-        if read_by(&all).touches(&unseen.folder) {
+        if Paths::from_iter(read_by(&all)).touches(&unseen.folder) {
             return Err(unseen.why.clone());
         }
     }
@@ -127,8 +124,7 @@ fn differs([old, new]: [&Expansion; 2], id: &AppId, changed: &Paths) -> bool {
     let is_touched = |app: &App, side: &Expansion| app.inputs.are_touched(changed, side.snapshot().view());
     !now.has_terms_of(then)
         || now.conduct.destination != then.conduct.destination
-        || is_touched(now, new)
-        || is_touched(then, old)
+        || (!then.shares_inputs_with(now) && (is_touched(now, new) || is_touched(then, old)))
 }
 
 /// The apps that read one of the paths, and those that such an app defines or supplies.
@@ -150,17 +146,27 @@ fn could_reach(expansion: &Expansion, paths: &Paths) -> HashSet<AppId> {
     ids
 }
 
-/// All that any app reads, or read before the change.
-fn read_by(all: &[Reached]) -> Paths {
-    let sides = || all.iter().flat_map(Reached::sides);
-    let given = sides().flat_map(|side| side.cluster().files.iter().map(|file| side.snapshot().view().absolute(file)));
-    sides().flat_map(|side| side.apps.values()).flat_map(|app| app.inputs.paths.iter().cloned()).chain(given).collect()
+/// The inputs of all apps, before and after the change.
+fn inputs(all: &[Reached]) -> impl Iterator<Item = &Inputs> {
+    all.iter().flat_map(|Reached { now, before, .. }| {
+        let earlier = before.iter().flat_map(|before| before.apps.values());
+        let other = earlier.filter(|then| !now.apps.get(&then.id).is_some_and(|app| then.shares_inputs_with(app)));
+        now.apps.values().chain(other).map(|app| &*app.inputs)
+    })
 }
 
-/// The project's filter, without the roots that apps deploy.
+/// All that any app reads, or read before the change.
+fn read_by(all: &[Reached]) -> impl Iterator<Item = PathBuf> {
+    let sides = all.iter().map(|reached| &reached.now);
+    let given = sides.flat_map(|side| side.cluster().files.iter().map(|file| side.snapshot().view().absolute(file)));
+    inputs(all).flat_map(|inputs| inputs.paths.iter().cloned()).chain(given)
+}
+
+/// The project's filter, without the roots that apps deploy, at any revision.
 pub(crate) fn filter_beside(project: &Project, all: &[Reached]) -> Filter {
+    let pinned = inputs(all).flat_map(|inputs| &inputs.pinned).map(|(_, path)| path.clone());
     let mut filter = project.filter.clone();
-    filter.deployed = read_by(all);
+    filter.deployed = read_by(all).chain(pinned).collect();
     filter
 }
 

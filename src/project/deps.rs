@@ -63,8 +63,8 @@ pub(crate) fn files_of_apps(all: &[Reached]) -> Result<BTreeSet<String>> {
         if let Some(error) = reached.now.apps.values().next().and_then(App::error) {
             return Err(error.clone());
         }
-        let defining =
-            reached.apps().filter_map(|app| Some(view.absolute(snapshot.sources().locate(app.span())?.file.as_ref())));
+        let terms = lineage(reached).into_iter().flat_map(App::terms);
+        let defining = terms.filter_map(|span| Some(view.absolute(snapshot.sources().locate(span)?.file.as_ref())));
         let given = reached.now.cluster().files.iter().map(|file| view.absolute(file));
         let inputs = reached.apps().flat_map(|app| app.inputs.paths.iter().cloned()).chain(defining).chain(given);
         for path in BTreeSet::from_iter(inputs.chain(reach::read_by_all(snapshot).iter().cloned())) {
@@ -73,6 +73,17 @@ pub(crate) fn files_of_apps(all: &[Reached]) -> Result<BTreeSet<String>> {
         }
     }
     Ok(files)
+}
+
+/// The apps in question, and those that define them, up to the entry.
+fn lineage(reached: &Reached) -> Vec<&App> {
+    let mut seen = BTreeSet::new();
+    let mut all = Vec::new();
+    for app in reached.apps() {
+        let ancestors = std::iter::successors(Some(app), |app| reached.now.apps.get(&app.parent));
+        all.extend(ancestors.take_while(|app| seen.insert(&app.id)));
+    }
+    all
 }
 
 /// Which apps define which, and which supply which.

@@ -27,8 +27,11 @@ pub(crate) struct Found {
 pub(crate) fn find(snapshot: &Snapshot, top: &Path) -> Result<Found> {
     let (trees, filter) = ([top.to_owned()], Filter::default());
     let selection = select(snapshot, Query { are_named: false, ..Query::of(&trees, &filter) })?;
-    let foreign =
+    let named =
         |path: &Path| NOT_DEPLOYED.into_iter().find(|name| relative_path(path, top).iter().any(|part| part == *name));
+    // Where they are all that there is, they are what the user means.
+    let has_own = selection.targets.iter().any(|target| named(&target.folder).is_none());
+    let foreign = |path: &Path| named(path).filter(|_| has_own || selection.targets.is_empty());
     let units = selection.survey.outline.units.iter().filter(|unit| foreign(&unit.folder.path).is_none());
     let manifests: Vec<PathBuf> = selection.manifests.iter().filter(|path| foreign(path).is_none()).cloned().collect();
     Ok(Found {

@@ -10,6 +10,7 @@ use super::render::{Setting, check_all};
 use super::{Output, Verdict};
 use crate::apps::{App, AppId, Expansion, Status};
 use crate::checks::cluster::{Applied, Destination, identity, settle_namespace};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Report, Result, code};
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::{as_printed, subject};
@@ -25,6 +26,34 @@ pub(crate) struct Installed<'a> {
     crds: HashMap<&'a str, Crds>,
     /// The objects of the entry that an app renders too, as Flux's bootstrap app does with all of them.
     covered: HashSet<[&'a str; 4]>,
+    /// The patches and images that several apps are given, and that need not match in each.
+    blanket_rules: HashSet<Span>,
+}
+
+fn is_unmatched(finding: &Diagnostic) -> bool {
+    [code::UNMATCHED_PATCH, code::UNMATCHED_IMAGE].map(Some).contains(&finding.code)
+}
+
+/// The places of the rules that match nothing in one app, and that the definition of another has too, without that.
+fn blanket_rules(expansion: &Expansion) -> HashSet<Span> {
+    fn add_spans(node: &Node, wanted: &HashSet<Span>, found: &mut HashSet<Span>) {
+        found.extend(wanted.get(&node.span));
+        node.items()
+            .iter()
+            .chain(node.entries().iter().map(|it| &it.value))
+            .for_each(|it| add_spans(it, wanted, found));
+    }
+    let unmatched = |app: &App| -> HashSet<Span> {
+        let findings = app.outcome.iter().flatten().flat_map(|built| &built.findings);
+        findings.filter(|finding| is_unmatched(finding)).map(|finding| finding.span).collect()
+    };
+    let (all, mut blanket) = (HashSet::from_iter(expansion.apps.values().flat_map(unmatched)), HashSet::default());
+    for app in expansion.apps.values().filter(|app| !all.is_empty() && app.id.kind != "ApplicationSet") {
+        let mut own = HashSet::default();
+        add_spans(&app.definition, &all, &mut own);
+        blanket.extend(own.difference(&unmatched(app)));
+    }
+    blanket
 }
 
 impl<'a> Installed<'a> {
@@ -47,7 +76,8 @@ impl<'a> Installed<'a> {
         }
         let of_entry: HashSet<_> = apps().take(1).flat_map(App::resources).map(|it| identity(&it.node)).collect();
         let rendered = apps().skip(1).flat_map(App::resources).map(|resource| identity(&resource.node));
-        Ok(Installed { expansion, crds, covered: rendered.filter(|id| of_entry.contains(id)).collect() })
+        let covered = rendered.filter(|id| of_entry.contains(id)).collect();
+        Ok(Installed { expansion, crds, covered, blanket_rules: blanket_rules(expansion) })
     }
 
     fn is_own(&self, app: &App, object: &Node) -> bool {
@@ -58,6 +88,7 @@ impl<'a> Installed<'a> {
         let mut built =
             app.outcome.clone().unwrap_or_else(|| Err(Diagnostic::error("this app has not been rendered")))?;
         built.resources.retain(|resource| self.is_own(app, &resource.node));
+        built.findings.retain(|finding| !is_unmatched(finding) || !self.blanket_rules.contains(&finding.span));
         Ok(built)
     }
 

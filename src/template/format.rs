@@ -59,8 +59,14 @@ fn write(out: &mut String, value: &Value, verb: &Verb, is_outermost: bool, budge
         return Err(Error::unsupported("`%#v` of a map, a list or a struct"));
     }
     let fits = match &value.data {
-        Data::Absent | Data::Nil if !is_outermost => return Ok(out.push_str("<nil>")),
-        Data::Absent | Data::Nil if verb.letter != 'v' => return Ok(out.push_str(&format!("%!{}(<nil>)", verb.letter))),
+        Data::Absent | Data::Nil if !is_outermost => {
+            out.push_str("<nil>");
+            true
+        }
+        Data::Absent | Data::Nil if verb.letter != 'v' => {
+            out.push_str(&format!("%!{}(<nil>)", verb.letter));
+            true
+        }
         Data::Absent | Data::Nil => verb.pad(out, "<nil>"),
         Data::Bool(boolean) => {
             matches!(verb.letter, 'v' | 't') && verb.pad(out, if *boolean { "true" } else { "false" })

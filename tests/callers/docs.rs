@@ -12,16 +12,16 @@ struct Shown {
     output: String,
 }
 
-fn shown_in(block: &str) -> Vec<Shown> {
+fn shown_in(block: &str, usual: &str) -> Vec<Shown> {
     let (mut shown, mut folder, mut quotes_output) = (Vec::<Shown>::new(), None, false);
     for line in block.replace("\\\n", " ").lines() {
-        let typed = line.trim_start_matches(['$', ' ']).trim_start_matches("run: ");
+        let typed = line.trim_start_matches(['$', ' ']);
         folder = typed.strip_prefix("cd ").map(str::to_owned).or(folder);
-        if typed.starts_with("krender ") {
+        // The pages make their edits with perl, since sed differs between systems.
+        if typed.starts_with("krender ") || typed.starts_with("perl ") {
             let command = typed.split(['|', '>']).next().unwrap().to_owned();
             quotes_output = line.starts_with('$') && command == typed;
-            // The pages that name no path from the top say that they are in the example shop.
-            let usual = if command.contains(" examples") { "." } else { "examples/shop" };
+            let usual = if command.contains(" examples") { "." } else { usual };
             shown.push(Shown { folder: folder.clone().unwrap_or(usual.to_owned()), command, output: String::new() });
         } else if quotes_output {
             shown.last_mut().unwrap().output += &format!("{line}\n");
@@ -33,9 +33,11 @@ fn shown_in(block: &str) -> Vec<Shown> {
 /// The examples in a repository of two commits, after the edit that the pages on reviewing describe.
 fn examples() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("repo/.gitignore", "rendered\n");
+    sandbox.write("repo/.gitignore", "rendered\n/examples/flux\n/examples/argocd\n");
     sandbox.copy_from_project("examples", "repo");
-    sandbox.commit("repo");
+    for repository in ["repo", "repo/examples/flux", "repo/examples/argocd"] {
+        sandbox.commit(repository);
+    }
     sandbox.git("repo", &["commit", "--quiet", "--allow-empty", "--message=Merge"]);
     let base = "repo/examples/shop/base/deployment.yaml";
     sandbox.write(base, sandbox.read(base).replace("cpu: 100m", "cpu: 200m"));
@@ -50,7 +52,11 @@ fn every_command_runs_and_prints_what_is_shown() {
     let (mut ran, mut compared) = (0, 0);
     for page in docs.chain([top.join("README.md")]) {
         let (content, sandbox) = (std::fs::read_to_string(&page).unwrap(), examples());
-        for Shown { folder, command, output } in content.split("```").skip(1).step_by(2).flat_map(shown_in) {
+        // A page that names no path from the top says which example it is in.
+        let name = page.file_stem().and_then(|stem| stem.to_str()).filter(|stem| ["flux", "argocd"].contains(stem));
+        let usual = format!("examples/{}", name.unwrap_or("shop"));
+        let blocks = content.split("```").skip(1).step_by(2);
+        for Shown { folder, command, output } in blocks.flat_map(|block| shown_in(block, &usual)) {
             let mut shell = sandbox.command("sh");
             shell.current_dir(sandbox.path("repo").join(folder)).args(["-c", &format!("exec 2>&1; {command}")]);
             let run = shell.output().unwrap();
@@ -61,6 +67,8 @@ fn every_command_runs_and_prints_what_is_shown() {
                 assert_eq!(printed.trim_end(), output.trim_end(), "{place}");
                 compared += 1;
             }
+            // What follows on a page is about the examples as they are.
+            let _ = std::fs::remove_file(sandbox.path("repo/krender.toml"));
             ran += 1;
         }
     }

@@ -167,7 +167,7 @@ fn a_private_repository_uses_helms_credentials() {
 }
 
 /// The read-only part of the OCI distribution API, for one chart.
-fn registry(archive: Vec<u8>) -> impl Fn(&Request) -> Vec<u8> {
+pub fn registry(archive: Vec<u8>) -> impl Fn(&Request) -> Vec<u8> {
     const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
     let config = br#"{"apiVersion":"v2","name":"demo","version":"1.0.0"}"#.to_vec();
     let describe = |kind: &str, blob: &[u8]| {

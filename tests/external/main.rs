@@ -5,11 +5,15 @@
 
 #![cfg(unix)]
 
+mod action;
 mod cache;
 mod chart_repository;
+mod flux;
 mod git;
 mod helm;
 mod http;
 mod plugins;
+#[path = "../random_tree/mod.rs"]
+mod random_tree;
 mod sandbox;
 mod server;

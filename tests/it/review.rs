@@ -1,11 +1,18 @@
-//! The commands of `docs/reviewing.md`, run on a git repository that holds `examples/shop`.
+//! The gates, run on git repositories that hold the examples.
 
+mod app_cases;
+mod argocd;
 mod check;
 mod contained;
 mod diff;
 mod explain;
+mod flux;
 mod inputs;
+mod quiet;
 #[cfg(unix)]
 mod random_changes;
 mod repository;
 mod seen;
+mod settings;
+
+const HELM_ENGINE: &str = "--helm-engine=builtin --helm-command=no-such-helm";

@@ -56,7 +56,13 @@ fn guards_commits(id: &str, path: &std::ffi::OsStr) {
     shop.git("add -A");
     refuses("stray-manifest");
 
-    assert!(run("pre-commit", "run --all-files").exits(1).stdout.contains("gone.yaml"));
+    assert!(run("pre-commit", "run --all-files").exits(1).stdout.contains("as before: `broken`"));
+    shop.edit("base/deployment.yaml", "shop:1.0.0", "store:1.0.0");
+    shop.commit();
+    assert!(run("pre-commit", "run --from-ref HEAD~ --to-ref HEAD").exits(1).stdout.contains("unmatched-image"));
+    // What is there already stops no later commit.
+    shop.edit("base/settings.env", "USD", "GBP");
+    run("git", "commit -a -m change").exits(0);
     shop.git("rm -q base/service.yaml");
     shop.commit();
     assert!(run("pre-commit", "run --from-ref HEAD~ --to-ref HEAD").exits(1).stdout.contains("`service.yaml`"));

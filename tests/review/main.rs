@@ -1,5 +1,7 @@
-//! Second tier: the commands of `docs/reviewing.md` against the real kustomize, helm, pre-commit and actionlint.
+//! Second tier: the gates against the real kustomize, helm, pre-commit and actionlint.
 
+#[path = "../it/review/app_cases.rs"]
+mod app_cases;
 mod hook;
 #[cfg(unix)]
 mod interrupt;
@@ -10,9 +12,11 @@ mod repository;
 
 use repository::{Repository, Run};
 
+const HELM_ENGINE: &str = "--helm-engine=helm";
+
 #[test]
 fn the_documented_workflow_is_valid() {
-    let page = include_str!("../../docs/reviewing.md");
+    let page = include_str!("../../docs/adopting.md");
     let (_, rest) = page.split_once("```yaml\n# .github/workflows/").unwrap();
     let repository = Repository::empty();
     repository.write(".github/workflows/manifests.yaml", &format!("# {}", rest.split_once("```").unwrap().0));

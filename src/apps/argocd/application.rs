@@ -13,9 +13,9 @@ use crate::apps::sources::{Origin, Tree};
 use crate::apps::tree::{self, Null, items_at, lay_over};
 use crate::apps::{charts, skip};
 use crate::diagnostic::source::{SourceName, Span, decode};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::Registry;
-use crate::kube::printed::present;
+use crate::kube::printed::{present, subject, title};
 use crate::kustomize::engine::Built;
 use crate::kustomize::file::FILE_NAMES;
 use crate::util::paths::clean;
@@ -130,7 +130,7 @@ fn folder(planning: &mut Planning, tree: &Tree, path: &Path, written: &str) -> R
     found
 }
 
-/// A source with the files in its folder that override it. Without options, a tool's section chooses no tool.
+/// A source with the files in its folder that override it. The controller drops a tool's section that has no options.
 fn with_overrides(planning: &mut Planning, tree: &Tree, folder: &Path, source: &Node, app: &str) -> Result<Node> {
     let mut source = source.clone();
     let is_idle =
@@ -184,6 +184,7 @@ fn by_tool(planning: &mut Planning, environment: Environment, tree: &Arc<Tree>, 
 fn combined(parts: Vec<Built>, namespace: &str) -> Built {
     let (mut all, mut places) = (Built::default(), HashMap::default());
     for part in parts {
+        let first = all.resources.len();
         all.findings.extend(part.findings);
         for resource in part.resources {
             let id = resource.id();
@@ -196,10 +197,21 @@ fn combined(parts: Vec<Built>, namespace: &str) -> Built {
             };
             let key = [resource.gvk().group, &id.kind, own, &id.name].map(smol_str::SmolStr::new);
             match *places.entry(key).or_insert(all.resources.len()) {
-                place if place < all.resources.len() && !id.name.is_empty() => all.resources[place] = resource,
+                place if place < all.resources.len() && !id.name.is_empty() => {
+                    // A later source overrides on purpose.
+                    all.findings.extend((place >= first).then(|| repeated(&all.resources[place].node, &resource.node)));
+                    all.resources[place] = resource;
+                }
                 _ => all.resources.push(resource),
             }
         }
     }
     all
+}
+
+fn repeated(first: &Node, last: &Node) -> Diagnostic {
+    Diagnostic::finding(code::OWNED_TWICE, format_args!("this source has {} twice", title(last)))
+        .at(last.span)
+        .about(subject(last, ""))
+        .related(first.span, "this one is not applied")
 }

@@ -90,15 +90,19 @@ fn matching(generators: &mut Generators, tree: &Tree, patterns: &[Node], are_fol
 
 /// The folders that many levels down. git has none that is empty.
 fn add_folders(tree: &Tree, folder: &Path, depth: usize, found: &mut Vec<std::path::PathBuf>) {
-    let entries = tree.view().list_found(folder).unwrap_or_default();
     if depth == 0 {
-        let has_file =
-            entries.iter().any(|(_, kind)| *kind != Kind::Folder) || !tree.view().files_under(folder).is_empty();
-        return found.extend(has_file.then(|| folder.to_owned()));
+        return found.extend(has_file(tree, folder).then(|| folder.to_owned()));
     }
+    let entries = tree.view().list_found(folder).unwrap_or_default();
     for (name, _) in entries.into_iter().filter(|(_, kind)| *kind == Kind::Folder) {
         add_folders(tree, &folder.join(name), depth - 1, found);
     }
+}
+
+fn has_file(tree: &Tree, folder: &Path) -> bool {
+    let entries = tree.view().list_found(folder).unwrap_or_default();
+    entries.iter().any(|(_, kind)| *kind != Kind::Folder)
+        || entries.iter().any(|(name, _)| has_file(tree, &folder.join(name)))
 }
 
 /// A file holds one map or a list of maps.

@@ -96,7 +96,7 @@ impl Rules {
 
 /// `only` holds the folders of a sparse checkout.
 pub(super) fn apply(view: View, top: &Path, own: &str, only: &[&str]) -> View {
-    let only = only.iter().map(|folder| crate::util::paths::clean(Path::new(folder))).collect();
+    let only = only.iter().map(|folder| Path::new(folder.trim_start_matches("./")).components().collect()).collect();
     let rules = Rules {
         view: view.again(),
         top: top.to_owned(),

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::substitute::{PostBuild, Variables};
-use super::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, ignore, sops, source, with_fields};
+use super::{
+    CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, ignore, is_from_2_9, sops, source, with_fields,
+};
 use crate::apps::app::AppId;
 use crate::apps::recipe::{Part, Planning, Recipe};
 use crate::apps::sources::{Origin, Tree};
@@ -50,8 +52,9 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     let entry = site.base.view().absolute(&site.cluster.entry);
     let is_entry = entry != site.top && clean(&site.top.join(spec.path.trim_start_matches('/'))) == entry;
     let source_id = source::id_of(&spec.source_ref, &id.namespace);
-    let tree = source::tree(planning, source_id, spec.source_ref.name.span.or(spec.source_ref.span), is_entry)?;
-    let mut root = root(planning, &tree, &tree.place(&spec.path), &spec.path)?;
+    let artifact = source::artifact(planning, source_id, spec.source_ref.name.span.or(spec.source_ref.span), is_entry)?;
+    let (path, tree) = (artifact.place(&spec.path), artifact.tree);
+    let mut root = root(planning, &tree, &path, &spec.path)?;
     amend(planning, &tree, &mut root, &spec)?;
     let variables = spec.post_build.as_ref().map(|it| Variables::gather(planning, it, &id.namespace)).transpose()?;
     Ok(Recipe::of(Part::Folder(tree, root), move |built, site| {
@@ -77,7 +80,12 @@ fn root(planning: &mut Planning, tree: &Arc<Tree>, path: &Path, written: &Text) 
         let entry = |path: &PathBuf| {
             string(format!("./{}", with_slashes(path.strip_prefix(&folder).unwrap_or(path))), written.span)
         };
-        let tree = map_of([("resources", Node::list(entries.iter().map(entry).collect(), written.span))], written.span);
+        let field = match entries[..] {
+            // So Flux keeps kustomize from refusing an empty file. What a component adds then lands there.
+            [] => ("namespace", string("_placeholder", written.span)),
+            _ => ("resources", Node::list(entries.iter().map(entry).collect(), written.span)),
+        };
+        let tree = map_of([field], written.span);
         return Ok(Amended { folder, file_name: FILE_NAMES[0], tree, rules: Rules::Lenient });
     }
     FILE_NAMES.iter().for_each(|name| planning.reads(tree, &folder.join(name)));
@@ -148,7 +156,8 @@ fn amend(planning: &mut Planning, tree: &Tree, root: &mut Amended, spec: &Spec) 
         }
     }
     for image in with_fields(&spec.images, IMAGE_FIELDS) {
-        fields::with_list(file, "images", |images| merge_image(images, image));
+        let merges = is_from_2_9(planning) != Some(false);
+        fields::with_list(file, "images", |images| add_image(images, image, merges));
     }
     if let Some(first) = spec.build_metadata.first() {
         fields::set(file, "buildMetadata", Node::list(spec.build_metadata.clone(), first.span));
@@ -156,13 +165,13 @@ fn amend(planning: &mut Planning, tree: &Tree, root: &mut Amended, spec: &Spec) 
     Ok(())
 }
 
-/// A tag and a digest count as one unit.
-fn merge_image(images: &mut Vec<Node>, new: Node) {
+/// Up to Flux 2.8 an entry replaces one of the same name. Since then they merge, a tag and a digest as one unit.
+fn add_image(images: &mut Vec<Node>, new: Node, merges: bool) {
     let Some(old) = images.iter_mut().find(|old| fields::text(old, "name") == new.text_at(&["name"])) else {
         return images.push(new);
     };
     for unit in [&["newName"][..], &["newTag", "digest"]] {
-        if unit.iter().any(|field| !new.text_at(&[field]).is_empty()) {
+        if !merges || unit.iter().any(|field| !new.text_at(&[field]).is_empty()) {
             unit.iter().for_each(|field| fields::set(old, field, new.get(field).cloned().unwrap_or_default()));
         }
     }

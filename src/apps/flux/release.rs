@@ -1,21 +1,21 @@
 //! A HelmRelease: its chart, its name, and what is done to the chart's objects.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use super::source::Artifact;
 use super::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, source, values, with_fields};
 use crate::apps::app::AppId;
 use crate::apps::charts::{self, Install, is_from_crds_folder};
-use crate::apps::recipe::{Part, Planning, Recipe};
+use crate::apps::recipe::{self, Part, Planning, Recipe};
 use crate::apps::skip;
-use crate::apps::sources::{Site, Tree};
+use crate::apps::sources::Site;
 use crate::apps::tree::{self, Null, lay_over, map_of};
 use crate::apps::world::ObjectId;
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::charts::Registry;
+use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
-use crate::kustomize::engine::{Builder, Built};
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::cache::sha256_hex;
 use crate::util::version;
@@ -140,16 +140,17 @@ fn from_reference(
 fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Result<(Install, String)> {
     let id = source::id_of(&spec.source_ref, namespace);
     let (span, entry) = (spec.source_ref.name.span.or(spec.source_ref.span), spec.chart.span);
-    let (tree, folder) = match id.kind.as_str() {
+    let (artifact, folder) = match id.kind.as_str() {
         "HelmRepository" => from_repository(planning, spec, id, span),
         _ => from_tree(planning, spec, id, span),
     }
     .map_err(|error| error.at(entry))?;
+    let tree = artifact.tree.clone();
     let mut install = Install::new(planning, &tree, &folder, entry)?;
     let files = Vec::from_iter([&spec.values_file].into_iter().filter(|it| !it.is_empty()).chain(&spec.values_files));
     let mut defaults = Node::empty_map(entry);
     for file in &files {
-        let path = tree.place(file);
+        let path = artifact.place(file);
         planning.reads(&tree, &path);
         if spec.ignore_missing_values_files && !tree.view().exists(&path) {
             continue;
@@ -166,28 +167,23 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
     Ok((install, spec.chart.to_string()))
 }
 
-fn from_repository(
-    planning: &mut Planning,
-    spec: &ChartSpec,
-    id: ObjectId,
-    span: Span,
-) -> Result<(Arc<Tree>, PathBuf)> {
+fn from_repository(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Artifact, PathBuf)> {
     let repository: source::Spec = tree::spec(&source::find(planning, id, "sourceRef", span)?)?;
     let registry = Registry { is_plain_http: repository.insecure, stamps_digest: false };
     let version = if &*spec.version == "*" { "" } else { &spec.version };
     let tree = charts::pull(planning.site, [&repository.url, &spec.chart, version], registry)?;
-    Ok((tree.clone(), tree.top.clone()))
+    Ok((Artifact::of(tree.clone()), tree.top.clone()))
 }
 
-fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Arc<Tree>, PathBuf)> {
-    let tree = source::tree(planning, id, span, false)?;
-    let path = tree.place(&spec.chart);
+fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Artifact, PathBuf)> {
+    let artifact = source::artifact(planning, id, span, false)?;
+    let (tree, path) = (artifact.tree.clone(), artifact.place(&spec.chart));
     planning.reads_stops(&tree, tree.view().route(&path, std::path::Path::new("")));
     if !tree.view().is_file(&path) {
-        return Ok((tree.clone(), tree.folder(&path, &spec.chart)?));
+        return Ok((artifact, tree.folder(&path, &spec.chart)?));
     }
     let folder = planning.site.base.services.charts.unpack(&spec.chart, &tree.read(&path, &spec.chart)?)?;
-    Ok((charts::cached(planning.site, folder.clone())?, folder))
+    Ok((Artifact::of(charts::cached(planning.site, folder.clone())?), folder))
 }
 
 /// What stands in `crds` is installed apart, and no post-renderer sees it.
@@ -201,7 +197,7 @@ fn post_render(built: Built, spec: &Spec, site: &Site) -> Result<Built> {
             [("patches", list(&kustomize.patches, PATCH_FIELDS)), ("images", list(&kustomize.images, IMAGE_FIELDS))];
         let tree = map_of(fields, kustomize.span);
         let root = Amended { folder: site.top.clone(), file_name: FILE_NAMES[0], tree, rules: Rules::Lenient };
-        let rendered = Builder::build_amended(&site.base, &root, resources)?;
+        let rendered = recipe::kustomize(&site.base, &root, resources)?;
         resources = rendered.resources;
         findings.extend(rendered.findings);
     }

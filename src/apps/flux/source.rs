@@ -1,7 +1,9 @@
 //! From a `sourceRef` to the tree that it means.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::artifact::{Excerpt, excerpt};
 use super::{HOME, Reference, ignore};
 use crate::apps::recipe::Planning;
 use crate::apps::sources::{Origin, Tree, newest_tag};
@@ -54,8 +56,39 @@ pub(super) fn find(planning: &mut Planning, id: ObjectId, field: &str, span: Spa
     }
 }
 
+/// The files that a source gives its apps.
+pub(super) struct Artifact {
+    pub(super) tree: Arc<Tree>,
+    /// The folder of the tree where their paths start.
+    home: String,
+}
+
+impl Artifact {
+    pub(super) fn of(tree: Arc<Tree>) -> Self {
+        Artifact { tree, home: String::new() }
+    }
+
+    pub(super) fn place(&self, path: &str) -> PathBuf {
+        self.tree.place(&format!("{}{path}", self.home))
+    }
+}
+
 /// `is_entry` says that the app builds the cluster's entry, so that its source is the one that the cluster syncs.
-pub(super) fn tree(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<Arc<Tree>> {
+pub(super) fn artifact(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<Artifact> {
+    let generator = (id.kind == "ExternalArtifact").then(|| planning.ask(Need::Object(id.clone())).objects.pop());
+    let Some(generator) = generator.flatten().filter(|it| it.text_at(&["kind"]) == "ArtifactGenerator") else {
+        let (origin, spec) = origin(planning, id, span, is_entry)?;
+        return with_rules(planning, &origin, &spec).map(Artifact::of);
+    };
+    let rearranged =
+        || skip(format_args!("its source is {id}, which is more than some folders of one source")).at(span);
+    let Excerpt { source, home, folders } = excerpt(&generator, &id.name).ok_or_else(rearranged)?;
+    let (origin, mut spec) = origin(planning, id_of(&source, &id.namespace), source.name.span, false)?;
+    spec.sparse_checkout = folders.into_iter().map(|folder| Text::new(folder, span)).collect();
+    Ok(Artifact { tree: with_rules(planning, &origin, &spec)?, home })
+}
+
+fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<(Origin, Spec)> {
     let site = planning.site;
     if !matches!(id.kind.as_str(), "GitRepository" | "OCIRepository" | "") {
         return Err(skip(format_args!("its source is {id}, a kind that krender does not read")).at(span));
@@ -80,7 +113,7 @@ pub(super) fn tree(planning: &mut Planning, id: ObjectId, span: Span, is_entry: 
         }
         _ => fetch(planning, &spec).map_err(|error| error.at(spec.url.span))?,
     };
-    with_rules(planning, &origin, &spec)
+    Ok((origin, spec))
 }
 
 /// Whether a source is the one that Flux was bootstrapped from.

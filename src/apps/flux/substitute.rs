@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{HOME, Reference, envsubst};
+use super::{Reference, envsubst, is_from_2_9};
 use crate::apps::recipe::{Planning, trace};
 use crate::apps::sources::Site;
 use crate::apps::tree::{self, has_text};
@@ -15,7 +15,6 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::file::settings;
 use crate::kustomize::resource::{Resource, Step, check_identity};
 use crate::kustomize::schema::Schema;
-use crate::util::version;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node, Value, emit};
 
@@ -69,10 +68,7 @@ impl Variables {
             let error = Diagnostic::error(format_args!("`{name}` cannot be the name of a variable")).at(variable.span);
             return Err(error.hint("use a letter or `_`, and then letters, digits or `_`"));
         }
-        let path = &["metadata", "labels", "app.kubernetes.io/version"];
-        let installed = planning.ask(Need::Setting { kind: "Namespace", name: HOME, path }).objects;
-        let is_strict =
-            installed.iter().filter_map(|it| version::parse(it.text())).any(|it| (it.major, it.minor) >= (2, 9));
+        let is_strict = is_from_2_9(planning) == Some(true);
         let is_always = &*post_build.substitute_strategy == "Always";
         Ok(Variables { known, has_unknown, is_always, is_strict, entry: post_build.span })
     }

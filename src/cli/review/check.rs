@@ -56,6 +56,10 @@ enum Format {
 
 pub(super) fn run(mut args: Args) -> ! {
     args.clusters.claim(&mut args.paths);
+    if args.new_only && args.staged && args.since.is_none() {
+        // Asked about a range of commits, pre-commit stages nothing, and all would be old to `HEAD`.
+        args.since = std::env::var("PRE_COMMIT_FROM_REF").ok();
+    }
     let base = args.since.as_deref().map(|revision| (revision, "--since"));
     let opening = Opening { paths: &args.paths, base, is_staged: args.staged, ..args.gate.opening() };
     let given = Given {

@@ -94,7 +94,7 @@ impl Metadata {
     pub(super) fn read(own: &Node, requirements: Option<Node>) -> Result<Self> {
         let mut written = expect_map(own)?.clone();
         for entry in requirements.as_ref().map(expect_map).transpose()?.map_or(&[][..], Node::entries) {
-            written.as_map_mut().map(|map| map.insert(entry.key.clone(), entry.value.clone()));
+            written.as_map_mut().into_iter().for_each(|map| map.insert(entry.key.clone(), entry.value.clone()));
         }
         let metadata = Self {
             span: field(&written, "name").map_or(written.span, |name| name.span),

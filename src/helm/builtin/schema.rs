@@ -36,7 +36,10 @@ impl Schema {
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
         // With no loader, a reference reaches neither a file nor the network.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-        let index = compiler.add_resource(ADDRESS, tree.clone()).and_then(|()| compiler.compile(ADDRESS, &mut schemas));
+        let index = match compiler.add_resource(ADDRESS, tree.clone()) {
+            Ok(()) => compiler.compile(ADDRESS, &mut schemas),
+            Err(error) => Err(error),
+        };
         index.map(|index| (schemas, index)).map_err(|error| match error {
             CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
                 self.lacks(format_args!("refers to `{url}`"))

@@ -135,7 +135,8 @@ fn outermost(selection: &Selection, candidates: Vec<Cluster>) -> Vec<Cluster> {
             .filter(|it| cluster.tool.app_kind(&it.node).is_some())
             .filter_map(|it| expansion.snapshot().sources().locate(it.span()));
         let defining = Vec::from_iter(defining.map(|place| selection.snapshot.view().absolute(place.file.as_ref())));
-        deploys.then(|| (Paths::from_iter(apps().flat_map(|app| app.inputs.paths.iter().cloned())), defining))
+        let read = expansion.apps.values().take(1).chain(apps()).flat_map(|app| app.inputs.paths.iter().cloned());
+        deploys.then(|| (Paths::from_iter(read), defining))
     });
     let leads = |from: usize, to: usize| {
         let (Some((paths, _)), Some((_, defining))) = (&read[from], &read[to]) else { return false };

@@ -65,6 +65,12 @@ impl Edit {
         self.path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None }).collect()
     }
 
+    /// The keys of a map that comes or goes whole.
+    pub(crate) fn members(&self) -> Vec<&str> {
+        let ((Some(map), None) | (None, Some(map))) = (&self.old, &self.new) else { return Vec::new() };
+        map.entries().iter().map(|entry| entry.key.text.as_str()).collect()
+    }
+
     /// Whether something is there afterwards that was not.
     pub(crate) fn is_addition(&self) -> bool {
         self.old.is_none()

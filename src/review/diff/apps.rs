@@ -106,12 +106,11 @@ fn compare_apps(expansions: [&Expansion; 2], order: &[AppId], rules: Rules) -> R
             && has_finalizer(&then.definition)
         {
             let objects = if then.error().is_some() {
-                "objects".to_owned()
+                "its objects".to_owned()
             } else {
                 count(root.count(Action::Removed), "object")
             };
-            let message =
-                format!("`{}` is removed: pruning it deletes its {objects}, as it has the finalizer", then.id.name);
+            let message = format!("`{}` is removed, and its finalizer deletes {objects}", then.id.name);
             root.hazards
                 .extend((objects != "0 objects").then_some(Hazard { code: code::DESTRUCTIVE_REMOVAL, message }));
         }

@@ -35,24 +35,37 @@ impl Noise {
     }
 
     pub(crate) fn covers(&self, edit: &Edit) -> bool {
-        let Some(key) = edit.keys().pop().filter(|_| !self.0.is_empty()) else { return false };
+        !self.keys_of(edit).is_empty()
+    }
+
+    /// The keys that make an edit noise: its own, or all those of a map that it adds or removes.
+    fn keys_of<'a>(&self, edit: &'a Edit) -> Vec<&'a str> {
+        let keys = edit.keys();
+        let Some((&key, above)) = keys.split_last().filter(|_| !self.0.is_empty()) else { return Vec::new() };
         let field = bare(&edit.field());
+        if self.matches(above, key, &field) {
+            return vec![key];
+        }
+        let members = edit.members();
+        let is_noise = members.iter().all(|member| self.matches(&keys, member, &format!("{field}.{member}")));
+        if is_noise { members } else { Vec::new() }
+    }
+
+    fn matches(&self, above: &[&str], key: &str, field: &str) -> bool {
         let is_around = |glob: &Glob| {
-            glob.matching_starts(&field).iter().any(|&end| field[end..].is_empty() || field[end..].starts_with('.'))
+            glob.matching_starts(field).iter().any(|&end| field[end..].is_empty() || field[end..].starts_with('.'))
         };
         // What a ConfigMap or a Secret holds is never noise, whatever its key.
-        self.0.iter().any(|glob| {
-            (glob.matches(key) && !matches!(edit.keys()[..], ["data" | "stringData", _])) || is_around(glob)
-        })
+        self.0.iter().any(|glob| (glob.matches(key) && !matches!(above, ["data" | "stringData"])) || is_around(glob))
     }
 
     pub(crate) fn left_out(&self, roots: &[Root]) -> LeftOut {
         let mut left_out = LeftOut::default();
         for change in roots.iter().flat_map(|root| &root.changes) {
-            for keys in change.edits.iter().filter(|edit| self.covers(edit)).map(Edit::keys) {
+            for edit in change.edits.iter().filter(|edit| self.covers(edit)) {
                 left_out.edits += 1;
-                left_out.keys.extend(keys.last().map(ToString::to_string));
-                if keys.starts_with(&["spec", "template"]) && change.id.kind != "Job" {
+                left_out.keys.extend(self.keys_of(edit).into_iter().map(str::to_owned));
+                if edit.keys().starts_with(&["spec", "template"]) && change.id.kind != "Job" {
                     left_out.restarts.insert(format!("{}/{}", change.id.kind, change.id.name));
                 }
             }

@@ -97,7 +97,10 @@ impl Directives<'_> {
         if !self.sizes(&mut verb)? {
             self.index();
         }
-        let Some(letter) = self.rest.chars().next() else { return Ok(self.out.push_str("%!(NOVERB)")) };
+        let Some(letter) = self.rest.chars().next() else {
+            self.out.push_str("%!(NOVERB)");
+            return Ok(());
+        };
         self.rest = &self.rest[letter.len_utf8()..];
         verb.letter = letter;
         match self.values.get(self.next) {

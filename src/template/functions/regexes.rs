@@ -106,7 +106,8 @@ fn split(run: &mut Runner, arguments: &[Value]) -> Result<Value> {
         pieces.push(&text[start..found.start()]);
         (start, ends_on_empty_match) = (found.end(), found.start() == text.len());
     }
-    if !ends_on_empty_match && !(text.is_empty() && arguments[0].text().is_empty()) {
+    let is_all_empty = text.is_empty() && arguments[0].text().is_empty();
+    if !ends_on_empty_match && !is_all_empty {
         pieces.push(&text[start..]);
     }
     Ok(Value::strings(pieces))

@@ -38,6 +38,28 @@ impl Run {
         self
     }
 
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Run {
+        assert!(!self.text().contains(words), "{words:?} is in:\n{}", self.text());
+        self
+    }
+
+    /// The codes of the findings in `check --format json`, sorted.
+    /// Of the findings, but for the note on kinds without a schema.
+    pub fn codes(&self) -> Vec<String> {
+        let findings = self.json()["findings"].as_array().unwrap().clone();
+        let mut codes = Vec::from_iter(findings.iter().map(|it| it["code"].as_str().unwrap_or("error").to_owned()));
+        codes.retain(|code| code != "not-validated");
+        codes.sort();
+        codes
+    }
+
+    /// The lines of `build --output-format json` for a cluster, by their ids.
+    pub fn apps(&self) -> serde_json::Map<String, serde_json::Value> {
+        let apps = self.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        apps.map(|app| (app["id"].as_str().unwrap().to_owned(), app)).collect()
+    }
+
     pub fn lines(&self) -> Vec<&str> {
         self.stdout.lines().collect()
     }
@@ -73,7 +95,11 @@ impl Repository {
     }
 
     pub fn shop() -> Repository {
-        Repository::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shop"))
+        Repository::example("shop")
+    }
+
+    pub fn example(name: &str) -> Repository {
+        Repository::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name))
     }
 
     /// A program that sees none of the user's settings.
@@ -82,6 +108,7 @@ impl Repository {
         command.current_dir(&self.top).env("GIT_CONFIG_NOSYSTEM", "1").env("NO_COLOR", "1");
         command.env("GIT_CONFIG_GLOBAL", self.home.path().join("gitconfig"));
         command.env("PRE_COMMIT_HOME", self.home.path().join("pre-commit"));
+        command.env("KRENDER_CACHE_DIR", self.home.path().join("cache"));
         command.env("KUSTOMIZE_PLUGIN_HOME", self.top.join("plugin-home"));
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
@@ -112,6 +139,10 @@ impl Repository {
         let path = self.top.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, &(self.read(path) + text));
     }
 
     /// A kustomization with one ConfigMap, in `map.yaml`.

@@ -41,7 +41,7 @@ pub(super) fn call<'v>(name: &str, arguments: &[Argument<'_, 'v>], values: &[&(d
         }
         (SORT_BY, [List(items), List(keys)]) => {
             charge(keys.len() * keys.len())?;
-            let mut sorted: Vec<(&Box<dyn Val>, &Box<dyn Val>)> = Vec::new();
+            let mut sorted: Vec<(&Box<dyn Val>, _)> = Vec::new();
             for (key, item) in keys.iter().zip(*items) {
                 let place = sorted
                     .partition_point(|(other, _)| compare(other.as_ref(), key.as_ref()).is_ok_and(Ordering::is_le));

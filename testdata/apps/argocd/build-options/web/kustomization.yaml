@@ -1,0 +1,1 @@
+helmCharts: [{name: echo, releaseName: web, namespace: shop}]

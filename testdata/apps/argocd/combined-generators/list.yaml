@@ -1,0 +1,1 @@
+items: [{id: a}, {id: b}]

@@ -1,0 +1,10 @@
+---
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: gaps
+data:
+  a: b
+---
+# Nothing.

@@ -1,0 +1,2 @@
+- id: two
+- id: three

@@ -1,0 +1,5 @@
+namePrefix: own-
+resources: [web.yaml]
+commonLabels: {team: shop}
+commonAnnotations: {note: own}
+images: [{name: nginx, newName: mirror/nginx, newTag: "1.26"}]

@@ -1,0 +1,2 @@
+from: chart
+kept: {a: 1}

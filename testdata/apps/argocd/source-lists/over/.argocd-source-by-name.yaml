@@ -1,0 +1,2 @@
+helm:
+  releaseName: mine

@@ -1,0 +1,3 @@
+path: one
+helm:
+  parameters: [{name: from, value: file}]

@@ -1,0 +1,2 @@
+namePrefix: own-
+resources: [e.yaml]

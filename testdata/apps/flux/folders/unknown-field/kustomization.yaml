@@ -1,0 +1,2 @@
+resources: [a.yaml]
+namespaec: shop

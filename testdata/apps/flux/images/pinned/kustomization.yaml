@@ -1,0 +1,2 @@
+resources: [web.yaml]
+images: [{name: nginx, digest: "sha256:abababababababababababababababababababababababababababababababab"}]

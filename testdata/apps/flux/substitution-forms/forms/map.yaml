@@ -1,0 +1,30 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: forms
+data:
+  k00: <${a}>
+  k01: <${none:=d}>
+  k02: <${none:-d}>
+  k03: <${none=d}>
+  k04: <${empty:=d}>
+  k05: <${a:1}>
+  k06: <${a:1:2}>
+  k07: <${#a}>
+  k08: <${a^}>
+  k09: <${a^^}>
+  k10: <${up,}>
+  k11: <${up,,}>
+  k12: <${a#h}>
+  k13: <${path##*/}>
+  k14: <${path%/*}>
+  k15: <${path%%/*}>
+  k16: <${a/l/L}>
+  k17: <${a//l/L}>
+  k18: <${a/#h/H}>
+  k19: <${a/%o/O}>
+  k20: <$${a}>
+  k21: <$a>
+  k22: <${none}>
+  k23: <${none:=${a}}>
+  k24: <$$>

@@ -1,0 +1,1 @@
+configMapGenerator: [{name: settings, literals: [a=b]}]

@@ -1,0 +1,1 @@
+resources: [../shared/map.yaml]

@@ -1,0 +1,157 @@
+//! `krender.toml`, and the command that writes it.
+
+use serde_json::Value;
+
+use super::repository::Repository;
+
+const FILE: &str = "krender.toml";
+const STAGING: &str = "overlays/staging/kustomization.yaml";
+
+/// The shop, with an image entry that matches nothing.
+fn flawed() -> Repository {
+    let repository = Repository::shop();
+    repository.write("legacy/old/kustomization.yaml", "resources: [../../base]\nimages:\n- name: ngnix\n  newTag: a\n");
+    repository.write(FILE, "strict = true\n");
+    repository
+}
+
+#[test]
+fn roots_are_what_is_deployed_even_where_another_includes_them() {
+    let repository = flawed();
+    repository.write(FILE, "roots = [\"base\", \"*/*\"]\nexclude = [\"legacy\"]\n");
+    assert_eq!(repository.run("list").lines(), ["base", "overlays/production", "overlays/staging"]);
+    assert_eq!(repository.run_in("overlays", "list").lines(), ["production", "staging"]);
+    repository.run("check --strict").exits(0).says("3 roots");
+}
+
+#[test]
+fn flags_win_and_a_plain_build_never_reads_the_file() {
+    let repository = flawed();
+    repository.run("check").exits(1);
+    repository.run("check --no-strict").exits(0);
+    repository.write(FILE, "strcit = true\n");
+    repository.run("check").exits(1).says("krender.toml:1:1").says("`strict`");
+    repository.run("build legacy/old").exits(0);
+}
+
+#[test]
+fn the_file_cannot_run_a_program_or_widen_what_is_read() {
+    let repository = Repository::shop();
+    for line in [
+        "enable-exec = true",
+        "helm-command = \"sh\"",
+        "load-restrictor = \"none\"",
+        "kube-version = \"cluster\"",
+        "crds = [\"..\"]",
+        "crds = [\".git\"]",
+        "cluster = [{flux = \"/\"}]",
+        "cluster = [{flux = \"base\", clusters = \"../gitconfig\"}]",
+    ] {
+        repository.write(FILE, line);
+        repository.run("check").exits(1).says("krender.toml:1");
+    }
+}
+
+#[test]
+fn a_file_from_another_editor_means_the_same() {
+    let repository = flawed();
+    repository.write(FILE, "\u{feff}strict = true\r\n\r\n[findings]\r\nunmatched-image = \"Note\"\r\n");
+    repository.run("check").exits(0);
+}
+
+#[test]
+fn a_level_or_an_ignore_accepts_a_finding() {
+    let repository = flawed();
+    for (more, status) in [
+        ("[findings]\nunmatched-image = \"off\"", 0),
+        ("[findings]\nunmatched-image = \"note\"", 0),
+        ("[[ignore]]\ncode = \"unmatched-image\"\npath = \"legacy/**\"\nreason = \"goes soon\"", 0),
+        ("[[ignore]]\nroot = \"legacy/*\"", 0),
+        ("[[ignore]]\ncode = \"unmatched-image\"\npath = \"base/**\"", 1),
+        ("[[ignore]]\ncode = \"unmatched-patch\"\npath = \"legacy/**\"", 1),
+    ] {
+        repository.write(FILE, &format!("strict = true\n{more}\n"));
+        let codes = repository.run("check --format json").exits(status).codes();
+        assert_eq!(codes.contains(&"unused-ignore".to_owned()), status == 1, "{more}");
+    }
+    repository.write(FILE, "[findings]\nunmatched-image = \"error\"\n");
+    repository.run("check").exits(1);
+}
+
+#[test]
+fn an_ignore_may_name_a_resource_and_is_unused_only_in_a_whole_run() {
+    let repository = Repository::shop();
+    repository.edit("base/deployment.yaml", "cpu: 100m", "cpu: lots");
+    repository.write(FILE, "strict = true\n[[ignore]]\nresource = \"Deployment/shop-staging/w*\"\n");
+    assert_eq!(repository.run("check --format json").exits(0).codes(), [""; 0]);
+    assert_eq!(repository.run("check overlays/production --format json").exits(0).codes(), [""; 0]);
+    repository.edit(FILE, "Deployment", "Service");
+    repository.run("check").exits(1);
+}
+
+#[test]
+fn a_comment_allows_a_code_on_its_line_or_the_next() {
+    let repository = flawed();
+    let (file, entry) = ("legacy/old/kustomization.yaml", "- name: ngnix");
+    let plain = repository.read(file);
+    for (commented, status) in [
+        ("- name: ngnix # krender: allow unmatched-image", 0),
+        ("# krender: allow unmatched-patch, unmatched-image\n- name: ngnix", 0),
+        ("# krender: allow unmatched-patch\n- name: ngnix", 1),
+    ] {
+        repository.write(file, &plain.replace(entry, commented));
+        repository.run("check").exits(status);
+    }
+}
+
+#[test]
+fn ignored_fields_are_counted_and_not_shown() {
+    let repository = Repository::shop();
+    repository.write(FILE, "ignore-fields = [\"example.com/built*\"]\n");
+    repository.commit();
+    repository.append(STAGING, "commonAnnotations: {example.com/built-at: noon}\n");
+    repository.run("diff --base HEAD").exits(1).never_says("noon").says("restart");
+    repository.run("diff --base HEAD --all-fields").says("noon");
+    repository.run("diff --base HEAD --format json").says("noon");
+}
+
+#[test]
+fn init_finds_clusters_and_keeps_a_file_that_is_there() {
+    for (example, found) in [("flux", "flux = \"clusters/prod\""), ("argocd", "argocd = \"argocd"), ("shop", "strict")]
+    {
+        let repository = Repository::example(example);
+        repository.git(&format!("rm -q --ignore-unmatch {FILE}"));
+        repository.git("remote add origin https://git.example.com/shop/gitops.git");
+        repository.run("init").exits(0);
+        assert!(repository.read(FILE).contains(found), "{}", repository.read(FILE));
+        repository.run("check --strict --offline --helm-engine builtin").exits(0);
+        repository.run("init").exits(1).says(FILE);
+    }
+}
+
+fn keys(schema: &Value) -> Vec<&str> {
+    schema["properties"].as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn the_schema_and_the_docs_have_every_key_and_code() {
+    let schema: Value = serde_json::from_str(include_str!("../../../docs/krender.schema.json")).unwrap();
+    let (source, page) = (include_str!("../../../src/project/config.rs"), include_str!("../../../docs/adopting.md"));
+    let table = |name: &str| &schema["properties"][name]["items"];
+    for (name, schema) in [("File", &schema), ("IgnoreEntry", table("ignore")), ("ClusterEntry", table("cluster"))] {
+        let body = source.split_once(&format!("struct {name} {{")).unwrap().1.split_once('}').unwrap().0;
+        let fields =
+            body.lines().filter_map(|line| Some(line.split_once(": ")?.0.trim_matches([' ', '_']).replace('_', "-")));
+        let mut fields = Vec::from_iter(fields);
+        fields.sort();
+        assert_eq!(keys(schema), fields);
+        for key in fields {
+            assert!([format!("`{key}`"), format!("[{key}]")].iter().any(|it| page.contains(it)), "{key}");
+        }
+    }
+    let rows =
+        include_str!("../../../docs/findings.md").lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`'));
+    let mut codes = Vec::from_iter(rows.map(|(code, _)| code).filter(|code| !code.contains(' ')));
+    codes.sort();
+    assert_eq!(schema["definitions"]["code"]["enum"], serde_json::json!(codes));
+}
