@@ -85,6 +85,8 @@ pub(crate) struct App {
     pub(super) mentions: Mentions,
     /// Those of its objects that other apps may ask for, as kubectl reads them.
     pub(super) supplies: Vec<Node>,
+    /// Those that it would supply, but for its lack.
+    pub(super) withheld: Vec<Node>,
     /// How often it has been planned.
     pub(super) visits: usize,
 }

@@ -202,7 +202,7 @@ impl Expansion {
             // Someone applies such an object once by hand, and the app keeps it up from then on.
             Some((need, error)) => {
                 let is_asked = |it: &Node| app.answers.iter().any(|(need, _)| *need == Need::Object(ObjectId::of(it)));
-                app.supplies = std::mem::take(&mut app.supplies).into_iter().filter(is_asked).collect();
+                (app.supplies, app.withheld) = std::mem::take(&mut app.supplies).into_iter().partition(is_asked);
                 app.lack = Some(need);
                 Err(error)
             }
@@ -233,8 +233,24 @@ impl Expansion {
         count
     }
 
-    /// An app that lacks what a skipped one may supply is skipped too.
+    /// An app that lacks what a failed one holds back has the same error. One that lacks what a skipped one may supply
+    /// is skipped too.
     fn excuse_lacks(&mut self) {
+        let withheld = self.apps.values().flat_map(|app| app.withheld.iter().map(move |it| (ObjectId::of(it), app)));
+        let holders: HashMap<ObjectId, &App> = withheld.collect();
+        let holder = |app: &&App| if let Some(Need::Object(id)) = &app.lack { holders.get(id).copied() } else { None };
+        let origin = |app| std::iter::successors(Some(app), holder).take(MOST_VISITS).last();
+        let first_lacks = self.apps.values().map(|app| {
+            let first = origin(app).filter(|first| first.id != app.id && holder(first).is_none())?;
+            Some((first.lack.clone(), first.outcome.clone()))
+        });
+        let first_lacks = Vec::from_iter(first_lacks);
+        for (app, first) in self.apps.values_mut().zip(first_lacks) {
+            if let Some(first) = first {
+                (app.lack, app.outcome) = first;
+            }
+        }
+
         let skipped = self.apps.values().filter(|app| app.status() == Status::Skipped && app.lack.is_none());
         let mut by_namespace: HashMap<Option<String>, AppId> = HashMap::default();
         for app in skipped {

@@ -163,7 +163,8 @@ impl<'a> Planning<'a> {
         let names = self.world.of_kind(&id.kind).map(|object| object.text_at(&["metadata", "name"]));
         let error =
             Diagnostic::finding(code::MISSING_DEPENDENCY, message).at(span).suggest(&id.name, names.take(2_000));
-        let error = error.hint("if only the cluster has it, supply it with `--clusters FILE`");
+        let error =
+            error.hint("if only the cluster has it, supply it with `--clusters FILE`, or list it under `external`");
         self.lack.get_or_insert((Need::Object(id), error)).1.clone()
     }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Level, Report, suggest};
+use crate::diagnostic::{Level, Report, code, suggest};
 use crate::util::count;
 
 const MOST_ROOTS_NAMED: usize = 10;
@@ -20,6 +20,15 @@ pub(crate) struct Cause {
 pub(crate) type Likeness = (Option<&'static str>, Option<(String, usize, usize)>, String);
 
 /// What the findings of one cause have in common.
+pub(crate) fn cause_of(report: &Report) -> Likeness {
+    let finding = report.diagnostic();
+    match finding.code == Some(code::MISSING_DEPENDENCY) {
+        // The fault is the object that is missing, and none of the lines that name it.
+        true => (Some(code::MISSING_DEPENDENCY.name), None, finding.message.clone()),
+        false => likeness(report),
+    }
+}
+
 pub(crate) fn likeness(report: &Report) -> Likeness {
     let finding = report.diagnostic();
     let what = match (&finding.subject, report.place()) {
@@ -38,12 +47,15 @@ pub(crate) fn likeness(report: &Report) -> Likeness {
 /// One for each cause, which names the roots of all its findings and counts their other wordings.
 pub(crate) fn merged(findings: &[Cause]) -> Vec<Cause> {
     let mut causes: IndexMap<Likeness, Vec<&Cause>> = IndexMap::new();
-    findings.iter().for_each(|finding| causes.entry(likeness(&finding.report)).or_default().push(finding));
+    findings.iter().for_each(|finding| causes.entry(cause_of(&finding.report)).or_default().push(finding));
     let merge = |alike: Vec<&Cause>| {
         let gravest = alike.iter().rev().max_by_key(|it| it.report.level()).unwrap_or(&alike[0]);
         let roots: indexmap::IndexSet<&String> = alike.iter().flat_map(|finding| &finding.roots).collect();
         let report = match alike.len() - 1 {
             0 => gravest.report.clone(),
+            more if alike.iter().any(|it| it.report.cause().1 != gravest.report.cause().1) => {
+                gravest.report.clone().with_note(format!("the same holds at {}", count(more, "more place")))
+            }
             more => {
                 gravest.report.clone().with_note(format!("this line causes {} like it", count(more, "more finding")))
             }

@@ -45,6 +45,7 @@ pub(super) struct Inventory<'a> {
     objects: Vec<&'a Node>,
     alike: OnceCell<HashMap<(&'static str, &'a str), Alike>>,
     used: OnceCell<HashSet<(&'static str, &'a str)>>,
+    namesakes: OnceCell<HashSet<(&'static str, &'a str)>>,
 }
 
 /// Targets by namespace. Those that may be in any are under the empty one.
@@ -117,6 +118,23 @@ impl<'a> Inventory<'a> {
         let namespaces = if settled(namespace).is_empty() { vec!["*"] } else { vec![namespace, ""] };
         let found = namespaces.into_iter().filter_map(|it| indexes.get(&(kind, it))).flat_map(|it| it.candidates(name));
         found.map(|index| &self.targets[index]).filter(|target| may_share(target.namespace, namespace)).collect()
+    }
+
+    /// Whether one object names this name in two namespaces, which shows that there are meant to be two.
+    pub(super) fn has_namesake(&self, target: &Target) -> bool {
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut namesakes = HashSet::default();
+            for object in &self.objects {
+                let mut namespaces = HashMap::default();
+                for reference in references::of(object) {
+                    let name = (reference.kind, reference.name.text());
+                    let is_second = *namespaces.entry(name).or_insert(reference.namespace) != reference.namespace;
+                    namesakes.extend(is_second.then_some(name));
+                }
+            }
+            namesakes
+        });
+        namesakes.contains(&(target.kind, &*target.name))
     }
 
     /// Whether any object names this one.

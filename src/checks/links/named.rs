@@ -88,7 +88,7 @@ fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<Sta
     }
     if let Some(target) = inventory.named(name, "").find(|target| target.kind == kind && !target.name.is_empty()) {
         let finding = absent(&format!("which is in the namespace `{}` and not in `{namespace}`", target.namespace));
-        return mistaken(finding, target);
+        return if inventory.has_namesake(target) { Some(State::Absent(finding)) } else { mistaken(finding, target) };
     }
     let is_confused = |target: &&Target| CONFUSED.iter().any(|it| it.contains(&kind) && it.contains(&target.kind));
     if let Some(target) = inventory.named(name, namespace).filter(|it| !it.written_name.is_empty()).find(is_confused) {

@@ -289,3 +289,17 @@ fn an_app_fails_on_what_the_controllers_kustomize_refuses() {
     repository.run("build --flux clusters/prod").exits(1).says("[kustomize-refuses]").says("1 failed");
     repository.run("build --flux clusters/prod --allow kustomize-refuses").exits(0).says("spec: {}");
 }
+
+#[test]
+fn one_missing_object_is_one_finding_with_all_that_follows_from_it() {
+    let repository = cluster();
+    for name in ["sources", "user"] {
+        add_app(&repository, name, "");
+    }
+    let source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: own}}";
+    repository.write("apps/sources/own.yaml", source);
+    repository.edit("clusters/prod/user.yaml", "name: flux-system\n  path", "name: own\n    namespace: shop\n  path");
+    repository.git("rm -q clusters/prod/settings.yaml");
+    let run = repository.run("check --offline").exits(1).says("this fails 3 roots").says("1 error,");
+    run.says("ConfigMap `settings`").never_says("GitRepository `own`");
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Level, Report, printable};
-use crate::review::causes::{Cause, likeness};
+use crate::review::causes::{Cause, cause_of};
 use crate::review::check::Checked;
 use crate::system::cache::sha256_hex;
 use crate::system::files::View;
@@ -23,7 +23,7 @@ pub(super) fn json(checked: &Checked) -> Value {
     let findings = checked.findings.iter().map(|Cause { report, roots, .. }| {
         let mut finding = report.json();
         finding["roots"] = roots.clone().into();
-        finding["cause"] = causes.insert_full(likeness(report)).0.into();
+        finding["cause"] = causes.insert_full(cause_of(report)).0.into();
         finding
     });
     json!({
