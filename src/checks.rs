@@ -116,7 +116,7 @@ fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -
     }
     if !options.save_config {
         let applied = if options.normalize { &normalized } else { object };
-        findings.extend(LastApplied::of(applied, namespaced)?.too_big(applied));
+        findings.extend(LastApplied::too_big(applied, namespaced)?);
     }
     Ok((findings, has_schema))
 }

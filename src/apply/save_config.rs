@@ -54,8 +54,13 @@ impl LastApplied {
         })
     }
 
-    pub(crate) fn too_big(&self, resource: &Node) -> Option<Diagnostic> {
-        self.refusal(resource, code::TOO_BIG_TO_APPLY)
+    pub(crate) fn too_big(resource: &Node, namespaced: bool) -> Result<Option<Diagnostic>> {
+        // JSON spells a byte as six at most, and an annotation counts once more. So most objects need not be printed.
+        const SURELY_FITS: usize = LIMIT / 8;
+        if resource.measure(SURELY_FITS).0 <= SURELY_FITS {
+            return Ok(None);
+        }
+        Ok(Self::of(resource, namespaced)?.refusal(resource, code::TOO_BIG_TO_APPLY))
     }
 
     fn refusal(&self, resource: &Node, code: &'static Code) -> Option<Diagnostic> {
