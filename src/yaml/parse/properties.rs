@@ -15,6 +15,8 @@ pub(super) struct Properties<'a> {
     /// The name, and the offset that tells this definition from others of that name.
     anchor: Option<(&'a str, usize)>,
     tag: Option<Tag>,
+    /// The tag is `!!merge`, which yq writes before each `<<`.
+    is_merge: bool,
 }
 
 impl Properties<'_> {
@@ -59,7 +61,7 @@ impl<'a> Parser<'a> {
         if self.peek() == b'&' {
             let name = self.anchor_name()?;
             self.anchors.nodes.get_or_insert_default().insert(name, (start, None));
-            return Ok(Properties { anchor: Some((name, start)), tag: None });
+            return Ok(Properties { anchor: Some((name, start)), ..Properties::default() });
         }
         while !self.is_blank(self.pos) {
             self.pos += 1;
@@ -72,7 +74,8 @@ impl<'a> Parser<'a> {
                 .error_at(start, "a value that starts with `!` is a tag, and this is not a valid one")
                 .hint("put it in quotes"));
         }
-        let tag = match verbatim.and_then(|uri| uri.strip_prefix("tag:yaml.org,2002:")).or(written.strip_prefix("!!")) {
+        let standard = verbatim.and_then(|uri| uri.strip_prefix("tag:yaml.org,2002:")).or(written.strip_prefix("!!"));
+        let tag = match standard {
             Some("str") => Tag::Str,
             Some("int") => Tag::Int,
             Some("float") => Tag::Float,
@@ -83,7 +86,7 @@ impl<'a> Parser<'a> {
             _ if written == "!" => Tag::Untyped,
             _ => Tag::Custom,
         };
-        Ok(Properties { anchor: None, tag: Some(tag) })
+        Ok(Properties { anchor: None, tag: Some(tag), is_merge: standard == Some("merge") })
     }
 
     pub(super) fn combine(&self, a: Properties<'a>, b: Properties<'a>) -> Result<Properties<'a>> {
@@ -92,7 +95,7 @@ impl<'a> Parser<'a> {
                 .error("a value can have only one anchor and one tag")
                 .hint("put text that starts with `&` or `!` in quotes"));
         }
-        Ok(Properties { anchor: a.anchor.or(b.anchor), tag: a.tag.or(b.tag) })
+        Ok(Properties { anchor: a.anchor.or(b.anchor), tag: a.tag.or(b.tag), is_merge: a.is_merge || b.is_merge })
     }
 
     fn anchor_name(&mut self) -> Result<&'a str> {
@@ -118,7 +121,9 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn apply_written(&mut self, properties: Properties<'a>, mut node: Node) -> Node {
-        if let Some(tag) = properties.tag.filter(|&tag| tag != Tag::Untyped && node.as_scalar().is_some()) {
+        if properties.is_merge && node.text() == MERGE_KEY {
+            node = Node::plain(MERGE_KEY, node.span);
+        } else if let Some(tag) = properties.tag.filter(|&tag| tag != Tag::Untyped && node.as_scalar().is_some()) {
             node.tag = tag;
             if !(matches!(tag, Tag::Str | Tag::Custom) && node.style.is_quoted()) {
                 node.style = Style::Tagged;
