@@ -1,4 +1,4 @@
-//! Characters that look like a space, as pasted from a web page, and that YAML takes for text.
+//! Characters that look like a space, as pasted from a web page, and that YAML and TOML take for text.
 
 use std::sync::LazyLock;
 
@@ -6,10 +6,10 @@ use regex::Regex;
 
 use super::source::Location;
 
-/// One where YAML needs a real space: in the indentation, after a dash, around a colon, or at the end of the line.
+/// One where a real space is needed: in the indentation, after a dash, around `:` or `=`, or at the end of the line.
 static MISPLACED: LazyLock<Regex> = LazyLock::new(|| {
     let odd = r"([\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000])";
-    Regex::new(&format!(r#"^[ \t-]*{odd}|^[^:#"']*(?:{odd}:|: *{odd})|{odd} *$"#)).expect("a valid pattern")
+    Regex::new(&format!(r#"^[ \t-]*{odd}|^[^:#"']*(?:{odd}[:=]|[:=] *{odd})|{odd} *$"#)).expect("a valid pattern")
 });
 
 /// Names one on the line of a fault, or on a line next to it: such a line joins its neighbour.
@@ -19,6 +19,6 @@ pub(super) fn note(place: &Location) -> Option<String> {
         let found = MISPLACED.captures(place.source.line(number))?;
         let character = found.iter().skip(1).flatten().next()?.as_str().chars().next()?;
         let name = if character == '\u{a0}' { "a no-break space" } else { "an unusual space" };
-        Some(format!("line {number} has {name} (U+{:04X}), which YAML does not take for a space", u32::from(character)))
+        Some(format!("line {number} has {name} (U+{:04X}), which does not count as a space", u32::from(character)))
     })
 }

@@ -155,3 +155,10 @@ fn the_schema_and_the_docs_have_every_key_and_code() {
     codes.sort();
     assert_eq!(schema["definitions"]["code"]["enum"], serde_json::json!(codes));
 }
+
+#[test]
+fn a_no_break_space_is_named() {
+    let repository = Repository::shop();
+    repository.write(FILE, "strict =\u{a0}true\n");
+    repository.run("check").exits(1).says("a no-break space");
+}
