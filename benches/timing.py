@@ -33,8 +33,9 @@ def find_programs(krender: str | None, *others: str) -> list[str]:
 
 
 def commit(folder: Path) -> None:
-    author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
-    for step in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "base"]):
+    # Left alone, git would pack a large commit in the background, while the clock runs.
+    settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "maintenance.auto=false"]
+    for step in (["init", "-q"], ["add", "."], [*settings, "commit", "-qm", "base"]):
         subprocess.run(["git", *step], cwd=folder, check=True)
 
 

@@ -10,9 +10,10 @@ use regex::Regex;
 use super::MASK;
 use crate::diagnostic::source::{Location, SourceName};
 
-static SECRET_KIND: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?i)kind["']?\s*:\s*["']?Secret(Generator|List)?\b|secretGenerator|stringData|/data(/|["']?\s*(,|\n))"#)
-});
+static SECRET_KIND: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)kind["']?\s*:\s*["']?Secret(Generator|List)?\b|secretGenerator|stringData"#));
+static DATA_POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)/data(/|["']?\s*(,|\n))"#));
+static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\bop["']?\s*:|\bpatch"#));
 /// A line of plain structure, which cannot hold a secret value.
 static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -56,7 +57,9 @@ fn secret_start(location: &Location) -> Option<usize> {
     if !["ecret", "ECRET", "stringData", "/data"].iter().any(|word| document.contains(word)) {
         return None;
     }
-    if !SECRET_KIND.is_match(document) {
+    // A JSON patch may be for a Secret, but in any other object `/data` is only a folder.
+    let may_be_patch = || !document.contains("kind:") || OPERATION.is_match(document);
+    if !(SECRET_KIND.is_match(document) || (DATA_POINTER.is_match(document) && may_be_patch())) {
         return None;
     }
     let mut parents = parents(location).peekable();

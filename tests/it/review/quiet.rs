@@ -105,3 +105,11 @@ fn prune_removes_only_what_krender_wrote() {
     let is_there = |root: &str| repository.top.join("out/apps").join(root).exists();
     assert_eq!(["kept", "broken", "foreign", "gone"].map(is_there), [true, true, true, false]);
 }
+
+#[test]
+fn a_folder_called_data_hides_no_line() {
+    let repository = Repository::shop();
+    let mount = "volumeMounts:\n            - name: absent\n              mountPath: /data\n          imagePullPolicy: always\n          image:";
+    repository.edit("base/deployment.yaml", "image:", mount);
+    repository.run("check").says("imagePullPolicy: always").never_says("***");
+}
