@@ -14,9 +14,15 @@ fn the_server_agrees_with_every_validation_case() {
     }
 }
 
+/// The tests share one server.
+fn install_riddles() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| install_crd(&cel_cases::crd()));
+}
+
 #[test]
 fn the_server_agrees_with_every_cel_case() {
-    install_crd(&cel_cases::crd());
+    install_riddles();
     kubectl("create --dry-run=server", &cel_cases::object(false)).ok();
     let refusal = kubectl("create --dry-run=server", &cel_cases::object(true)).stderr;
     (0..cel_cases::rules().len()).for_each(|index| assert!(refusal.contains(&format!("rule {index}.")), "{refusal}"));
@@ -32,7 +38,7 @@ fn the_server_and_check_agree_on_mutants() {
 
 #[test]
 fn pulled_crds_serve_check() {
-    install_crd(&cel_cases::crd());
+    install_riddles();
     let root = tree(&[("kustomization.yaml", "resources: [a.yaml]"), ("a.yaml", &cel_cases::object(true))]);
     assert!(krender(&root, "check --strict").succeeded);
     krender(&root, "crds pull").ok();

@@ -39,6 +39,7 @@ spec:
               either: {{x-kubernetes-int-or-string: true}}
               wait: {{type: string, format: duration}}
               at: {{type: string, format: date-time}}
+              words: {{type: array, maxItems: 9, items: *text}}
               numbers: {{type: array, maxItems: 9, items: {{type: integer}}}}
               ports: {{type: array, maxItems: 9, items: {{type: object, properties: {{port: {{type: integer}}}}}}}}
               labels: {{type: object, maxProperties: 9, additionalProperties: *text}}
@@ -50,6 +51,6 @@ pub fn object(opposite: bool) -> String {
     format!(
         "apiVersion: example.com/v1\nkind: Riddle\nmetadata: {{name: a}}\nspec: {{opposite: {opposite}, count: 3, ratio: 0.5, \
          name: web-one, namespace: shop, dashed-name: a, either: 50%, wait: 1m30s, at: '2024-05-06T07:08:09Z', \
-         numbers: [1, 2, 3], ports: [{{port: 80}}, {{port: 443}}], labels: {{a: b}}}}\n"
+         words: [a, b], numbers: [1, 2, 3], ports: [{{port: 80}}, {{port: 443}}], labels: {{a: b}}}}\n"
     )
 }
