@@ -44,6 +44,17 @@ pub(crate) fn nanos(text: &str) -> Option<i128> {
     Some(if written.negative { -size } else { size })
 }
 
+/// Whether the server takes it for an integer. That goes by the spelling: `1` is one, and `1000m` and `1.5Gi` are not.
+pub(crate) fn is_written_as_integer(text: &str) -> bool {
+    Written::parse(text).is_some_and(|written| {
+        written.is_short()
+            && match written.suffix {
+                Suffix::Binary(_) => true,
+                Suffix::Decimal(power) | Suffix::Exponent(power) => power >= written.fraction.len() as i32,
+            }
+    })
+}
+
 /// What the server returns for `text`, rounded up to a thousandth if `milli`.
 /// `None` if it is no quantity, or so large or long that it has no use.
 pub(crate) fn as_returned(text: &str, milli: bool) -> Option<String> {
@@ -68,14 +79,22 @@ impl<'a> Written<'a> {
         Some(Self { negative: text.starts_with('-'), whole: whole.trim_start_matches('0'), fraction, suffix })
     }
 
+    /// The server holds a short quantity in 64 bits, and any other as a decimal of any length.
+    fn is_short(&self) -> bool {
+        let digits = self.whole.len() + self.fraction.len();
+        match self.suffix {
+            Suffix::Binary(power) => self.fraction.is_empty() && digits + 3 * power as usize <= 14,
+            _ => digits <= 18,
+        }
+    }
+
     /// The server does not respell a short quantity that looks canonical at a glance, `+1` and `1.500` included.
     fn is_kept(&self, digits: &str, number: u128, exponent: i32) -> bool {
-        match self.suffix {
-            Suffix::Binary(power) => {
-                self.fraction.is_empty() && digits.len() as u32 + 3 * power <= 14 && !number.is_multiple_of(8)
+        self.is_short()
+            && match self.suffix {
+                Suffix::Binary(_) => !number.is_multiple_of(8),
+                _ => exponent % 3 == 0 && !self.whole.is_empty() && !digits.ends_with("000"),
             }
-            _ => digits.len() <= 18 && exponent % 3 == 0 && !self.whole.is_empty() && !digits.ends_with("000"),
-        }
     }
 
     fn respell(&self, text: &str, finest: i32) -> Option<String> {

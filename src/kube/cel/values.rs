@@ -86,13 +86,25 @@ pub(super) enum Added {
     /// In nanoseconds.
     Duration(i128),
     Instant(i128),
-    /// In billionths.
-    Quantity(i128),
+    Quantity(Quantity),
     Ip(IpAddr),
     Cidr(Cidr),
     Url(String),
     Version(semver::Version),
     Format(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Quantity {
+    pub nanos: i128,
+    /// It was written as an integer, or is a sum of such.
+    pub is_integer: bool,
+}
+
+impl PartialEq for Quantity {
+    fn eq(&self, other: &Self) -> bool {
+        self.nanos == other.nanos
+    }
 }
 
 static OPAQUE: Type = Type::new_unspecified_type("kubernetes");
@@ -146,9 +158,10 @@ pub(super) fn unsupported() -> ExecutionError {
 impl Comparer for Added {
     fn compare(&self, other: &dyn Val) -> Result<Ordering, ExecutionError> {
         match (self, other.downcast_ref::<Added>()) {
-            (Added::Duration(a), Some(Added::Duration(b)))
-            | (Added::Instant(a), Some(Added::Instant(b)))
-            | (Added::Quantity(a), Some(Added::Quantity(b))) => Ok(a.cmp(b)),
+            (Added::Duration(a), Some(Added::Duration(b))) | (Added::Instant(a), Some(Added::Instant(b))) => {
+                Ok(a.cmp(b))
+            }
+            (Added::Quantity(a), Some(Added::Quantity(b))) => Ok(a.nanos.cmp(&b.nanos)),
             (Added::Version(a), Some(Added::Version(b))) => Ok(a.cmp_precedence(b)),
             _ => Err(unsupported()),
         }

@@ -9,7 +9,7 @@ use cel::common::types::{CelDouble, CelMap, CelMapKey, CelOptional};
 use super::Argument::{self, Bool, Int, Text};
 use super::{Answer, flag, int, list, refused, text};
 use crate::kube::cel::budget::{charge, doubt};
-use crate::kube::cel::values::{Added, unsupported};
+use crate::kube::cel::values::{Added, Quantity, unsupported};
 use crate::kube::names::NameRule;
 use crate::kube::net::{self, Cidr, Url};
 use crate::kube::quantity::{self, ONE};
@@ -50,7 +50,10 @@ fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> Answer<'v> 
         ("timestamp", []) => read(time::instant(subject).map(Added::Instant)),
         ("isQuantity", []) => flag(quantity::is_valid(subject) && subject.trim() == subject),
         ("quantity", []) if !quantity::is_valid(subject) || subject.trim() != subject => Err(refused(name)),
-        ("quantity", []) => added(Added::Quantity(quantity::nanos(subject).ok_or_else(unsupported)?)),
+        ("quantity", []) => {
+            let nanos = quantity::nanos(subject).ok_or_else(unsupported)?;
+            added(Added::Quantity(Quantity { nanos, is_integer: quantity::is_written_as_integer(subject) }))
+        }
         ("isIP", []) => flag(net::strict_ip(subject).is_some()),
         ("ip", []) => read(net::strict_ip(subject).map(Added::Ip)),
         ("ip.isCanonical", []) => flag(net::strict_ip(subject).ok_or_else(|| refused(name))?.to_string() == subject),
@@ -122,7 +125,7 @@ fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> Answer<'
         (_, Added::Instant(nanos), []) => {
             unit(name).ok_or_else(unsupported).and_then(|(unit, cycle)| int(nanos.div_euclid(unit).rem_euclid(cycle)))
         }
-        (_, Added::Quantity(nanos), _) => of_quantity(name, *nanos, arguments),
+        (_, Added::Quantity(quantity), _) => of_quantity(name, *quantity, arguments),
         (_, Added::Ip(address), []) => of_address(name, *address),
         (_, Added::Cidr(range), _) => of_range(name, *range, arguments),
         (_, Added::Url(url), []) => of_url(name, &Url::parse(url).ok_or_else(unsupported)?),
@@ -149,16 +152,24 @@ fn unit(function: &str) -> Option<(i128, i128)> {
     }
 }
 
-fn of_quantity<'v>(name: &str, nanos: i128, arguments: &[Argument]) -> Answer<'v> {
-    let whole = i64::try_from(nanos / ONE).ok().filter(|_| nanos % ONE == 0);
+fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> Answer<'v> {
+    let nanos = quantity.nanos;
+    let whole = i64::try_from(nanos / ONE).ok().filter(|_| quantity.is_integer);
+    let plus = |other: Quantity| {
+        let is_integer = [quantity, other].iter().all(|part| part.is_integer || part.nanos == 0);
+        added(Added::Quantity(Quantity { nanos: nanos.saturating_add(other.nanos), is_integer }))
+    };
     match (name, arguments) {
         ("sign", []) => int(nanos.signum()),
         ("isInteger", []) => flag(whole.is_some()),
         ("asInteger", []) => int(whole.ok_or_else(|| refused(name))?),
         ("asApproximateFloat", []) => Ok(Box::new(CelDouble::from(nanos as f64 / ONE as f64))),
-        (_, [Int(other)]) => of_quantity(name, nanos, &[Argument::Added(&Added::Quantity(i128::from(*other) * ONE))]),
-        ("add", [Argument::Added(Added::Quantity(other))]) => added(Added::Quantity(nanos.saturating_add(*other))),
-        ("sub", [Argument::Added(Added::Quantity(other))]) => added(Added::Quantity(nanos.saturating_sub(*other))),
+        ("add", [Int(other)]) => plus(Quantity { nanos: i128::from(*other) * ONE, is_integer: true }),
+        ("sub", [Int(other)]) => plus(Quantity { nanos: -i128::from(*other) * ONE, is_integer: true }),
+        ("add", [Argument::Added(Added::Quantity(other))]) => plus(*other),
+        ("sub", [Argument::Added(Added::Quantity(other))]) => {
+            plus(Quantity { nanos: other.nanos.saturating_neg(), ..*other })
+        }
         _ => Err(unsupported()),
     }
 }
