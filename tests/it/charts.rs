@@ -53,6 +53,54 @@ fn a_field_is_traced_to_its_template_and_its_value() {
     assert!(places.iter().all(|place| explained.contains(place)), "{explained}");
 }
 
+/// The hints of the `unused-value` findings for some values, with one more line in the chart's template.
+fn unused(values: &str, template: &str) -> Vec<String> {
+    let template = format!("{POD}    args: ['{{{{ .Values.image.tag }}}}']\n# {template}\n");
+    let root = tree([
+        ("kustomization.yaml", "helmCharts: [{name: c, valuesFile: values.yaml}]"),
+        ("values.yaml", values),
+        ("charts/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}"),
+        ("charts/c/values.yaml", "{image: {tag: a}, labels: {}, extra: {enabled: false, size: 1}}"),
+        ("charts/c/values.schema.json", r#"{"properties": {"described": {}}}"#),
+        ("charts/c/templates/pod.yaml", &template),
+        ("charts/c/charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/c/charts/db/values.yaml", "port: 1"),
+    ]);
+    let said = krender(root, &["check", "--enable-helm", "--helm-engine=builtin", "--helm-command=no-such-helm"]);
+    assert_eq!(said.code, Some(0), "{}", said.stderr);
+    let hints = Vec::from_iter(said.stderr.lines().filter_map(|line| Some(line.split_once("= help: ")?.1.to_owned())));
+    assert_eq!(hints.len(), said.stderr.matches("[unused-value]").count(), "{}", said.stderr);
+    hints
+}
+
+#[test]
+fn an_unused_value_comes_with_what_was_meant() {
+    for (values, hint) in [
+        ("image: {tga: b}", "did you mean `image.tag`?"),
+        ("tag: b", "did you mean `image.tag`?"),
+        ("db: {prot: 2}", "did you mean `db.port`?"),
+        ("image.tag: b", "in a file, a dot does not nest: indent the rest under `image:`"),
+        ("colour: red", "remove it, or look for its new name in the chart's `values.yaml`"),
+    ] {
+        assert_eq!(unused(values, ""), [hint], "{values}");
+    }
+}
+
+#[test]
+fn a_value_that_is_declared_or_could_be_read_is_used() {
+    for (values, template) in [
+        ("{described: 1, labels: {any: a}, global: {any: a}, db: {port: 2}}", ""),
+        ("colour: red", "{{ .Values.colour }}"),
+        ("colour: red", r#"{{ index .Values (print "col" "our") }}"#),
+        ("colour: red", "{{ if false }}{{ .Values.colour }}{{ end }}"),
+        ("image: {colour: red}", "{{ toJson .Values.image }}"),
+        ("extra: {colour: red}", "{{ if .Values.extra.enabled }}{{ toJson .Values.extra }}{{ end }}"),
+        ("{colour: red, labels: {a: '{{ .Values.colour }}'}}", "{{ if false }}{{ tpl .Values.labels.a . }}{{ end }}"),
+    ] {
+        assert_eq!(unused(values, template), [""; 0], "{values} {template}");
+    }
+}
+
 #[test]
 fn what_the_engine_lacks_is_an_error_without_helm() {
     on_chart("{{ 1i }}", &["build"]).fails_with(&["needs helm for"]);

@@ -242,6 +242,12 @@ fn report(suspect: &Suspect, chart: &Chart) -> Diagnostic {
     let (name, dotted) = (&suspect.path[suspect.path.len() - 1], suspect.path.join("."));
     let message = format!("the chart `{}` neither declares nor reads the value `{dotted}`", chart.metadata.name);
     let finding = Diagnostic::finding(code::UNUSED_VALUE, message).at(suspect.span);
+    // `--set` nests at a dot, and a file does not.
+    if let Some((first, _)) = name.split_once('.')
+        && suspect.neighbours.iter().any(|(key, _)| key == first)
+    {
+        return finding.hint(format_args!("in a file, a dot does not nest: indent the rest under `{first}:`"));
+    }
     let beside = suggest::closest(name, suspect.neighbours.iter().map(|(key, _)| key.as_str()));
     let beside = beside.map(|key| format!("{}{key}", dotted.strip_suffix(name.as_str()).unwrap_or_default()));
     match beside.or_else(|| elsewhere(&chart.defaults, &suspect.path)) {
