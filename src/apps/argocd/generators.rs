@@ -267,7 +267,7 @@ fn plain_element(element: &Node) -> Result<Parameters> {
     Ok(Rc::new(parameters))
 }
 
-fn selects<'a>(selector: &Node, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<bool> {
+pub(super) fn selects<'a>(selector: &Node, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<bool> {
     let labels = selector.get("matchLabels").map_or(&[][..], Node::entries);
     let mut is_selected = labels.iter().all(|label| value_of(&label.key.text) == Some(label.value.text()));
     for expression in items_at(selector, &["matchExpressions"]) {

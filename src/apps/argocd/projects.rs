@@ -2,16 +2,27 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{application, destination};
-use crate::apps::tree::items_at;
+use super::{application, destination, generators};
+use crate::apps::tree::{self, items_at};
 use crate::apps::world::ObjectId;
 use crate::apps::{App, Expansion};
+use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::{present, subject, title};
 use crate::kube::types;
 use crate::util::glob::Glob;
-use crate::yaml::Node;
+use crate::yaml::{Key, Node};
+
+/// The lists to which a global project adds its own.
+const INHERITED: [&str; 6] = [
+    "sourceRepos",
+    "destinations",
+    "clusterResourceWhitelist",
+    "clusterResourceBlacklist",
+    "namespaceResourceWhitelist",
+    "namespaceResourceBlacklist",
+];
 
 pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
     let projects: HashMap<&str, &Node> = expansion
@@ -19,6 +30,9 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
         .of_kind("AppProject")
         .map(|project| (project.text_at(&["metadata", "name"]), project))
         .collect();
+    let globals = global_projects(expansion);
+    let whole = |project| with_inherited(project, globals.as_ref(), &projects);
+    let rules: HashMap<&str, Option<Node>> = projects.iter().map(|(name, project)| (*name, whole(project))).collect();
     let mut crds = Crds::default();
     crds.extend(expansion.apps.values().flat_map(|app| &app.supplies).filter(|object| is_crd(object)));
     let may_lack_projects = projects.is_empty() || expansion.may_lack_apps();
@@ -26,8 +40,11 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
     for (index, app) in expansion.apps.values().enumerate().filter(|(_, app)| app.id.kind == "Application") {
         let Some(named) = app.definition.at(&["spec", "project"]) else { continue };
         let is_external = expansion.world.is_external(&ObjectId::new("AppProject", &app.id.namespace, named.text()));
-        match projects.get(named.text()) {
-            Some(project) => findings.extend(denials(expansion, app, project, &crds).into_iter().map(|it| (index, it))),
+        match rules.get(named.text()) {
+            Some(Some(project)) => {
+                findings.extend(denials(expansion, app, project, &crds).into_iter().map(|it| (index, it)))
+            }
+            Some(None) => {}
             None if may_lack_projects || is_external || matches!(named.text(), "default" | "") => {}
             None => {
                 let message = format!("`project` names the AppProject `{}`, which no app renders", named.text());
@@ -42,6 +59,40 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
         }
     }
     findings
+}
+
+/// The list `globalProjects` of `argocd-cm`. `None` if that may come from an app that could not be rendered.
+fn global_projects(expansion: &Expansion) -> Option<Node> {
+    let mut maps = expansion.world.of_kind("ConfigMap");
+    let Some(settings) = maps.find(|map| map.text_at(&["metadata", "name"]) == "argocd-cm") else {
+        return (!expansion.may_lack_apps()).then(Node::default);
+    };
+    let text = settings.text_at(&["data", "globalProjects"]).to_owned();
+    // Argo CD passes over a list that it cannot read.
+    let parsed = tree::parse(SourceName::Label("globalProjects".into()), text, expansion.snapshot().sources());
+    Some(parsed.unwrap_or_default())
+}
+
+/// A project with what the global projects that select it add. `None` if that is not known.
+fn with_inherited(project: &Node, globals: Option<&Node>, projects: &HashMap<&str, &Node>) -> Option<Node> {
+    let labels = project.at(&["metadata", "labels"]).filter(|labels| !labels.entries().is_empty());
+    let Some(globals) = globals else { return labels.is_none().then(|| project.clone()) };
+    let mut whole = project.clone();
+    for global in
+        globals.items().iter().filter(|it| it.text_at(&["projectName"]) != project.text_at(&["metadata", "name"]))
+    {
+        let selector = global.get("labelSelector").cloned().unwrap_or_default();
+        if !generators::selects(&selector, |key| Some(labels?.get(key)?.text())).ok()? {
+            continue;
+        }
+        let parent = projects.get(global.text_at(&["projectName"]))?;
+        for list in INHERITED.into_iter().filter(|list| !items_at(parent, &["spec", list]).is_empty()) {
+            let items = [&whole, parent].map(|it| items_at(it, &["spec", list])).concat();
+            let span = whole.at(&["spec", list]).or(parent.at(&["spec", list]))?.span;
+            whole.ensure_map("spec")?.insert(Key::new(list, span), Node::list(items, span));
+        }
+    }
+    Some(whole)
 }
 
 fn denials(expansion: &Expansion, app: &App, project: &Node, crds: &Crds) -> Vec<Diagnostic> {

@@ -52,7 +52,13 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     let entry = site.base.view().absolute(&site.cluster.entry);
     let is_entry = entry != site.top && clean(&site.top.join(spec.path.trim_start_matches('/'))) == entry;
     let source_id = source::id_of(&spec.source_ref, &id.namespace);
-    let artifact = source::artifact(planning, source_id, spec.source_ref.name.span.or(spec.source_ref.span), is_entry)?;
+    let artifact = source::artifact(
+        planning,
+        source_id,
+        spec.source_ref.name.span.or(spec.source_ref.span),
+        &spec.path,
+        is_entry,
+    )?;
     let (path, tree) = (artifact.place(&spec.path), artifact.tree);
     let mut root = root(planning, &tree, &path, &spec.path)?;
     amend(planning, &tree, &mut root, &spec)?;

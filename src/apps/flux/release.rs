@@ -176,7 +176,7 @@ fn from_repository(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span
 }
 
 fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Artifact, PathBuf)> {
-    let artifact = source::artifact(planning, id, span, false)?;
+    let artifact = source::artifact(planning, id, span, &spec.chart, false)?;
     let (tree, path) = (artifact.tree.clone(), artifact.place(&spec.chart));
     planning.reads_stops(&tree, tree.view().route(&path, std::path::Path::new("")));
     if !tree.view().is_file(&path) {

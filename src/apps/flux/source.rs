@@ -13,6 +13,7 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::file::settings;
 use crate::options::{LoadRestrictor, Reorder};
+use crate::util::paths::with_slashes;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
@@ -73,12 +74,22 @@ impl Artifact {
     }
 }
 
-/// `is_entry` says that the app builds the cluster's entry, so that its source is the one that the cluster syncs.
-pub(super) fn artifact(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<Artifact> {
+/// `wanted` is the path that the app reads in it. `is_entry` says that the app builds the cluster's entry, so that its
+/// source is the one that the cluster syncs.
+pub(super) fn artifact(
+    planning: &mut Planning,
+    id: ObjectId,
+    span: Span,
+    wanted: &str,
+    is_entry: bool,
+) -> Result<Artifact> {
     let generator = (id.kind == "ExternalArtifact").then(|| planning.ask(Need::Object(id.clone())).objects.pop());
     let Some(generator) = generator.flatten().filter(|it| it.text_at(&["kind"]) == "ArtifactGenerator") else {
+        let is_pushed = id.kind == "OCIRepository";
         let (origin, spec) = origin(planning, id, span, is_entry)?;
-        return with_rules(planning, &origin, &spec).map(Artifact::of);
+        let tree = with_rules(planning, &origin, &spec)?;
+        let home = if is_pushed { pushed_folder(planning, &tree, wanted) } else { String::new() };
+        return Ok(Artifact { tree, home });
     };
     let rearranged =
         || skip(format_args!("its source is {id}, which is more than some folders of one source")).at(span);
@@ -86,6 +97,20 @@ pub(super) fn artifact(planning: &mut Planning, id: ObjectId, span: Span, is_ent
     let (origin, mut spec) = origin(planning, id_of(&source, &id.namespace), source.name.span, false)?;
     spec.sparse_checkout = folders.into_iter().map(|folder| Text::new(folder, span)).collect();
     Ok(Artifact { tree: with_rules(planning, &origin, &spec)?, home })
+}
+
+/// An OCI artifact may be made of any folder around the cluster's entry. It is the outermost that has the wanted path.
+fn pushed_folder(planning: &mut Planning, tree: &Tree, wanted: &str) -> String {
+    let entry = tree.view().absolute(&planning.site.cluster.entry);
+    let around = entry.ancestors().filter_map(|folder| folder.strip_prefix(&tree.top).ok());
+    let homes = Vec::from_iter(around.map(|folder| format!("{}/", with_slashes(folder))));
+    let has_wanted = |home: &String| {
+        let place = tree.place(&format!("{home}{wanted}"));
+        let is_there = tree.view().exists(&place);
+        planning.reads_stops(tree, (!is_there).then_some(place));
+        is_there
+    };
+    homes.into_iter().rev().find(has_wanted).unwrap_or_default()
 }
 
 fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<(Origin, Spec)> {

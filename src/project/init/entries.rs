@@ -57,7 +57,13 @@ pub(super) fn find(selection: &Selection, top: &Path, manifests: &[PathBuf]) -> 
             );
         }
         let cluster = |entry| Cluster { repo_urls: repo_urls.clone(), ..Cluster::new(String::new(), tool, entry) };
-        clusters.extend(outermost(selection, entries.into_iter().take(MOST_CANDIDATES).map(cluster).collect()));
+        let mut entries = Vec::from_iter(entries);
+        let is_hidden =
+            |path: &Path| relative_path(path, top).iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_key(|entry| (is_hidden(entry), entry.iter().count()));
+        entries.truncate(MOST_CANDIDATES);
+        entries.sort();
+        clusters.extend(outermost(selection, entries.into_iter().map(cluster).collect()));
     }
     name(&mut clusters, top);
     clusters
@@ -136,7 +142,13 @@ fn outermost(selection: &Selection, candidates: Vec<Cluster>) -> Vec<Cluster> {
             .filter_map(|it| expansion.snapshot().sources().locate(it.span()));
         let defining = Vec::from_iter(defining.map(|place| selection.snapshot.view().absolute(place.file.as_ref())));
         let read = expansion.apps.values().take(1).chain(apps()).flat_map(|app| app.inputs.paths.iter().cloned());
-        deploys.then(|| (Paths::from_iter(read), defining))
+        // A file that the kustomization beside it leaves out has been retired, unless it is there to start other apps.
+        let view = selection.snapshot.view();
+        let is_left_out = view.is_file(&cluster.entry)
+            && cluster.entry.parent().is_some_and(|folder| crate::project::has_kustomization(folder, view));
+        let is_retired =
+            is_left_out && candidates.len() > 1 && expansion.apps.values().all(|app| app.parent.is_entry());
+        (deploys && !is_retired).then(|| (Paths::from_iter(read), defining))
     });
     let leads = |from: usize, to: usize| {
         let (Some((paths, _)), Some((_, defining))) = (&read[from], &read[to]) else { return false };

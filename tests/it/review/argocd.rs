@@ -69,6 +69,55 @@ spec:
 }
 
 #[test]
+fn a_project_inherits_from_the_global_projects_that_select_it() {
+    let repository = installation();
+    let projects = "apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata: {name: default, namespace: argocd, labels: {team: shop}}
+spec: {namespaceResourceWhitelist: [{group: '', kind: Service}]}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata: {name: all, namespace: argocd}
+spec:
+  sourceRepos: ['*']
+  destinations: [{name: '*', namespace: '*'}]
+  namespaceResourceWhitelist: [{group: apps, kind: Deployment}]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: argocd-cm, namespace: argocd}
+data:
+  globalProjects: '[{projectName: all, labelSelector: {matchLabels: {team: shop}}}]'
+";
+    repository.write("argocd/projects.yaml", projects);
+    assert_eq!(codes(&repository), [""; 0]);
+    repository.commit();
+    for (old, new, denied) in
+        [("labels: {team: shop}", "labels: {}", "the source"), ("Deployment", "Job", "the kind Deployment")]
+    {
+        repository.write("argocd/projects.yaml", &projects.replace(old, new));
+        repository.run("check --strict").exits(1).says("[project-denies]").says(denied);
+        repository.run("check --strict --since HEAD --new-only").exits(1).says(denied);
+    }
+}
+
+#[test]
+fn init_takes_no_retired_app_for_a_cluster() {
+    let repository = installation();
+    repository.git("rm -q krender.toml");
+    repository.write("argocd/kustomization.yaml", "resources: [shop.yaml]");
+    repository.write(
+        "argocd/retired.yaml",
+        "apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: retired}
+spec: {source: {repoURL: 'https://git.example.com/shop/gitops.git', path: apps/shop}}",
+    );
+    repository.run("init").exits(0).says("argocd at `argocd`").never_says("retired");
+}
+
+#[test]
 fn a_pinned_revision_is_read_from_git() {
     let repository = installation();
     repository.git("tag v1");

@@ -270,6 +270,24 @@ spec:
 }
 
 #[test]
+fn a_pushed_artifact_may_start_below_the_top() {
+    let repository = Repository::empty();
+    let app = "apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: shop, namespace: flux-system}
+spec: {path: ./apps/shop, sourceRef: {kind: OCIRepository, name: flux-system}}";
+    repository.write("deploy/clusters/prod/shop.yaml", app);
+    repository.write("deploy/apps/shop/map.yaml", &config_map("map", "inner"));
+    repository.commit();
+    repository.run("build --flux deploy/clusters/prod").exits(0).says("inner");
+    repository.write("apps/shop/map.yaml", &config_map("map", "outer"));
+    repository.run("diff --base HEAD --flux deploy/clusters/prod").exits(1).says("+ outer");
+    repository.git("clean -qfd");
+    repository.edit("deploy/clusters/prod/shop.yaml", "OCIRepository", "GitRepository");
+    repository.run("build --flux deploy/clusters/prod").exits(1).says("`./apps/shop` does not exist");
+}
+
+#[test]
 fn apps_go_to_a_stream_or_to_a_file_each() {
     let repository = cluster();
     repository
