@@ -10,6 +10,10 @@ pub(crate) mod version;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// What Go escapes in a URL's query.
+pub(crate) const URL_QUERY: &percent_encoding::AsciiSet =
+    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
 /// Locks a mutex whose data stays sound if a holder panics.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -12,11 +12,12 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use foldhash::HashSet;
+use percent_encoding::utf8_percent_encode;
 use smol_str::SmolStr;
 pub(crate) use source_line::mask_manifests;
 pub(crate) use urls::mask_urls;
 
-use crate::util::lock;
+use crate::util::{URL_QUERY, lock};
 
 pub(crate) const MASK: &str = "***";
 /// Parts of a key that say that its value is a credential.
@@ -121,6 +122,15 @@ impl Value {
     }
 }
 
+/// A text as it stands in JSON, in Go's JSON, between YAML's single quotes and in a URL.
+fn spellings(text: &str) -> [String; 6] {
+    let quoted = serde_json::Value::from(text).to_string();
+    let json = quoted[1..quoted.len() - 1].to_owned();
+    let go_json = json.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
+    let in_path = utf8_percent_encode(text, URL_QUERY).to_string();
+    [text.to_owned(), json, go_json, text.replace('\'', "''"), in_path.replace("%20", "+"), in_path]
+}
+
 impl Finder {
     fn new(values: &HashSet<Value>, names: &HashSet<SmolStr>) -> Self {
         let (mut anywhere, mut words) = (HashSet::default(), HashSet::default());
@@ -139,8 +149,12 @@ impl Finder {
             if is_word && !value.is_credential {
                 words.insert(text.to_owned());
             } else if text.len() <= LONGEST_BYTES {
-                let quoted = serde_json::Value::from(text).to_string();
-                anywhere.extend([text.to_owned(), quoted[1..quoted.len() - 1].to_owned()]);
+                anywhere.extend(spellings(text));
+                // In another case, an ordinary word would hide the name of a variable, such as `POSTGRES_HOST`.
+                let cases = [text.to_lowercase(), text.to_uppercase()];
+                anywhere.extend(
+                    cases.into_iter().filter(|_| !text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')),
+                );
             }
             let encoded = if value.is_base64 { value.text.to_string() } else { STANDARD.encode(&plain) };
             let lines = text.lines().chain(encoded.lines()).map(str::trim);
@@ -185,10 +199,12 @@ mod tests {
         for (key, value) in [("pin-key", "4711"), ("port", "5432"), ("password", "postgres"), ("mode", "disable")] {
             secrets.add(key, &value.into(), false);
         }
+        secrets.add_credential("it's a&B/c");
         secrets.add_names(["shop-postgres"].into_iter());
         for (text, expected) in [
             ("db://me@h?x=hunter2&y", "db://**@h?x=#&y"),
             ("aHVudGVyMg==", "#"),
+            (r"it's a\u0026B/c, it''s a&B/c, it%27s+a%26B%2Fc, IT'S A&B/C", "#, #, #, #"),
             ("4711 47112", "# 47112"),
             ("postgres:5432", "postgres:5432"),
             ("disable", "#"),

@@ -6,9 +6,13 @@ use crate::util::limits;
 
 const MOST_NESTED: usize = 64;
 
-/// `value_of` gets a name, and whether the text gives a default for it.
-pub(super) fn expand(text: &str, value_of: &mut dyn FnMut(&str, bool) -> String) -> Result<String> {
-    let (mut reader, mut out) = (Reader { rest: text, value_of, depth: 0 }, String::with_capacity(text.len()));
+/// `value_of` gets a name, and whether the text gives a default for it. `note` gets a name, and what its operator made.
+pub(super) fn expand(
+    text: &str,
+    value_of: &mut dyn FnMut(&str, bool) -> String,
+    note: &dyn Fn(&str, &str),
+) -> Result<String> {
+    let (mut reader, mut out) = (Reader { rest: text, value_of, note, depth: 0 }, String::with_capacity(text.len()));
     while let Some(at) = reader.rest.find('$') {
         out.push_str(reader.take(at));
         if reader.eat("${") {
@@ -33,6 +37,7 @@ fn check_length(bytes: usize) -> Result<()> {
 struct Reader<'a> {
     rest: &'a str,
     value_of: &'a mut dyn FnMut(&str, bool) -> String,
+    note: &'a dyn Fn(&str, &str),
     depth: usize,
 }
 
@@ -65,6 +70,7 @@ impl<'a> Reader<'a> {
             return Err(malformed(name));
         }
         let value = if is_length { (self.value_of)(name, false).len().to_string() } else { self.operate(name)? };
+        (self.note)(name, &value);
         self.depth -= 1;
         if self.eat("}") { Ok(value) } else { Err(malformed(name)) }
     }

@@ -91,12 +91,7 @@ impl Variables {
     fn substitute_in(&self, resource: &mut Resource, site: &Site, findings: &mut Vec<Diagnostic>) -> Result<()> {
         let (object, mut unset) = (&resource.node, indexmap::IndexSet::new());
         let mut value_of = |name: &str, has_default: bool| match self.known.get(name) {
-            Some(Variable { value, is_secret, .. }) => {
-                if *is_secret {
-                    site.base.sources().secrets.add_credential(value);
-                }
-                value.clone()
-            }
+            Some(variable) => variable.value.clone(),
             None if has_default => String::new(),
             None if self.has_unknown => placeholder(name),
             None => {
@@ -104,8 +99,13 @@ impl Variables {
                 String::new()
             }
         };
-        let text = envsubst::expand(&emit::document(object, findings)?, &mut value_of).map_err(|error| {
-            let is_at_fault = |text: &str| envsubst::expand(text, &mut |_, _| String::new()).is_err();
+        let hide = |name: &str, copy: &str| {
+            if self.known.get(name).is_some_and(|variable| variable.is_secret && !variable.value.is_empty()) {
+                site.base.sources().secrets.add_credential(copy);
+            }
+        };
+        let text = envsubst::expand(&emit::document(object, findings)?, &mut value_of, &hide).map_err(|error| {
+            let is_at_fault = |text: &str| envsubst::expand(text, &mut |_, _| String::new(), &|_, _| ()).is_err();
             error.at(find(object, &is_at_fault).unwrap_or(object.span)).note(format_args!("in {}", title(object)))
         })?;
         for name in &unset {

@@ -1,8 +1,9 @@
 //! URLs as Go reads them. The `url` crate follows browsers, which normalise what Go keeps and refuse `host/path`.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
 use crate::template::{Error, Function, Map, Result, Runner, Value, reads};
+use crate::util::URL_QUERY;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     reads("urlParse", "s", |_, a| parse(a[0].text())?.ok_or_else(|| Error::failed("this is not a URL"))),
@@ -10,13 +11,12 @@ pub(super) static FUNCTIONS: &[Function] = &[
 ];
 
 // What each part escapes.
-const QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-const USER: &AsciiSet = &QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
+const USER: &AsciiSet = &URL_QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
 const PATH: &AsciiSet = &USER.remove(b'/').remove(b':').remove(b'@');
 const FRAGMENT: &AsciiSet = &PATH.remove(b'?').remove(b'!').remove(b'(').remove(b')').remove(b'*');
 
 pub(super) fn escape_query(text: &str) -> String {
-    utf8_percent_encode(text, QUERY).to_string().replace("%20", "+")
+    utf8_percent_encode(text, URL_QUERY).to_string().replace("%20", "+")
 }
 
 fn is_host_character(c: char) -> bool {
@@ -104,7 +104,7 @@ fn join(_: &mut Runner, arguments: &[Value]) -> Result<Value> {
         }
         for piece in host.split_inclusive(|_| true) {
             let is_plain = piece.starts_with(is_host_character);
-            out.push_str(&if is_plain { piece.to_owned() } else { utf8_percent_encode(piece, QUERY).to_string() });
+            out.push_str(&if is_plain { piece.to_owned() } else { utf8_percent_encode(piece, URL_QUERY).to_string() });
         }
         out.extend((!host.is_empty() && !path.is_empty() && !path.starts_with('/')).then_some('/'));
         // Otherwise what stands before the colon would read as a scheme.

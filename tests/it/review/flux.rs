@@ -154,6 +154,18 @@ fn a_sealed_value_is_a_placeholder_that_follows_its_ciphertext() {
 }
 
 #[test]
+fn what_an_operator_makes_of_a_secret_variable_is_masked() {
+    let repository = cluster();
+    let secret =
+        "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: flux-system}, stringData: {PW: hunter22}}";
+    repository.write("clusters/prod/secret.yaml", secret);
+    repository.append(APP, "      - {kind: Secret, name: s}\n");
+    repository.commit();
+    repository.write("apps/shop/map.yaml", &config_map("map", "${PW:1} ${PW/h/p} visible"));
+    repository.run("diff --base HEAD").exits(1).says("visible").never_says("unter22");
+}
+
+#[test]
 fn a_release_is_named_as_the_controller_names_it() {
     let repository = cluster();
     let release = "list .Release.Name .Release.Namespace";
