@@ -115,10 +115,13 @@ pub(super) fn kustomize(snapshot: &Snapshot, root: &Amended, resources: Vec<Reso
     refusal.filter(|_| snapshot.policy.wants(code::KUSTOMIZE_REFUSES)).cloned().map_or(Ok(built), Err)
 }
 
+/// Whatever has a list of `items` is taken for a list, whatever its kind.
 fn without_lists(objects: Vec<Node>) -> Vec<Node> {
-    let unpack = |object: Node| match object.get("items").filter(|_| object.text_at(&["kind"]).ends_with("List")) {
-        Some(items) => without_lists(items.items().to_vec()),
-        None => vec![object],
+    let unpack = |object: Node| match object.get("items") {
+        Some(items) if items.as_list().is_some() || object.text_at(&["kind"]).ends_with("List") => {
+            without_lists(items.items().to_vec())
+        }
+        _ => vec![object],
     };
     objects.into_iter().flat_map(unpack).collect()
 }

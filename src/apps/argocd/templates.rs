@@ -55,10 +55,15 @@ fn slugify(_: &mut Runner, arguments: &[Value]) -> Result<Value> {
             (Some(text), Some(&Data::Int(most, _)), Some(&Data::Bool(between))) => (text, most, between),
             _ => return Err(Error::failed("`slugify` takes an optional length, an optional boolean, and a string")),
         };
-    let name = normalized(text);
+    let most = usize::try_from(most).ok().filter(|&most| most > 0).unwrap_or(usize::MAX);
+    let mut name = normalized(text);
+    // A cut at any place comes before the dashes are tidied.
+    if !cuts_between_words {
+        name.truncate(most);
+    }
     let mut slug = Vec::from_iter(name.split(['-', '.']).filter(|word| !word.is_empty())).join("-");
-    if let Some(most) = usize::try_from(most).ok().filter(|&most| most > 0 && slug.len() > most) {
-        slug.truncate(slug[..=most].rfind('-').filter(|_| cuts_between_words).unwrap_or(most));
+    if slug.len() > most {
+        slug.truncate(slug[..=most].rfind('-').unwrap_or(most));
     }
     Ok(slug.into())
 }

@@ -76,6 +76,7 @@ spec:
         slug: '{{ slugify .id }}'
         short: '{{ slugify 10 .id }}'
         hard: '{{ slugify 5 false .id }}'
+        tidied: '{{ slugify 6 false "a__b_.c" }}'
         yaml: '{{ toYaml .map }}'
         from: '{{ (fromYaml "a: b").a }}'
         array: '{{ index (fromYamlArray "[x, z]") 1 }}'
