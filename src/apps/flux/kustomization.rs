@@ -15,7 +15,8 @@ use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::edit::tree as fields;
 use crate::fetch::GitUrl;
-use crate::kube::printed::string;
+use crate::kube::printed::{string, subject};
+use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::files::Kind;
@@ -66,9 +67,24 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     Ok(Recipe::of(Part::Folder(tree, root), move |built, site| {
         let mut built = sops::with_placeholders(built);
         variables.iter().try_for_each(|variables| variables.substitute(&mut built, site))?;
+        drop_unapplied(&mut built);
         add_metadata(&mut built, &spec.common_metadata, site, |_| false);
         Ok(built)
     }))
+}
+
+/// The controller silently passes over kustomize's own files, and what has no name or no `apiVersion`.
+fn drop_unapplied(built: &mut Built) {
+    built.resources.retain(|resource| {
+        let (id, object) = (resource.id(), &resource.node);
+        let fields: [&[&str]; 2] = [&["apiVersion"], &["metadata", "name"]];
+        let lacking = fields.into_iter().find(|path| object.at(path).is_none_or(Node::is_null_or_empty));
+        built.findings.extend(lacking.map(|path| {
+            let message = format!("this {} has no `{}`, so Flux does not apply it", id.kind, path.join("."));
+            Diagnostic::finding(code::MISSING_FIELD, message).at(object.span).about(subject(object, path.join(".")))
+        }));
+        lacking.is_none() && !(id.kind == "Kustomization" && resource.gvk().group == "kustomize.config.k8s.io")
+    });
 }
 
 /// The folder's kustomization, or one that lists what the folder holds.

@@ -85,6 +85,14 @@ impl Variables {
                 self.substitute_in(resource, site, &mut built.findings)?;
             }
         }
+        let mut seen = HashMap::default();
+        for resource in built.resources.iter().filter(|resource| !resource.id().name.is_empty()) {
+            let (id, object) = (resource.id(), &resource.node);
+            if let Some(first) = seen.insert([&id.api_version, &id.kind, &id.namespace, &id.name], object.span) {
+                let error = Diagnostic::error(format_args!("with its variables, {} is defined twice", title(object)));
+                return Err(error.at(object.span).related(first, "first here"));
+            }
+        }
         Ok(())
     }
 
@@ -121,7 +129,10 @@ impl Variables {
             Diagnostic::error(message).at(find(object, &|text| text.contains("${")).unwrap_or(object.span))
         })?;
         resource.node = self.with_places(&read, object, site.base.options.trace.is_some());
-        check_identity(&resource.node)?;
+        // One that is left without a name is passed over later.
+        if resource.node.text_at(&["kind"]).is_empty() {
+            check_identity(&resource.node)?;
+        }
         resource.refresh_id(&Schema::default());
         trace(resource, site, &Step::Controller("postBuild"), self.entry);
         Ok(())

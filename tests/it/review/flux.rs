@@ -109,6 +109,13 @@ fn an_unset_variable_is_found_at_its_line() {
 }
 
 #[test]
+fn an_object_that_flux_passes_over_is_found() {
+    let repository = cluster();
+    repository.write("apps/shop/map.yaml", "kind: ConfigMap\nmetadata: {name: map}\n");
+    repository.run("check --strict").exits(1).says("has no `apiVersion`, so Flux does not apply it");
+}
+
+#[test]
 fn a_skipped_app_is_not_green_and_may_supply_anything() {
     let repository = cluster();
     repository.edit(RELEASE, "kind: GitRepository", "kind: Bucket");
