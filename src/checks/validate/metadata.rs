@@ -74,6 +74,27 @@ impl Validator<'_> {
         }
     }
 
+    /// The labels by which a Namespace chooses its Pod Security Standard.
+    pub(super) fn pod_security(&mut self, namespace: &Node) {
+        let is_minor = |text: &str| text.parse::<u32>().is_ok_and(|minor| minor.to_string() == text);
+        for label in namespace.get("metadata").into_iter().flat_map(|metadata| entries(metadata, "labels")) {
+            let mode = label.key.text.strip_prefix("pod-security.kubernetes.io/");
+            let (Some(mode), Some(value)) = (mode, known(&label.value)) else { continue };
+            let fault = match mode {
+                "enforce" | "audit" | "warn" if !matches!(value, "privileged" | "baseline" | "restricted") => {
+                    "has to be `privileged`, `baseline` or `restricted`"
+                }
+                "enforce-version" | "audit-version" | "warn-version"
+                    if value != "latest" && !value.strip_prefix("v1.").is_some_and(is_minor) =>
+                {
+                    "has to be `latest`, or a version such as `v1.33`"
+                }
+                _ => continue,
+            };
+            self.faults.add(&label.value, invalid(fault));
+        }
+    }
+
     /// Two values that cannot be in one list.
     pub(super) fn not_both<'n>(&mut self, list: impl IntoIterator<Item = &'n Node> + Clone, one: &str, other: &str) {
         let find = |wanted: &str| list.clone().into_iter().find(|item| item.text() == wanted);

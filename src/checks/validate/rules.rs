@@ -8,6 +8,7 @@ impl Validator<'_> {
     pub(super) fn across_fields(&mut self, node: &Node, structure: &Struct) {
         match structure.name {
             "meta/v1.ObjectMeta" => self.metadata(node),
+            "core/v1.Namespace" => self.pod_security(node),
             "core/v1.Pod" | "core/v1.PodTemplateSpec" => self.pod_annotations(node),
             "core/v1.PodSpec" => self.pod(node),
             "core/v1.ProjectedVolumeSource" => self.projected_paths(node),

@@ -264,3 +264,18 @@ apiVersion: example.com/v1
 kind: Gadget
 metadata: {name: a_b}
 spec: {}
+---
+# invalid-value
+apiVersion: v1
+kind: Namespace
+metadata: {name: a, labels: {pod-security.kubernetes.io/enforce: Restricted}}
+---
+# invalid-value
+apiVersion: v1
+kind: Namespace
+metadata: {name: a, labels: {pod-security.kubernetes.io/warn-version: v1.33.0}}
+---
+# valid
+apiVersion: v1
+kind: Namespace
+metadata: {name: a, labels: {pod-security.kubernetes.io/enforce: baseline, pod-security.kubernetes.io/audit-version: v1.33, pod-security.kubernetes.io/other: a}}
