@@ -151,10 +151,9 @@ impl Finder {
             } else if text.len() <= LONGEST_BYTES {
                 anywhere.extend(spellings(text));
                 // In another case, an ordinary word would hide the name of a variable, such as `POSTGRES_HOST`.
-                let cases = [text.to_lowercase(), text.to_uppercase()];
-                anywhere.extend(
-                    cases.into_iter().filter(|_| !text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')),
-                );
+                if !text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
+                    anywhere.extend([text.to_lowercase(), text.to_uppercase()]);
+                }
             }
             let encoded = if value.is_base64 { value.text.to_string() } else { STANDARD.encode(&plain) };
             let lines = text.lines().chain(encoded.lines()).map(str::trim);

@@ -13,6 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::is_http;
 use crate::system::files::View;
 use crate::util::parallel;
+use crate::util::paths::is_hidden_under;
 use crate::yaml::{self, Node};
 
 const KIND: &str = "CustomResourceDefinition";
@@ -76,10 +77,10 @@ fn files(path: &Path, view: &View) -> Result<Vec<PathBuf>> {
     }
     let folder = view.destination(path);
     // Downloaded CRDs are often ignored by git, so only hidden files are left out.
-    let is_hidden =
-        |file: &Path| file.iter().skip(folder.iter().count()).any(|name| name.as_encoded_bytes()[0] == b'.');
     let files = view.files_under(&folder).into_iter().map(|(file, _)| file);
-    Ok(files.filter(|file| has_manifest_extension(file) && !is_hidden(file) && view.is_file(file)).collect())
+    Ok(files
+        .filter(|file| has_manifest_extension(file) && !is_hidden_under(file, &folder) && view.is_file(file))
+        .collect())
 }
 
 fn parse(name: SourceName, bytes: Vec<u8>, sources: &Sources) -> Result<Vec<Node>> {

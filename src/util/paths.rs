@@ -48,6 +48,11 @@ pub(crate) fn relative_path(path: &Path, base: &Path) -> PathBuf {
     if relative.as_os_str().is_empty() { PathBuf::from(".") } else { relative }
 }
 
+/// Whether a path under `top` starts with a dot, or lies in a folder below `top` that does.
+pub(crate) fn is_hidden_under(path: &Path, top: &Path) -> bool {
+    path.iter().skip(top.iter().count()).any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 /// A path as git and kustomizations spell it on every system.
 pub(crate) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{application, destination, generators};
 use crate::apps::tree::{self, items_at};
-use crate::apps::world::ObjectId;
-use crate::apps::{App, Expansion};
+use crate::apps::world::{Need, ObjectId};
+use crate::apps::{App, AppId, Expansion};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::crds::{Crds, is_crd};
@@ -63,11 +63,11 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
 
 /// The list `globalProjects` of `argocd-cm`. `None` if that may come from an app that could not be rendered.
 fn global_projects(expansion: &Expansion) -> Option<Node> {
-    let mut maps = expansion.world.of_kind("ConfigMap");
-    let Some(settings) = maps.find(|map| map.text_at(&["metadata", "name"]) == "argocd-cm") else {
+    let need = Need::Setting { kind: "ConfigMap", name: "argocd-cm", path: &["data", "globalProjects"] };
+    let Some(setting) = expansion.world.answer(&need, &AppId::default()).objects.pop() else {
         return (!expansion.may_lack_apps()).then(Node::default);
     };
-    let text = settings.text_at(&["data", "globalProjects"]).to_owned();
+    let text = setting.text_unless_null().to_owned();
     // Argo CD passes over a list that it cannot read.
     let parsed = tree::parse(SourceName::Label("globalProjects".into()), text, expansion.snapshot().sources());
     Some(parsed.unwrap_or_default())

@@ -11,7 +11,7 @@ use crate::kustomize::inputs;
 use crate::kustomize::load::YamlFile;
 use crate::project::Selection;
 use crate::util::parallel;
-use crate::util::paths::{Paths, clean, relative_path, with_slashes};
+use crate::util::paths::{Paths, clean, is_hidden_under, relative_path, with_slashes};
 use crate::yaml::Node;
 
 /// More would be a collection of examples, and no set of clusters.
@@ -58,9 +58,7 @@ pub(super) fn find(selection: &Selection, top: &Path, manifests: &[PathBuf]) -> 
         }
         let cluster = |entry| Cluster { repo_urls: repo_urls.clone(), ..Cluster::new(String::new(), tool, entry) };
         let mut entries = Vec::from_iter(entries);
-        let is_hidden =
-            |path: &Path| relative_path(path, top).iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
-        entries.sort_by_key(|entry| (is_hidden(entry), entry.iter().count()));
+        entries.sort_by_key(|entry| (is_hidden_under(entry, top), entry.iter().count()));
         entries.truncate(MOST_CANDIDATES);
         entries.sort();
         clusters.extend(outermost(selection, entries.into_iter().map(cluster).collect()));

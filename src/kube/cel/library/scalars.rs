@@ -164,8 +164,10 @@ fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> An
         ("isInteger", []) => flag(whole.is_some()),
         ("asInteger", []) => int(whole.ok_or_else(|| refused(name))?),
         ("asApproximateFloat", []) => Ok(Box::new(CelDouble::from(nanos as f64 / ONE as f64))),
-        ("add", [Int(other)]) => plus(Quantity { nanos: i128::from(*other) * ONE, is_integer: true }),
-        ("sub", [Int(other)]) => plus(Quantity { nanos: -i128::from(*other) * ONE, is_integer: true }),
+        (_, [Int(other)]) => {
+            let other = Quantity { nanos: i128::from(*other) * ONE, is_integer: true };
+            of_quantity(name, quantity, &[Argument::Added(&Added::Quantity(other))])
+        }
         ("add", [Argument::Added(Added::Quantity(other))]) => plus(*other),
         ("sub", [Argument::Added(Added::Quantity(other))]) => {
             plus(Quantity { nanos: other.nanos.saturating_neg(), ..*other })
