@@ -111,8 +111,12 @@ impl Part {
 /// A build by the controller's own kustomize, which fails on some files that krender renders.
 pub(super) fn kustomize(snapshot: &Snapshot, root: &Amended, resources: Vec<Resource>) -> Result<Built> {
     let built = Builder::build_amended(snapshot, root, resources)?;
-    let refusal = built.findings.iter().find(|finding| finding.code == Some(code::KUSTOMIZE_REFUSES));
-    refusal.filter(|_| snapshot.policy.wants(code::KUSTOMIZE_REFUSES)).cloned().map_or(Ok(built), Err)
+    if !snapshot.policy.wants(code::KUSTOMIZE_REFUSES) {
+        return Ok(built);
+    }
+    let on_reading = built.findings.iter().find(|finding| finding.code == Some(code::KUSTOMIZE_REFUSES)).cloned();
+    let on_printing = || built.resources.iter().find_map(|resource| resource.node.refused_key());
+    on_reading.or_else(on_printing).map_or(Ok(built), Err)
 }
 
 /// Whatever has a list of `items` is taken for a list, whatever its kind.

@@ -123,6 +123,17 @@ fn refold(text: &str) -> Cow<'_, str> {
     folded.into()
 }
 
+impl Node {
+    /// The warning for the first key of a resource that kustomize could not print.
+    pub(crate) fn refused_key(&self) -> Option<Diagnostic> {
+        fn within(node: &Node) -> Option<Diagnostic> {
+            let in_map = node.entries().iter().find_map(|entry| entry.key.refusal().or_else(|| within(&entry.value)));
+            in_map.or_else(|| node.items().iter().find_map(within))
+        }
+        self.entries().iter().find_map(|entry| within(&entry.value))
+    }
+}
+
 impl Key {
     /// The warning for a key below the top level that kustomize would take for a number, a boolean or null.
     #[inline]

@@ -31,7 +31,7 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
         .map(|project| (project.text_at(&["metadata", "name"]), project))
         .collect();
     let globals = global_projects(expansion);
-    let whole = |project| with_inherited(project, globals.as_ref(), &projects);
+    let whole = |project| with_inherited(expansion, project, globals.as_ref(), &projects);
     let rules: HashMap<&str, Option<Node>> = projects.iter().map(|(name, project)| (*name, whole(project))).collect();
     let mut crds = Crds::default();
     crds.extend(expansion.apps.values().flat_map(|app| &app.supplies).filter(|object| is_crd(object)));
@@ -74,7 +74,12 @@ fn global_projects(expansion: &Expansion) -> Option<Node> {
 }
 
 /// A project with what the global projects that select it add. `None` if that is not known.
-fn with_inherited(project: &Node, globals: Option<&Node>, projects: &HashMap<&str, &Node>) -> Option<Node> {
+fn with_inherited(
+    expansion: &Expansion,
+    project: &Node,
+    globals: Option<&Node>,
+    projects: &HashMap<&str, &Node>,
+) -> Option<Node> {
     let labels = project.at(&["metadata", "labels"]).filter(|labels| !labels.entries().is_empty());
     let Some(globals) = globals else { return labels.is_none().then(|| project.clone()) };
     let mut whole = project.clone();
@@ -82,10 +87,16 @@ fn with_inherited(project: &Node, globals: Option<&Node>, projects: &HashMap<&st
         globals.items().iter().filter(|it| it.text_at(&["projectName"]) != project.text_at(&["metadata", "name"]))
     {
         let selector = global.get("labelSelector").cloned().unwrap_or_default();
-        if !generators::selects(&selector, |key| Some(labels?.get(key)?.text())).ok()? {
-            continue;
-        }
-        let parent = projects.get(global.text_at(&["projectName"]))?;
+        let id =
+            ObjectId::new("AppProject", project.text_at(&["metadata", "namespace"]), global.text_at(&["projectName"]));
+        let parent =
+            match (generators::selects(&selector, |key| Some(labels?.get(key)?.text())), projects.get(&*id.name)) {
+                (Ok(false), _) => continue,
+                (Ok(true), Some(parent)) => parent,
+                (Ok(true), None) if expansion.may_lack_apps() || expansion.world.is_external(&id) => return None,
+                // Argo CD stops at an entry that it cannot follow.
+                _ => break,
+            };
         for list in INHERITED.into_iter().filter(|list| !items_at(parent, &["spec", list]).is_empty()) {
             let items = [&whole, parent].map(|it| items_at(it, &["spec", list])).concat();
             let span = whole.at(&["spec", list]).or(parent.at(&["spec", list]))?.span;

@@ -45,7 +45,11 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
     let tree = source::with_rules(planning, &Origin::Checkout, &Default::default())?;
     let entry = &planning.site.cluster.entry;
     let root = root(planning, &tree, &tree.view().absolute(entry), &Text::new(entry.to_string_lossy(), Span::NONE))?;
-    Ok(Recipe::of(Part::Folder(tree, root), |built, _| Ok(sops::with_placeholders(built))))
+    Ok(Recipe::of(Part::Folder(tree, root), |built, _| {
+        let mut built = sops::with_placeholders(built);
+        drop_unapplied(&mut built);
+        Ok(built)
+    }))
 }
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {

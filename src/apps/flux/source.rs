@@ -95,8 +95,13 @@ pub(super) fn artifact(
         || skip(format_args!("its source is {id}, which is more than some folders of one source")).at(span);
     let Excerpt { source, home, folders } = excerpt(&generator, &id.name).ok_or_else(rearranged)?;
     let (origin, mut spec) = origin(planning, id_of(&source, &id.namespace), source.name.span, false)?;
-    spec.sparse_checkout = folders.into_iter().map(|folder| Text::new(folder, span)).collect();
-    Ok(Artifact { tree: with_rules(planning, &origin, &spec)?, home })
+    let mut top = String::new();
+    if &*source.kind == "OCIRepository" {
+        let whole = with_rules(planning, &origin, &spec)?;
+        top = pushed_folder(planning, &whole, &format!("{home}{wanted}"));
+    }
+    spec.sparse_checkout = folders.into_iter().map(|folder| Text::new(format!("{top}{folder}"), span)).collect();
+    Ok(Artifact { tree: with_rules(planning, &origin, &spec)?, home: top + &home })
 }
 
 /// An OCI artifact may be made of any folder around the cluster's entry. It is the outermost that has the wanted path.

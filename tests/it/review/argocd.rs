@@ -93,9 +93,12 @@ data:
     repository.write("argocd/projects.yaml", projects);
     assert_eq!(codes(&repository), [""; 0]);
     repository.commit();
-    for (old, new, denied) in
-        [("labels: {team: shop}", "labels: {}", "the source"), ("Deployment", "Job", "the kind Deployment")]
-    {
+    for (old, new, denied) in [
+        ("labels: {team: shop}", "labels: {}", "the source"),
+        ("Deployment", "Job", "the kind Deployment"),
+        ("[{projectName", "[{projectName: gone}, {projectName", "the source"),
+        ("[{projectName", "[{labelSelector: {matchExpressions: [{key: a, operator: Is}]}}, {projectName", "the source"),
+    ] {
         repository.write("argocd/projects.yaml", &projects.replace(old, new));
         repository.run("check --strict").exits(1).says("[project-denies]").says(denied);
         repository.run("check --strict --since HEAD --new-only").exits(1).says(denied);

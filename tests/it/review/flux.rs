@@ -302,7 +302,16 @@ spec: {path: ./apps/shop, sourceRef: {kind: OCIRepository, name: flux-system}}";
     repository.write("apps/shop/map.yaml", &config_map("map", "outer"));
     repository.run("diff --base HEAD --flux deploy/clusters/prod").exits(1).says("+ outer");
     repository.git("clean -qfd");
-    repository.edit("deploy/clusters/prod/shop.yaml", "OCIRepository", "GitRepository");
+    let generator = "apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: parts, namespace: flux-system}
+spec:
+  sources: [{alias: all, kind: OCIRepository, name: flux-system}]
+  artifacts: [{name: flux-system, copy: [{from: '@all/apps/**', to: '@artifact/apps/'}]}]";
+    repository.write("deploy/clusters/prod/artifacts.yaml", generator);
+    repository.edit("deploy/clusters/prod/shop.yaml", "OCIRepository", "ExternalArtifact");
+    repository.run("build --flux deploy/clusters/prod").exits(0).says("inner");
+    repository.edit("deploy/clusters/prod/shop.yaml", "ExternalArtifact", "GitRepository");
     repository.run("build --flux deploy/clusters/prod").exits(1).says("`./apps/shop` does not exist");
 }
 
@@ -325,6 +334,14 @@ fn an_app_fails_on_what_the_controllers_kustomize_refuses() {
     repository.append(APP, "  patches: [{target: {kind: Namespace}, patch: '[{op: add, path: /spec, value: {}}]'}]\n");
     repository.run("build --flux clusters/prod").exits(1).says("[kustomize-refuses]").says("1 failed");
     repository.run("build --flux clusters/prod --allow kustomize-refuses").exits(0).says("spec: {}");
+
+    let repository = cluster();
+    let ports = "{apiVersion: v1, kind: ConfigMap, metadata: {name: ports}, data: {9000: shop/web}}";
+    repository.write("apps/ports/map.yaml", ports);
+    add_app(&repository, "ports", "");
+    repository.run("check").exits(1).says("[kustomize-refuses]").says("the key `9000`");
+    repository.write("apps/ports/map.yaml", &ports.replace("9000", "'9000'"));
+    repository.run("build --flux clusters/prod").exits(0).says("shop/web");
 }
 
 #[test]
