@@ -3,7 +3,7 @@
 pub(crate) mod detect;
 pub(crate) mod fix;
 pub(crate) mod generators;
-mod glob;
+pub(crate) mod glob;
 pub(crate) mod localize;
 pub(crate) mod metadata;
 pub(crate) mod overrides;

@@ -19,7 +19,7 @@ use crate::kustomize::inputs;
 use crate::kustomize::resource::{Resource, Step};
 use crate::util::glob::Glob;
 use crate::util::lock;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 /// Which sorts of object an app's inputs could give rise to, judged by the words in them.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -117,6 +117,31 @@ pub(super) fn kustomize(snapshot: &Snapshot, root: &Amended, resources: Vec<Reso
     let on_reading = built.findings.iter().find(|finding| finding.code == Some(code::KUSTOMIZE_REFUSES)).cloned();
     let on_printing = || built.resources.iter().find_map(|resource| resource.node.refused_key());
     on_reading.or_else(on_printing).map_or(Ok(built), Err)
+}
+
+/// Takes out the marks by which a controller tracks objects, as it writes its own over them, and then empty maps.
+pub(super) fn untrack(built: &mut Built, marks: &[&str]) {
+    let is_mark = |entry: &Entry| marks.contains(&&*entry.key.text);
+    let is_pairs = |field: &Entry| field.key.is("labels") || field.key.is("annotations");
+    let is_affected = |field: &Entry| field.value.is_null_or_empty() || field.value.entries().iter().any(is_mark);
+    for resource in &mut built.resources {
+        // Metadata is shared between builds, so it is copied only where it changes.
+        if !resource
+            .node
+            .get("metadata")
+            .is_some_and(|it| it.entries().iter().any(|it| is_pairs(it) && is_affected(it)))
+        {
+            continue;
+        }
+        let Some(metadata) = resource.node.ensure_map("metadata") else { continue };
+        metadata.retain(|field| {
+            if !is_pairs(field) {
+                return true;
+            }
+            field.value.as_map_mut().into_iter().for_each(|pairs| pairs.retain(|entry| !is_mark(entry)));
+            !field.value.is_null_or_empty()
+        });
+    }
 }
 
 /// Whatever has a list of `items` is taken for a list, whatever its kind.

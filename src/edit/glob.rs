@@ -8,6 +8,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::system::files::View;
 use crate::util::paths::{clean, with_slashes};
 
+pub(crate) const WILD: [char; 3] = ['*', '?', '['];
+
 pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
     // Braces and `**` mean nothing special to Go.
     let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");
@@ -21,8 +23,8 @@ pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
 }
 
 /// The paths that match, in order. Hidden files match only a pattern that starts with a dot.
-pub(super) fn expand(view: &View, pattern: &str) -> Result<Vec<String>> {
-    let is_pattern = |text: &str| text.contains(['*', '?', '[']);
+pub(crate) fn expand(view: &View, pattern: &str) -> Result<Vec<String>> {
+    let is_pattern = |text: &str| text.contains(WILD);
     if !is_pattern(pattern) {
         return Ok(Vec::from_iter(
             view.kind(Path::new(pattern)).filter(|_| !pattern.is_empty()).map(|_| pattern.to_owned()),

@@ -3,25 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::environment::Environment;
-use super::{directory, helm, kustomize, source};
+use super::{directory, helm, kustomize, settings, source};
 use crate::apps::app::AppId;
-use crate::apps::recipe::{Part, Planning, Recipe};
+use crate::apps::recipe::{Part, Planning, Recipe, untrack};
 use crate::apps::sources::{Origin, Tree};
 use crate::apps::tree::{self, Null, items_at, lay_over};
 use crate::apps::{charts, skip};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::Registry;
-use crate::kube::printed::{present, subject, title};
+use crate::kube::crds::is_crd;
+use crate::kube::printed::{as_printed, as_str, present, subject, title};
 use crate::kustomize::engine::Built;
 use crate::kustomize::file::FILE_NAMES;
 use crate::util::paths::clean;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 const TOOLS: [&str; 4] = ["kustomize", "helm", "directory", "plugin"];
+const TRACKING: [&str; 1] = ["argocd.argoproj.io/tracking-id"];
 
 pub(super) fn sources(application: &Node) -> &[Node] {
     let one = || application.at(&["spec", "sourceHydrator", "drySource"]).or(application.at(&["spec", "source"]));
@@ -67,13 +69,47 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     if all.is_empty() {
         return Err(Diagnostic::error("this Application has no `source`"));
     }
+    check_refs(all)?;
     let plan =
         |source: &Node| plan_source(planning, id, definition, source).map_err(|error| error.at(place_of(source)));
     let parts = all.iter().filter(|source| !is_only_a_ref(source, all)).map(plan);
     // All are planned, so that the inputs of the later ones are known though an earlier one fails.
     let parts = Vec::from_iter(parts).into_iter().collect::<Result<_>>()?;
     let namespace = definition.text_at(&["spec", "destination", "namespace"]).to_owned();
-    Ok(Recipe { parts, finish: Box::new(move |built, _| Ok(combined(built, &namespace))) })
+    let tracked = settings::tracked_fields(planning);
+    let finish = move |parts, _: &_| {
+        let mut built = combined(parts, &namespace);
+        built.resources.iter().try_for_each(|resource| check_trackable(&resource.node, tracked))?;
+        untrack(&mut built, &TRACKING);
+        Ok(built)
+    };
+    Ok(Recipe { parts, finish: Box::new(finish) })
+}
+
+fn check_refs(sources: &[Node]) -> Result<()> {
+    let mut seen = HashSet::default();
+    for name in sources.iter().filter_map(|source| present(source, "ref")).filter(|name| !name.text().is_empty()) {
+        if !name.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+            return Err(Diagnostic::error("a `ref` has only letters, digits, `-` and `_`").at(name.span));
+        }
+        if !seen.insert(name.text()) {
+            return Err(Diagnostic::error(format_args!("two sources have `ref: {}`", name.text())).at(name.span));
+        }
+    }
+    Ok(())
+}
+
+/// Argo CD adds its mark only among strings, and to no CRD. It fails on a null that the API server would take.
+fn check_trackable(object: &Node, fields: &[&str]) -> Result<()> {
+    for pairs in fields.iter().filter_map(|field| object.at(&["metadata", field])).filter(|_| !is_crd(object)) {
+        if let Some(Entry { key, value }) = as_printed(pairs)?.entries().iter().find(|it| as_str(&it.value).is_none()) {
+            let (key, found) = (&key.text, value.describe());
+            let error =
+                Diagnostic::error(format_args!("Argo CD cannot track {}: its `{key}` is {found}", title(object)));
+            return Err(error.at(value.span).hint("write the value as a string, in quotes"));
+        }
+    }
+    Ok(())
 }
 
 fn place_of(source: &Node) -> Span {

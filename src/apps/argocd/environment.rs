@@ -3,7 +3,9 @@
 use crate::apps::app::AppId;
 use crate::apps::sources::{Origin, Site};
 use crate::diagnostic::secrets::placeholder;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Node;
+use crate::yaml::de::Text;
 
 #[derive(Clone, Copy)]
 pub(super) struct Environment<'a> {
@@ -59,5 +61,21 @@ impl Environment<'_> {
             out.push_str(&if name == "$" { name.to_owned() } else { self.value(name) });
         }
         out + rest
+    }
+}
+
+/// The numbers at the start of a source's `kubeVersion`, which are all that Argo CD passes on.
+pub(super) fn kube_version(written: &Text) -> Result<Option<String>> {
+    if written.is_empty() {
+        return Ok(None);
+    }
+    let bare = written.trim_start().trim_start_matches('v');
+    let start = bare.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
+    match Vec::from_iter(start.split('.').take_while(|number| !number.is_empty())) {
+        numbers if numbers.len() >= 2 => Ok(Some(numbers.join("."))),
+        _ => {
+            Err(Diagnostic::error(format_args!("`{written}` is no Kubernetes version, such as `1.33`"))
+                .at(written.span))
+        }
     }
 }

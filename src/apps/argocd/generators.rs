@@ -12,6 +12,7 @@ use crate::apps::tree::{self, items_at, with_strings};
 use crate::apps::world::{self, Need};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::names::NameRule;
 use crate::kube::printed::{as_str, present};
 use crate::template::encode::{json, yaml};
 use crate::template::{Error, Map, Result, Value, go};
@@ -29,8 +30,16 @@ pub(super) struct Generators<'a, 'p> {
 }
 
 /// The generators of one entry of `generators`. Beside them it may have a `selector`.
-pub(super) fn kinds_of(entry: &Node) -> impl Iterator<Item = &Entry> {
-    entry.entries().iter().filter(|it| !it.value.is_null() && OFFLINE.iter().chain(&ONLINE).any(|kind| it.key.is(kind)))
+pub(super) fn kinds_of(entry: &Node) -> Result<Vec<&Entry>> {
+    let known = || OFFLINE.into_iter().chain(ONLINE);
+    let is_generator = |it: &&Entry| !it.value.is_null() && known().any(|kind| it.key.is(kind));
+    let found = Vec::from_iter(entry.entries().iter().filter(is_generator));
+    if found.is_empty() {
+        let first = entry.entries().iter().map(|it| &*it.key.text).find(|key| known().all(|kind| kind != *key));
+        let error = Diagnostic::error("this is no generator that Argo CD knows").at(entry.span);
+        return Err(error.suggest(first.unwrap_or_default(), known()).into());
+    }
+    Ok(found)
 }
 
 fn failed(message: impl std::fmt::Display, node: &Node) -> Error {
@@ -56,6 +65,7 @@ impl Generators<'_, '_> {
         };
         self.dialect.budget.items(all.len())?;
         let Some(selector) = present(entry, "selector") else { return Ok(all) };
+        check_selector(selector)?;
         let mut kept = Vec::new();
         for parameters in all {
             let flat = self.dialect.flattened(&parameters)?;
@@ -87,6 +97,7 @@ impl Generators<'_, '_> {
         let mut secrets = self.planning.ask(Need::Clusters).objects;
         secrets.retain(|secret| [self.namespace, HOME].contains(&secret.text_at(&["metadata", "namespace"])));
         let selector = generator.get("selector").cloned().unwrap_or_default();
+        check_selector(&selector)?;
         let is_open = selector.entries().iter().all(|entry| entry.value.is_null_or_empty());
         if secrets.is_empty() && !is_open {
             let finding =
@@ -150,7 +161,7 @@ impl Generators<'_, '_> {
 
     /// A child of a matrix or a merge, which may use the parameters of the child before it.
     fn child(&mut self, entry: &Node, earlier: Option<&Parameters>) -> Result<Vec<Parameters>> {
-        let [only] = Vec::from_iter(kinds_of(entry))[..] else {
+        let [only] = kinds_of(entry)?[..] else {
             return Err(failed("this has to be exactly one generator", entry));
         };
         let Some(earlier) = earlier.filter(|parameters| parameters.len() > 0) else {
@@ -265,6 +276,18 @@ fn plain_element(element: &Node) -> Result<Parameters> {
         }
     }
     Ok(Rc::new(parameters))
+}
+
+/// A malformed selector fails, even with nothing to select from.
+fn check_selector(selector: &Node) -> Result<()> {
+    let labels =
+        selector.get("matchLabels").map_or(&[][..], Node::entries).iter().map(|it| (&*it.key.text, it.key.span));
+    let expressions = items_at(selector, &["matchExpressions"]).iter().map(|it| (it.text_at(&["key"]), it.span));
+    if let Some((key, span)) = labels.chain(expressions).find(|(key, _)| !NameRule::LabelKey.accepts(key)) {
+        let error = Diagnostic::error(format_args!("a selector cannot have the key `{key}`")).at(span);
+        return Err(error.hint(format!("use {}", NameRule::LabelKey.describe())).into());
+    }
+    selects(selector, |_| None).map(drop)
 }
 
 pub(super) fn selects<'a>(selector: &Node, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<bool> {

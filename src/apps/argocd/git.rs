@@ -25,6 +25,9 @@ pub(super) fn generate(generators: &mut Generators, generator: &Node) -> Result<
     match ["directories", "files"].map(|field| items_at(generator, &[field])) {
         [[], []] => return Err(Error::failed("a git generator needs `directories` or `files`").at(generator.span)),
         [[], files] => {
+            if let Some(absolute) = files.iter().find(|entry| entry.text_at(&["path"]).starts_with('/')) {
+                return Err(Error::failed("this `path` cannot start with `/`").at(absolute.span));
+            }
             for file in matching(generators, &tree, files, false) {
                 let (folder, name) = file.rsplit_once('/').unwrap_or((".", &file));
                 for parameters in read(generators, &tree, &file)? {

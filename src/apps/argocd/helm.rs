@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::environment::Environment;
-use super::{application, source};
+use super::environment::{Environment, kube_version};
+use super::{application, settings, source};
 use crate::apps::charts::Install;
 use crate::apps::recipe::{Part, Planning};
+use crate::apps::skip;
 use crate::apps::sources::Tree;
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, secrets};
+use crate::edit::glob::WILD;
 use crate::fetch::is_http;
 use crate::helm::setting::Setting;
 use crate::kube::secrets::learn_chart_values;
@@ -21,10 +23,9 @@ use crate::util::paths::{clean, with_slashes};
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
-const WILD: [char; 3] = ['*', '?', '['];
-
 settings! {
     struct Options {
+        version: Text,
         release_name: Text,
         namespace: Text,
         value_files: Vec<Text>,
@@ -59,6 +60,11 @@ pub(super) fn plan(
     entry: Span,
 ) -> Result<Part> {
     let (site, id) = (planning.site, environment.id);
+    if !matches!(&*options.version, "" | "v3" | "v4") {
+        return Err(
+            Diagnostic::error(format_args!("Argo CD has no helm `{}`", options.version)).at(options.version.span)
+        );
+    }
     let mut install = Install::new(planning, chart.0, chart.1, entry)?;
     let named = Text::new(if id.is_entry() { "release-name" } else { &id.name }, Span::NONE);
     let namespace = Some(&*options.namespace).filter(|it| !it.is_empty());
@@ -77,7 +83,7 @@ pub(super) fn plan(
     }
     // Of two parameters with one name, only the last is passed.
     let parameters: IndexMap<_, _> = options.parameters.iter().map(|it| ((&*it.name, it.force_string), it)).collect();
-    for Parameter { name, value, force_string, .. } in parameters.into_values() {
+    for Parameter { name, value, force_string, .. } in parameters.into_values().filter(|it| !it.name.is_empty()) {
         let text = format!("{name}={}", with_escaped_commas(&environment.expand(value)));
         let setting = if *force_string { Setting::Text(text) } else { Setting::Typed(text) };
         for assignment in setting.assignments().map_err(|error| error.at(name.span))? {
@@ -96,8 +102,8 @@ pub(super) fn plan(
     let switches = install.switches();
     (switches.include_crds, switches.skip_tests) = (!options.skip_crds, options.skip_tests);
     switches.skip_schema = options.skip_schema_validation;
-    if !options.kube_version.is_empty() {
-        install.capabilities().kube_version = Some(options.kube_version.to_string());
+    if let Some(version) = kube_version(&options.kube_version)? {
+        install.capabilities().kube_version = Some(version);
     }
     if !options.api_versions.is_empty() {
         install.capabilities().api_versions = options.api_versions.iter().map(ToString::to_string).collect();
@@ -151,8 +157,14 @@ fn add_value_files(
     let named: IndexSet<&PathBuf> = places.iter().map(|(_, path)| path).collect();
     let mut seen = IndexSet::new();
     for (written, (tree, path)) in options.value_files.iter().zip(&places) {
-        if is_http(written) {
-            let url = environment.expand(written);
+        let url = environment.expand(written);
+        if let Some(scheme) = scheme_of(&url) {
+            settings::admit_scheme(planning, scheme).map_err(|error| error.at(written.span))?;
+            if !is_http(&url) {
+                let reason =
+                    skip(format_args!("a helm plugin, which only the cluster has, reads its `{scheme}:` values"));
+                return Err(reason.at(written.span));
+            }
             let content =
                 planning.site.base.services.fetcher.file(&url).map_err(|error| error.diagnostic.at(written.span))?;
             install.add_text(SourceName::Label(secrets::mask_urls(&url).into_owned()), content.to_vec());
@@ -176,6 +188,12 @@ fn add_value_files(
         }
     }
     Ok(())
+}
+
+fn scheme_of(text: &str) -> Option<&str> {
+    let (scheme, _) = text.split_once(':')?;
+    let is_scheme = scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    (is_scheme && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(scheme)
 }
 
 /// The files of a folder come before those of the folders in it.

@@ -1,16 +1,16 @@
 //! A source that kustomize builds. Its options are `kustomize edit` commands on the folder's own file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::environment::Environment;
+use super::environment::{Environment, kube_version};
+use super::settings;
 use crate::apps::recipe::{Part, Planning};
 use crate::apps::skip;
 use crate::apps::sources::Tree;
 use crate::apps::tree::placed;
-use crate::apps::world::Need;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::edit::{metadata, overrides, tree as fields};
+use crate::edit::{glob, metadata, overrides, tree as fields};
 use crate::kube::printed::string;
 use crate::kustomize::engine::plan::{Amended, Plan};
 use crate::kustomize::file::{FILE_NAMES, settings};
@@ -22,6 +22,7 @@ use crate::yaml::de::{Pairs, Rules, Spanned, Text};
 
 settings! {
     struct Options {
+        version: Text,
         name_prefix: Text,
         name_suffix: Text,
         namespace: Text,
@@ -53,9 +54,9 @@ pub(super) fn plan(
     folder: PathBuf,
     options: &Options,
 ) -> Result<Part> {
-    let need = Need::Setting { kind: "ConfigMap", name: "argocd-cm", path: &["data", "kustomize.buildOptions"] };
-    let configured = if environment.id.is_entry() { None } else { planning.ask(need).objects.pop() };
-    let words = configured.as_ref().map(Node::text_unless_null);
+    settings::admit_kustomize(planning, &options.version)?;
+    let configured = if environment.id.is_entry() { None } else { settings::build_options(planning) };
+    let words = configured.as_deref();
     let tree = tree(environment, words, options)?;
     planning.reads_stops(&tree, FILE_NAMES.map(|name| folder.join(name)));
     let loader = &tree.snapshot.loader;
@@ -66,8 +67,12 @@ pub(super) fn plan(
         let place = clean(&folder.join(&**component));
         if options.ignore_missing_components && !tree.view().exists(&place) {
             planning.reads(&tree, &place);
-        } else if fields::items(&file, "components").iter().all(|listed| listed.text() != &**component) {
-            fields::with_list(&mut file, "components", |list| list.push(string(&**component, component.span)));
+            continue;
+        }
+        for path in matching(planning, &tree, &folder, component)? {
+            if fields::items(&file, "components").iter().all(|listed| listed.text() != path) {
+                fields::with_list(&mut file, "components", |list| list.push(string(&path, component.span)));
+            }
         }
     }
     let root = Amended { folder, file_name, tree: file, rules: Rules::Kustomization };
@@ -75,10 +80,23 @@ pub(super) fn plan(
     Ok(Part::Folder(tree, root))
 }
 
+/// The paths that a component stands for: those that it matches as a pattern, or else itself.
+fn matching(planning: &mut Planning, tree: &Tree, folder: &Path, component: &Text) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    if let Some(at) = component.find(glob::WILD).filter(|_| !component.contains("://")) {
+        planning.reads(tree, &clean(&folder.join(component[..at].rsplit_once('/').unwrap_or_default().0)));
+        let mut view = tree.view().again();
+        view.here = folder.to_owned();
+        paths = glob::expand(&view, component).map_err(|error| error.at(component.span))?;
+    }
+    Ok(if paths.is_empty() { vec![component.to_string()] } else { paths })
+}
+
 /// The source's tree, with the build options of `argocd-cm`. Where that is not known, the user's flags stand for it.
 fn tree(environment: Environment, words: Option<&str>, options: &Options) -> Result<Arc<Tree>> {
     let api_versions = Vec::from_iter(options.api_versions.iter().map(ToString::to_string));
-    let variant = format!("{words:?} {} {api_versions:?}", options.kube_version);
+    let kube_version = kube_version(&options.kube_version)?;
+    let variant = format!("{words:?} {kube_version:?} {api_versions:?}");
     environment.site.tree(environment.origin, &variant, |view, _, build| {
         if let Some(words) = words {
             let has = |flag: &str| words.split([' ', '\n', '\t', '=']).any(|word| word == flag);
@@ -90,8 +108,8 @@ fn tree(environment: Environment, words: Option<&str>, options: &Options) -> Res
             build.plugins.enabled &= has("--enable-alpha-plugins");
             build.plugins.exec &= has("--enable-exec");
         }
-        if !options.kube_version.is_empty() {
-            build.helm.kube_version = Some(options.kube_version.to_string());
+        if kube_version.is_some() {
+            build.helm.kube_version = kube_version;
         }
         if !api_versions.is_empty() {
             build.helm.api_versions = api_versions;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{application, destination, generators};
 use crate::apps::tree::{self, items_at};
-use crate::apps::world::{Need, ObjectId};
+use crate::apps::world::ObjectId;
 use crate::apps::{App, AppId, Expansion};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
@@ -63,7 +63,7 @@ pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
 
 /// The list `globalProjects` of `argocd-cm`. `None` if that may come from an app that could not be rendered.
 fn global_projects(expansion: &Expansion) -> Option<Node> {
-    let need = Need::Setting { kind: "ConfigMap", name: "argocd-cm", path: &["data", "globalProjects"] };
+    let need = super::settings::need(&["data", "globalProjects"]);
     let Some(setting) = expansion.world.answer(&need, &AppId::default()).objects.pop() else {
         return (!expansion.may_lack_apps()).then(Node::default);
     };

@@ -3,18 +3,17 @@
 use foldhash::HashSet;
 
 use super::generators::{Generators, kinds_of};
+use super::patch::{self, FINALIZERS};
 use super::templates::{Dialect, Parameters, as_diagnostic};
 use super::{FINALIZER, shape};
 use crate::apps::app::AppId;
 use crate::apps::recipe::{Part, Planning, Recipe};
-use crate::apps::tree::{self, Null, items_at, lay_over, map_of};
-use crate::diagnostic::source::{SourceName, Span};
+use crate::apps::tree::{Null, items_at, lay_over, map_of};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::printed::{present, string};
 use crate::template;
 use crate::yaml::{Key, Node};
-
-const FINALIZERS: [&str; 2] = ["metadata", "finalizers"];
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
     let applications =
@@ -36,7 +35,7 @@ fn generate(id: &AppId, spec: &Node, planning: &mut Planning) -> template::Resul
     let dialect = &Dialect::of(spec, planning.site.base.services.helm.chance().for_purpose(id.to_string()))?;
     let mut applications = Vec::new();
     for entry in items_at(spec, &["generators"]) {
-        for generator in kinds_of(entry) {
+        for generator in kinds_of(entry)? {
             let all = Generators { planning, dialect, namespace: &id.namespace }.run(
                 entry,
                 &generator.key.text,
@@ -82,12 +81,9 @@ fn application(
             set_metadata(&mut application, "finalizers", Node::list(vec![string(FINALIZER, span)], span));
         }
     }
-    if let Some(patch) = present(spec, "templatePatch") {
-        let text = dialect.text(patch.text(), patch.span, parameters)?;
-        apply_patch(
-            &mut application,
-            &tree::parse(SourceName::Embedded(patch.span), text, planning.site.base.sources())?,
-        );
+    if let Some(written) = present(spec, "templatePatch") {
+        let text = dialect.text(written.text(), written.span, parameters)?;
+        patch::apply(&mut application, patch::read(text, written.span, planning.site.base.sources())?)?;
     }
     set_metadata(&mut application, "namespace", string(&id.namespace, span));
     let mut object =
@@ -99,21 +95,5 @@ fn application(
 fn set_metadata(application: &mut Node, key: &str, value: Node) {
     if let Some(metadata) = application.ensure_map("metadata") {
         metadata.insert(Key::new(key, Span::NONE), value);
-    }
-}
-
-/// Finalizers merge, any other list is replaced, and the project stays.
-fn apply_patch(application: &mut Node, patch: &Node) {
-    if patch.is_null() {
-        return;
-    }
-    let before = application.clone();
-    lay_over(application, patch, Null::Deletes);
-    if let Some(added) = patch.at(&FINALIZERS).and_then(Node::as_list) {
-        let kept = items_at(&before, &FINALIZERS).iter().filter(|old| added.iter().all(|new| new.text() != old.text()));
-        set_metadata(application, "finalizers", Node::list(added.iter().chain(kept).cloned().collect(), patch.span));
-    }
-    if let Some((spec, project)) = application.ensure_map("spec").zip(before.at(&["spec", "project"])) {
-        spec.insert(Key::new("project", project.span), project.clone());
     }
 }

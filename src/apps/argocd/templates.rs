@@ -21,7 +21,7 @@ use crate::yaml::{self as tree, Key, Node, Tag};
 /// One set of parameters, from which one Application is made.
 pub(super) type Parameters = Rc<Map>;
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, &["tpl"]).without("getHostByName"));
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, &[]).without("getHostByName"));
 
 static FUNCTIONS: &[Function] = &[
     reads("normalize", "s", |_, a| Ok(normalized(a[0].text()).into())),

@@ -8,7 +8,7 @@ use super::{
     CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, ignore, is_from_2_9, sops, source, with_fields,
 };
 use crate::apps::app::AppId;
-use crate::apps::recipe::{Part, Planning, Recipe};
+use crate::apps::recipe::{Part, Planning, Recipe, untrack};
 use crate::apps::sources::{Origin, Tree};
 use crate::apps::tree::{self, map_of};
 use crate::diagnostic::source::{Span, display_path};
@@ -23,6 +23,8 @@ use crate::system::files::Kind;
 use crate::util::paths::{clean, with_slashes};
 use crate::yaml::Node;
 use crate::yaml::de::{Rules, Spanned, Text};
+
+const TRACKING: [&str; 2] = ["kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace"];
 
 settings! {
     struct Spec {
@@ -48,6 +50,7 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
     Ok(Recipe::of(Part::Folder(tree, root), |built, _| {
         let mut built = sops::with_placeholders(built);
         drop_unapplied(&mut built);
+        untrack(&mut built, &TRACKING);
         Ok(built)
     }))
 }
@@ -73,6 +76,7 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
         variables.iter().try_for_each(|variables| variables.substitute(&mut built, site))?;
         drop_unapplied(&mut built);
         add_metadata(&mut built, &spec.common_metadata, site, |_| false);
+        untrack(&mut built, &TRACKING);
         Ok(built)
     }))
 }

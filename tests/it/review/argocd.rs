@@ -190,3 +190,39 @@ fn what_only_a_service_knows_is_skipped() {
     repository.run("check --strict").exits(1).says("[skipped-app]").says("pullRequest");
     repository.run("diff --base HEAD --strict --format json").exits(2).never_says("destructive-removal");
 }
+
+#[test]
+fn the_settings_decide_on_schemes_versions_and_tracking() {
+    let repository = installation();
+    let app = "apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: extra, namespace: argocd}
+spec:
+  project: default
+  destination: {name: in-cluster, namespace: default}
+  source: {repoURL: 'https://git.example.com/shop/gitops.git', path: extra, OPTIONS}
+";
+    let run = |options: &str, settings: Option<&str>| {
+        let map = settings.map(|data| {
+            format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: argocd-cm, namespace: argocd}}, data: {{{data}}}}}")
+        });
+        repository.write("argocd/extra.yaml", &(app.replace("OPTIONS", options) + &map.unwrap_or_default()));
+        repository.run("build --app extra")
+    };
+    repository.write("extra/Chart.yaml", "{apiVersion: v2, name: extra, version: 1.0.0}");
+    let encrypted = "helm: {valueFiles: ['secrets://values.yaml']}";
+    run(encrypted, None).exits(0).says("a helm plugin");
+    run(encrypted, Some("helm.valuesFileSchemes: 'https, secrets'")).exits(0).says("a helm plugin");
+    run(encrypted, Some("")).exits(1).says("does not list `secrets`");
+
+    repository.write("extra/kustomization.yaml", "namePrefix: a-\nresources: [map.yaml]");
+    repository.write("extra/map.yaml", &config_map("map", "value"));
+    run("kustomize: {version: v5}", None).exits(0).says("a-map");
+    run("kustomize: {version: v5}", Some("kustomize.version.v5: /bin/k")).exits(0).says("a-map");
+
+    repository
+        .write("extra/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: map, labels: {team: null}}}");
+    let plain = "directory: {include: map.yaml}";
+    run(plain, None).exits(0).says("team: null");
+    run(plain, Some("application.resourceTrackingMethod: annotation+label")).exits(1).says("its `team` is");
+}

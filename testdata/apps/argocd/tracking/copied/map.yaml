@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: copied
+  annotations: {argocd.argoproj.io/tracking-id: 'old:/ConfigMap:shop/copied', team: shop}

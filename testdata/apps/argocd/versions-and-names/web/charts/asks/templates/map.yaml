@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: asks
+data:
+  version: '{{ if .Values.quiet }}{{ else }}{{ .Capabilities.KubeVersion.Version }}{{ end }}'
+  values: '{{ toJson .Values }}'

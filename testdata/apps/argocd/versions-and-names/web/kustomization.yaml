@@ -1,0 +1,1 @@
+helmCharts: [{name: asks, releaseName: asks}]
