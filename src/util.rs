@@ -6,13 +6,10 @@ pub(crate) mod once;
 pub(crate) mod parallel;
 pub(crate) mod paths;
 pub(crate) mod pattern;
+pub(crate) mod url;
 pub(crate) mod version;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// What Go escapes in a URL's query.
-pub(crate) const URL_QUERY: &percent_encoding::AsciiSet =
-    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Locks a mutex whose data stays sound if a holder panics.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -19,7 +19,7 @@ use crate::kustomize::inputs;
 use crate::kustomize::resource::{Resource, Step};
 use crate::util::glob::Glob;
 use crate::util::lock;
-use crate::yaml::{Entry, Node};
+use crate::yaml::Node;
 
 /// Which sorts of object an app's inputs could give rise to, judged by the words in them.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -121,27 +121,22 @@ pub(super) fn kustomize(snapshot: &Snapshot, root: &Amended, resources: Vec<Reso
 
 /// Takes out the marks by which a controller tracks objects, as it writes its own over them, and then empty maps.
 pub(super) fn untrack(built: &mut Built, marks: &[&str]) {
-    let is_mark = |entry: &Entry| marks.contains(&&*entry.key.text);
-    let is_pairs = |field: &Entry| field.key.is("labels") || field.key.is("annotations");
-    let is_affected = |field: &Entry| field.value.is_null_or_empty() || field.value.entries().iter().any(is_mark);
     for resource in &mut built.resources {
-        // Metadata is shared between builds, so it is copied only where it changes.
-        if !resource
-            .node
-            .get("metadata")
-            .is_some_and(|it| it.entries().iter().any(|it| is_pairs(it) && is_affected(it)))
-        {
-            continue;
+        for field in ["labels", "annotations"] {
+            untrack_field(&mut resource.node, field, marks);
         }
-        let Some(metadata) = resource.node.ensure_map("metadata") else { continue };
-        metadata.retain(|field| {
-            if !is_pairs(field) {
-                return true;
-            }
-            field.value.as_map_mut().into_iter().for_each(|pairs| pairs.retain(|entry| !is_mark(entry)));
-            !field.value.is_null_or_empty()
-        });
     }
+}
+
+fn untrack_field(object: &mut Node, field: &str, marks: &[&str]) -> Option<()> {
+    // Metadata is shared between builds, so each step looks before it writes.
+    if marks.iter().any(|mark| object.at(&["metadata", field, mark]).is_some()) {
+        object.get_mut("metadata")?.ensure_map(field)?.retain(|entry| !marks.contains(&&*entry.key.text));
+    }
+    if object.at(&["metadata", field])?.is_null_or_empty() {
+        object.ensure_map("metadata")?.retain(|entry| !entry.key.is(field));
+    }
+    Some(())
 }
 
 /// Whatever has a list of `items` is taken for a list, whatever its kind.

@@ -17,7 +17,7 @@ use smol_str::SmolStr;
 pub(crate) use source_line::mask_manifests;
 pub(crate) use urls::mask_urls;
 
-use crate::util::{URL_QUERY, lock};
+use crate::util::{lock, url};
 
 pub(crate) const MASK: &str = "***";
 /// Parts of a key that say that its value is a credential.
@@ -127,8 +127,8 @@ fn spellings(text: &str) -> [String; 6] {
     let quoted = serde_json::Value::from(text).to_string();
     let json = quoted[1..quoted.len() - 1].to_owned();
     let go_json = json.replace('&', r"\u0026").replace('<', r"\u003c").replace('>', r"\u003e");
-    let in_path = utf8_percent_encode(text, URL_QUERY).to_string();
-    [text.to_owned(), json, go_json, text.replace('\'', "''"), in_path.replace("%20", "+"), in_path]
+    let in_path = utf8_percent_encode(text, url::QUERY).to_string();
+    [text.to_owned(), json, go_json, text.replace('\'', "''"), url::escape_query(text), in_path]
 }
 
 impl Finder {

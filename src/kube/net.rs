@@ -2,6 +2,8 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
+use crate::util::url::split_scheme;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cidr {
     pub(crate) address: IpAddr,
@@ -90,14 +92,10 @@ pub(crate) struct Url<'a> {
 
 impl<'a> Url<'a> {
     pub(crate) fn parse(text: &'a str) -> Option<Self> {
-        let is_scheme = |word: &str| {
-            word.starts_with(|c: char| c.is_ascii_alphabetic())
-                && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
-        };
         if text.contains(|c: char| c.is_ascii_control()) {
             return None;
         }
-        let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
+        let (scheme, rest) = split_scheme(text).unwrap_or(("", text));
         let rest = rest.split('#').next().unwrap_or_default();
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         if !rest.starts_with('/') {

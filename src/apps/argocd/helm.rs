@@ -20,6 +20,7 @@ use crate::kube::secrets::learn_chart_values;
 use crate::kustomize::file::settings;
 use crate::util::glob::Glob;
 use crate::util::paths::{clean, with_slashes};
+use crate::util::url::split_scheme;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
@@ -158,7 +159,7 @@ fn add_value_files(
     let mut seen = IndexSet::new();
     for (written, (tree, path)) in options.value_files.iter().zip(&places) {
         let url = environment.expand(written);
-        if let Some(scheme) = scheme_of(&url) {
+        if let Some((scheme, _)) = split_scheme(&url) {
             settings::admit_scheme(planning, scheme).map_err(|error| error.at(written.span))?;
             if !is_http(&url) {
                 let reason =
@@ -188,12 +189,6 @@ fn add_value_files(
         }
     }
     Ok(())
-}
-
-fn scheme_of(text: &str) -> Option<&str> {
-    let (scheme, _) = text.split_once(':')?;
-    let is_scheme = scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    (is_scheme && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(scheme)
 }
 
 /// The files of a folder come before those of the folders in it.

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::urls;
 use crate::template::value::go;
 use crate::template::{Data, Error, Function, Result, Runner, Value, converts, format, passes, reads, unicode};
+use crate::util::url::escape_query;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     passes("and", "??*", last),
@@ -18,7 +18,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     converts("printf", "sa*", |run, a| Ok(format::printf(a[0].text(), &a[1..], run.budget)?.into())),
     converts("html", "a*", |run, a| Ok(escape_html(&joined(run, a)?).into())),
     converts("js", "a*", |run, a| Ok(escape_js(&joined(run, a)?).into())),
-    converts("urlquery", "a*", |run, a| Ok(urls::escape_query(&joined(run, a)?).into())),
+    converts("urlquery", "a*", |run, a| Ok(escape_query(&joined(run, a)?).into())),
     passes("default", "aa*", |_, a| Ok(a.get(1).filter(|given| given.is_true()).unwrap_or(&a[0]).clone())),
     passes("empty", "a", |_, a| Ok((!a[0].is_true()).into())),
     passes("coalesce", "a*", |_, a| Ok(a.iter().find(|value| value.is_true()).cloned().unwrap_or_default())),

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
 use crate::template::{Error, Function, Map, Result, Runner, Value, reads};
-use crate::util::URL_QUERY;
+use crate::util::url::{QUERY, split_scheme};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     reads("urlParse", "s", |_, a| parse(a[0].text())?.ok_or_else(|| Error::failed("this is not a URL"))),
@@ -11,13 +11,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
 ];
 
 // What each part escapes.
-const USER: &AsciiSet = &URL_QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
+const USER: &AsciiSet = &QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
 const PATH: &AsciiSet = &USER.remove(b'/').remove(b':').remove(b'@');
 const FRAGMENT: &AsciiSet = &PATH.remove(b'?').remove(b'!').remove(b'(').remove(b')').remove(b'*');
-
-pub(super) fn escape_query(text: &str) -> String {
-    utf8_percent_encode(text, URL_QUERY).to_string().replace("%20", "+")
-}
 
 fn is_host_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || "-_.~!$&'()*+,;=:[]<>\"".contains(c)
@@ -39,11 +35,7 @@ fn credentials(text: &str) -> Option<String> {
 
 fn parse(text: &str) -> Result<Option<Value>> {
     let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
-    let is_scheme = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-    };
-    let (scheme, rest) = text.split_once(':').filter(|(name, _)| is_scheme(name)).unwrap_or(("", text));
+    let (scheme, rest) = split_scheme(text).unwrap_or(("", text));
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
     let (opaque, authority, path) = match rest.strip_prefix("//") {
         Some(rest) if !(scheme.is_empty() && rest.starts_with('/')) => {
@@ -104,7 +96,7 @@ fn join(_: &mut Runner, arguments: &[Value]) -> Result<Value> {
         }
         for piece in host.split_inclusive(|_| true) {
             let is_plain = piece.starts_with(is_host_character);
-            out.push_str(&if is_plain { piece.to_owned() } else { utf8_percent_encode(piece, URL_QUERY).to_string() });
+            out.push_str(&if is_plain { piece.to_owned() } else { utf8_percent_encode(piece, QUERY).to_string() });
         }
         out.extend((!host.is_empty() && !path.is_empty() && !path.starts_with('/')).then_some('/'));
         // Otherwise what stands before the colon would read as a scheme.
