@@ -29,6 +29,11 @@ impl Code {
         Self { name, level: Level::Warning, strict_only: false }
     }
 
+    /// kustomize loses or garbles what the user wrote. Every build reports it, and `build` refuses to print the result.
+    pub(crate) const fn slip(name: &'static str) -> Self {
+        Self { name, level: Level::Error, strict_only: false }
+    }
+
     /// A warning that only a strict build reports.
     pub(crate) const fn strict(name: &'static str) -> Self {
         Self { name, level: Level::Warning, strict_only: true }
@@ -66,20 +71,20 @@ codes! {
     NOT_COMPARED = warning("not-compared");
     KUSTOMIZE_REFUSES = warning("kustomize-refuses");
     KUSTOMIZE_TRUNCATES = warning("kustomize-truncates");
-    IGNORED_CONTENT = warning("ignored-content");
+    IGNORED_CONTENT = slip("ignored-content");
     DEPRECATED_FIELD = warning("deprecated-field");
-    LOST_LIST_ITEM = warning("lost-list-item");
-    IGNORED_PATCH_ITEM = warning("ignored-patch-item");
-    LEAKED_DIRECTIVE = warning("leaked-directive");
-    NULL_BECAME_TEXT = warning("null-became-text");
-    TEXT_CHANGED_TYPE = warning("text-changed-type");
-    SUFFIX_APPLIED_TWICE = warning("suffix-applied-twice");
-    OPENAPI_LEAK = warning("openapi-leak");
-    API_VERSIONS_LEAK = warning("api-versions-leak");
-    LINKED_LABEL = warning("linked-label");
+    LOST_LIST_ITEM = slip("lost-list-item");
+    IGNORED_PATCH_ITEM = slip("ignored-patch-item");
+    LEAKED_DIRECTIVE = slip("leaked-directive");
+    NULL_BECAME_TEXT = slip("null-became-text");
+    TEXT_CHANGED_TYPE = slip("text-changed-type");
+    SUFFIX_APPLIED_TWICE = slip("suffix-applied-twice");
+    OPENAPI_LEAK = slip("openapi-leak");
+    API_VERSIONS_LEAK = slip("api-versions-leak");
+    LINKED_LABEL = slip("linked-label");
     IGNORED_SETTING = warning("ignored-setting");
     PLUGIN_MESSAGE = warning("plugin-message");
-    ENV_LINE_ENDS = warning("env-line-ends");
+    ENV_LINE_ENDS = slip("env-line-ends");
     ENV_VALUE_AS_WRITTEN = strict("env-value-as-written");
     UNMATCHED_PATCH = strict("unmatched-patch");
     UNMATCHED_IMAGE = strict("unmatched-image");
