@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::Report;
+use crate::diagnostic::slips::slip_code;
 use crate::diagnostic::source::Sources;
 use crate::kustomize::Snapshot;
 use crate::options::Options;
@@ -12,7 +13,8 @@ use crate::util::parallel;
 
 /// Renders the kustomization in a folder, as `kustomize build` does.
 ///
-/// With [`Options::strict`], the first warning is returned as the error.
+/// Where kustomize's output would lose or garble what is written, the finding is returned as the error, unless
+/// [`Options::allow`] or a comment accepts it. With [`Options::strict`], so is the first warning.
 ///
 /// ```
 /// let rendered = krender::build("examples/shop/overlays/production", &krender::Options::default())?;
@@ -29,11 +31,18 @@ pub fn build(folder: impl AsRef<Path>, options: &Options) -> Result<Rendered, Re
         let snapshot = Snapshot::of_disk(options.clone(), Arc::default()).map_err(unplaced)?;
         let output = render_one(&snapshot, folder).map_err(|error| snapshot.report(error))?;
         match output.reports.iter().find(|report| snapshot.policy.fails_on(report)) {
-            Some(warning) => Err(warning.clone()),
+            Some(finding) => Err(with_way_out(finding.clone())),
             None => Ok(Rendered::from_output(output)),
         }
     };
     parallel::run(options.jobs, job).map_err(|error| unplaced(error.into()))?
+}
+
+fn with_way_out(finding: Report) -> Report {
+    let Some(code) = slip_code(&finding) else { return finding };
+    let note =
+        format!("`{code}` in `Options::allow`, or the comment `# krender: allow {code}`, gives kustomize's bytes");
+    finding.with_note(note)
 }
 
 /// The result of a build.

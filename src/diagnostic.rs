@@ -8,6 +8,7 @@ mod policy;
 pub(crate) mod printable;
 mod report;
 pub(crate) mod secrets;
+pub(crate) mod slips;
 pub(crate) mod source;
 pub(crate) mod suggest;
 

@@ -12,6 +12,7 @@ pub(crate) mod patch;
 pub(crate) mod resource;
 pub(crate) mod schema;
 pub(crate) mod set;
+pub(crate) mod slip;
 mod snapshot;
 pub(crate) mod steps;
 

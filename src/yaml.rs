@@ -6,6 +6,7 @@
 pub(crate) mod de;
 pub(crate) mod emit;
 pub(crate) mod json;
+pub(crate) mod leaves;
 mod map;
 mod node;
 pub(crate) mod order;

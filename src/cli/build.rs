@@ -98,7 +98,11 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     let format = if format == Format::Json { project::Format::Json } else { project::Format::Yaml };
     let renderer = Renderer::new(snapshot, &[Target::typed(dir)])?;
     let mut output = renderer.output(0)?;
-    terminal::print_findings(std::mem::take(&mut output.reports), &snapshot.policy)?;
+    let refusal = snapshot.policy.refusal(&output.reports);
+    terminal::print_reports(&fold::fold(std::mem::take(&mut output.reports)));
+    if let Some(refusal) = refusal {
+        return Err(refusal);
+    }
     let lines = if format == project::Format::Json { output.json_lines()? } else { Vec::new() };
     let stream = output.stream().filter(|_| format == project::Format::Yaml).chain(lines.iter().map(String::as_str));
     match destination {

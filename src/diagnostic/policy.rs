@@ -29,7 +29,7 @@ impl Policy {
 
     /// For a command that reports only what kept it from looking.
     pub(crate) fn without_findings(is_strict: bool) -> Self {
-        Policy { is_strict, ..Policy::default() }
+        Policy { is_strict, ..Policy::default() }.warning_of_slips()
     }
 
     /// For a build whose findings nobody reads.

@@ -4,11 +4,13 @@
 //! therefore changes them all, selectors included. Such scalars carry one `link` number here.
 
 use crate::diagnostic::{Diagnostic, Result, code};
+use crate::kustomize::slip::{Evidence, Slip, is_selector};
 use crate::yaml::{Key, Node, Style, Value};
 
 #[derive(Default)]
 pub(crate) struct FieldEditor {
     pub(crate) findings: Vec<Diagnostic>,
+    pub(crate) slips: Vec<Slip>,
     relinked: Vec<Node>,
 }
 
@@ -55,15 +57,25 @@ impl FieldEditor {
         written.reverse();
         written.sort_by_key(|node| node.link);
         written.dedup_by_key(|node| node.link);
+        let (mut dragged, mut meant_links) = (Vec::new(), Vec::new());
         let mut relink = |node: &Node, in_selector: bool| {
             let new = &written[written.binary_search_by_key(&node.link, |node| node.link).ok()?];
             if in_selector && new.text() != node.text() {
-                self.findings.push(linked_label(new, node));
+                dragged.push((new, linked_label(new, node)));
+            } else if in_selector && new.span == node.span {
+                meant_links.push(new.link);
             }
             (new.text() != node.text() || new.tag != node.tag).then(|| new.clone())
         };
         if let Some(settled) = replace_linked(root, false, &mut relink) {
             *root = settled;
+        }
+        // Whoever writes to one selector means the selectors to change.
+        meant_links.sort_unstable();
+        for (new, finding) in dragged {
+            if meant_links.binary_search(&new.link).is_err() {
+                self.slips.push(Slip::Shown(finding, Evidence::InSelector(new.clone())));
+            }
         }
     }
 }
@@ -92,8 +104,7 @@ fn replace_linked(
         }
         Value::Map(map) => {
             for (index, entry) in map.entries().iter().enumerate() {
-                if let Some(value) =
-                    replace_linked(&entry.value, in_selector || entry.key.text.ends_with("elector"), replace)
+                if let Some(value) = replace_linked(&entry.value, in_selector || is_selector(&entry.key.text), replace)
                 {
                     *changed.get_or_insert_with(|| node.clone()).as_map_mut()?.value_mut(index) = value;
                 }

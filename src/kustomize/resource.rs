@@ -20,6 +20,7 @@ pub(crate) use trail::{Step, Trail, Version};
 use crate::diagnostic::Result;
 use crate::diagnostic::source::Span;
 use crate::kustomize::schema::Schema;
+use crate::kustomize::slip::Slip;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
@@ -73,6 +74,8 @@ pub(crate) struct Resource {
     /// The vars that take their value from this resource.
     pub(crate) vars: Vec<SmolStr>,
     pub(crate) trail: Trail,
+    /// Those that the root has yet to judge.
+    pub(crate) slips: Vec<Slip>,
     links: u16,
 }
 
@@ -85,6 +88,7 @@ impl Resource {
             books: Bookkeeping::default(),
             vars: Vec::new(),
             trail: Trail::default(),
+            slips: Vec::new(),
             links: 0,
         };
         resource.absorb_bookkeeping();

@@ -161,6 +161,7 @@ impl Set {
             let before = index.snapshot(resource);
             edit(resource, &mut editor)?;
             editor.settle(&mut resource.node);
+            resource.slips.append(&mut editor.slips);
             let renamed = resource.refresh_id(schema);
             let relabelled = before.is_outdated(resource);
             if resource.node.is_null_or_empty() {
@@ -206,7 +207,10 @@ impl Set {
             let mut edited: Vec<_> = resources.iter_mut().zip(trees).zip(outcomes).collect();
             parallel::map_mut(&mut edited, many, |((resource, tree), outcome)| {
                 resource.node = std::mem::take(tree);
-                outcome.iter_mut().for_each(|editor| editor.settle(&mut resource.node));
+                if let Ok(editor) = outcome {
+                    editor.settle(&mut resource.node);
+                    resource.slips.append(&mut editor.slips);
+                }
                 resource.refresh_id(&schema);
             });
             for ((resource, _), outcome) in edited {

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Format, Output, Renderer, Target, ledger};
 use crate::apps::{AppId, Expansion};
-use crate::diagnostic::{Diagnostic, Policy, Report, Result};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::CLUSTER;
 use crate::system::files::View;
@@ -51,8 +51,8 @@ pub(crate) fn write_all(
     let write = |index: usize, output: Result<Output>, findings: &mut Vec<Report>| {
         let mut output = output?;
         *findings = std::mem::take(&mut output.reports);
-        if findings.iter().any(|finding| snapshot.policy.fails_on(finding)) {
-            return Err(Policy::strict_failure("the warnings above"));
+        if let Some(refusal) = snapshot.policy.refusal(findings) {
+            return Err(refusal);
         }
         write_one(&folders, &places[index].join(FILE_NAME), &output)
     };

@@ -107,11 +107,13 @@ fn parse_piece(source: &Source, range: Range<usize>) -> Result<Stream> {
     while after != After::Nothing {
         let start = parser.span();
         let next = if after == After::Document { parser.document().ok() } else { None };
-        let Some((document, following)) = next.filter(|(next, _)| next.is_null() || next.get("kind").is_some()) else {
+        let Some((document, following)) =
+            next.filter(|(next, _)| next.is_null_or_empty() || next.get("kind").is_some())
+        else {
             piece.findings.push(ignored_content(start));
             break;
         };
-        if !document.is_null() {
+        if !document.is_null_or_empty() {
             let finding = truncated("drops a document that follows `...`").at(document.span);
             piece.findings.push(finding.hint("put a `---` line before it"));
             piece.documents.push(document);
@@ -129,11 +131,19 @@ pub(crate) fn parse_config(source: &Source, findings: &mut Vec<Diagnostic>) -> R
     let (node, mut after) = parser.document()?;
     findings.append(&mut parser.findings);
     let rest = parser.span();
+    let adds_nothing = |next: &Node| next.is_null_or_empty() || next.same_content(&node);
+    let mut ignored = Span::NONE;
     while after == After::Document {
-        after = parser.document().ok().filter(|(next, _)| next.is_null()).map_or(After::Stray, |(_, after)| after);
+        after = match parser.document() {
+            Ok((next, after)) if adds_nothing(&next) => after,
+            next => {
+                ignored = next.map_or(Span::NONE, |(next, _)| next.span);
+                After::Stray
+            }
+        };
     }
     if after == After::Stray {
-        findings.push(ignored_content(rest));
+        findings.push(ignored_content(rest).related(ignored, "this is never read"));
     }
     Ok(node)
 }

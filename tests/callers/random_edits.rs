@@ -13,6 +13,9 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::sandbox::{KRENDER, Sandbox, config_map, succeed, text};
 
+/// The flag under which `build` gives kustomize's bytes, whatever they lose.
+const ALLOW_SLIPS: &str = include_str!("../../testdata/allow-slips").trim_ascii_end();
+
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 const VALUES: [&str; 12] =
     ["v", "1.10", "yes", "a: b", "#x", "null", "0755", "it's", "a,b", "*x", "é {z}", "two\nlines"];
@@ -68,7 +71,8 @@ fn edit_at_random(tree: &Path, cases: u64) {
             let output = run(program, &words);
             let edited = fs::read_to_string(file).unwrap();
             let outcome = output.status.success().then(|| {
-                let build = run(KRENDER, &["build", "--offline", "--load-restrictor=LoadRestrictionsNone"]);
+                let build =
+                    run(KRENDER, &["build", ALLOW_SLIPS, "--offline", "--load-restrictor=LoadRestrictionsNone"]);
                 // An edit that changes nothing makes kustomize write the file in its own form.
                 run("kustomize", &["edit", "remove", "label", "-i", "absent"]);
                 (meaning(&fs::read_to_string(file).unwrap()), text(&build.stdout))

@@ -122,8 +122,14 @@ fn a_charts_api_versions_reach_other_charts_as_in_kustomize() {
         ));
         let given = Vec::from_iter(versions("flag", given).iter().map(|it| format!("--helm-api-versions={it}")));
         let flags = Vec::from_iter(given.iter().map(String::as_str).chain(["--enable-helm"]));
-        assert_has(&sandbox.same(&flags), &["xflag/v2"]);
-        assert_eq!(sandbox.warnings(&flags).contains("warning[api-versions-leak]"), leaks, "{counts:?}");
+        let allowed = sandbox.build(&[&flags[..], &["--allow=api-versions-leak"]].concat());
+        assert_eq!(allowed.as_bytes(), sandbox.kustomize(&flags).stdout, "{counts:?}");
+        assert_has(&allowed, &["xflag/v2"]);
+        if leaks {
+            assert_has(&sandbox.error(&flags), &["error[api-versions-leak]"]);
+        } else {
+            sandbox.same(&flags);
+        }
     }
 }
 

@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use crate::support::{folders, krender, repository};
+use crate::support::{ALLOW_SLIPS, folders, krender, repository};
 
 #[test]
 fn every_case_gives_its_recorded_result() {
     for suite in ["testdata/cases", "testdata/beyond"] {
         folders(suite).par_iter().for_each(|case| {
             let folder = repository(suite).join(case);
-            let run = krender(&folder, &["build"]);
+            let run = krender(&folder, &["build", ALLOW_SLIPS]);
             if folder.join("refused").exists() {
                 return run.fails_with(&["error"]);
             }
@@ -24,7 +24,10 @@ fn messages(suite: &str, refused: bool) -> String {
     let cases =
         folders(suite).into_par_iter().filter(|case| repository(suite).join(case).join("refused").exists() == refused);
     let said = cases.map(|case| (krender(repository(suite).join(&case), &["build", "--strict", others]).stderr, case));
-    let without_summary = |stderr: &str| stderr.split("error: `--strict` fails").next().unwrap().to_owned();
+    let without_summary = |stderr: &str| {
+        let summaries = ["error: `--strict` fails", "error: kustomize would lose", "error: the build fails on"];
+        stderr[..summaries.iter().find_map(|summary| stderr.find(summary)).unwrap_or(stderr.len())].to_owned()
+    };
     said.filter(|(stderr, _)| !stderr.is_empty())
         .map(|(stderr, case)| format!("## {case}\n{}\n", without_summary(&stderr)))
         .collect()
@@ -57,8 +60,10 @@ fn the_examples_are_silent_under_strict() {
 fn every_code_that_the_cases_show_is_documented() {
     let docs = std::fs::read_to_string(repository("docs/findings.md")).unwrap();
     let said = messages("testdata/cases", false) + &messages("testdata/beyond", false);
-    let codes: Vec<&str> =
-        said.lines().filter_map(|line| Some(line.strip_prefix("warning[")?.split_once(']')?.0)).collect();
+    let codes: Vec<&str> = said
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("warning[").or(line.strip_prefix("error["))?.split_once(']')?.0))
+        .collect();
     assert!(codes.len() > 30);
     for code in codes {
         assert!(docs.contains(&format!("`{code}`")), "{code}");

@@ -15,5 +15,6 @@ mod many_roots;
 #[path = "../random_tree/mod.rs"]
 mod random_tree;
 mod review;
+mod slips;
 mod support;
 mod validation;

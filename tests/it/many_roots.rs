@@ -5,7 +5,7 @@ use std::fs;
 use rayon::prelude::*;
 
 use crate::random_tree;
-use crate::support::{config_map, folders, krender, repository, tree};
+use crate::support::{ALLOW_SLIPS, config_map, folders, krender, repository, tree};
 
 fn monorepo() -> tempfile::TempDir {
     tree([
@@ -65,7 +65,7 @@ fn many_roots_at_once_give_the_recorded_bytes() {
     let (suite, cases) = (repository("testdata/cases"), folders("testdata/cases"));
     let runs = ["1", "4"].map(|jobs| {
         let out = tempfile::tempdir().unwrap();
-        let flags = ["build", "--jobs", jobs, "--out-dir", out.path().to_str().unwrap()];
+        let flags = ["build", ALLOW_SLIPS, "--jobs", jobs, "--out-dir", out.path().to_str().unwrap()];
         let run = krender(&suite, &flags.into_iter().chain(cases.iter().map(String::as_str)).collect::<Vec<_>>());
         for case in &cases {
             let rendered = fs::read_to_string(out.path().join(case).join("rendered.yaml")).ok();
@@ -81,7 +81,9 @@ fn random_trees_give_the_same_on_one_thread_and_on_many() {
     (0..60).into_par_iter().for_each(|seed| {
         let folder = tempfile::tempdir().unwrap();
         random_tree::write(&random_tree::tree(seed), folder.path());
-        let [one, many] = ["1", "8"].map(|jobs| krender(&folder, &["build", "--jobs", jobs, random_tree::ROOT]));
+        let build =
+            |jobs, flags: &[&str]| krender(&folder, &[&["build", "--jobs", jobs, random_tree::ROOT], flags].concat());
+        let [one, many] = ["1", "8"].map(|jobs| (build(jobs, &[]), build(jobs, &[ALLOW_SLIPS])));
         assert_eq!(one, many, "seed {seed}");
     });
 }

@@ -5,6 +5,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+/// The flag under which `build` gives kustomize's bytes, whatever they lose.
+pub const ALLOW_SLIPS: &str = include_str!("../../testdata/allow-slips").trim_ascii_end();
+
 #[derive(Debug, PartialEq)]
 pub struct Run {
     pub code: Option<i32>,

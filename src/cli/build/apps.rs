@@ -28,7 +28,9 @@ impl Outcome<'_> {
 }
 
 pub(super) fn run(args: Args) -> ! {
-    let (opening, policy) = (Opening::default(), Policy::of_build);
+    let opening = Opening::default();
+    // An app renders as its controller will, and `check` has the error.
+    let policy = |is_strict| Policy::of_build(is_strict).warning_of_slips();
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, policy, is_gate: false };
     in_project(given, 1, |snapshot, project| {

@@ -40,7 +40,9 @@ pub(super) fn run(mut args: Args) -> ! {
     if let Some(dir) = first.pop() {
         let options = args.flags.options();
         terminal::run(options.jobs, 1, |sources| {
-            explain(&args, Snapshot::of_disk(options, sources.clone())?, &|snapshot| render_one(snapshot, &dir))
+            let mut snapshot = Snapshot::of_disk(options, sources.clone())?;
+            snapshot.policy = snapshot.policy.warning_of_slips();
+            explain(&args, snapshot, &|snapshot| render_one(snapshot, &dir))
         })
     }
     // An app may stand where the folder would.

@@ -4,13 +4,13 @@ use super::builtin;
 use super::eval::State;
 use super::steps::Steps;
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::Release;
 use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
-use crate::kustomize::steps::charts;
+use crate::kustomize::steps::charts::{self, Leaks};
 use crate::kustomize::steps::plugin::Plugin;
 use crate::util::lock;
 use crate::util::parallel;
@@ -42,18 +42,21 @@ impl Steps<'_> {
             let mut cx = self.context(&mut state.findings);
             releases.push(Release::from_generator(&builtin::settings_of(config, &mut cx)?, cx.findings)?);
         }
-        if let Some(shared) = self.route.api_versions {
-            lock(shared).settle(&mut releases, &mut state.findings);
-        }
+        let leaks = self.route.api_versions.map(|shared| lock(shared).settle(&mut releases)).unwrap_or_default();
 
-        self.add_charts(state, &releases[..listed], (0..listed).map(|_| self.stamp(CHART_GENERATOR)).collect())?;
+        self.add_charts(
+            state,
+            &releases[..listed],
+            &leaks,
+            (0..listed).map(|_| self.stamp(CHART_GENERATOR)).collect(),
+        )?;
         let stamp = |config| Stamp::of_plugin(config, &self.builder.snapshot.loader.sources);
         let mut reached = listed;
         for batch in configs.chunk_by(|a, b| is_chart(a) && is_chart(b)) {
             let config = &batch[0];
             if is_chart(config) {
                 reached += batch.len();
-                self.add_charts(state, &releases[..reached], batch.iter().map(stamp).collect::<Result<_>>()?)?;
+                self.add_charts(state, &releases[..reached], &leaks, batch.iter().map(stamp).collect::<Result<_>>()?)?;
             } else {
                 self.add_generated(state, stamp(config)?, config.span(), |cx| match is_builtin(config) {
                     true => builtin::generate(config, cx),
@@ -65,11 +68,31 @@ impl Steps<'_> {
     }
 
     /// Renders the last of `releases`, one for each stamp, side by side.
-    fn add_charts(&self, state: &mut State, releases: &[Release], stamps: Vec<Option<Stamp>>) -> Result<()> {
+    fn add_charts(
+        &self,
+        state: &mut State,
+        releases: &[Release],
+        leaks: &Leaks,
+        stamps: Vec<Option<Stamp>>,
+    ) -> Result<()> {
         let places: Vec<usize> = (releases.len() - stamps.len()..releases.len()).collect();
         let render = |&place: &usize| -> Rendered {
             let mut findings = Vec::new();
-            (charts::render(&releases[place], &releases[..place], &mut self.context(&mut findings)), findings)
+            let earlier = &releases[..place];
+            let resources = charts::render(&releases[place], earlier, &mut self.context(&mut findings));
+            if let (Some(leak), Ok(got)) = (leaks.get(&place), &resources)
+                && self.builder.snapshot.policy.wants(code::API_VERSIONS_LEAK)
+            {
+                let aside = |release| charts::render(release, earlier, &mut self.context(&mut Vec::new()));
+                let shows = match (aside(&leak.meant), aside(&releases[place])) {
+                    (Ok(meant), Ok(again)) => charts::leak_shows(&meant, got, &again),
+                    _ => true,
+                };
+                if shows {
+                    findings.push(leak.finding.clone());
+                }
+            }
+            (resources, findings)
         };
         for ((place, stamp), (resources, findings)) in
             places.iter().zip(stamps).zip(parallel::map(&places, true, render))

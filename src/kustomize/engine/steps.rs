@@ -14,6 +14,7 @@ use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::metadata::{self, LABELS};
 use crate::kustomize::resource::{Resource, Step};
 use crate::kustomize::set::Set;
+use crate::kustomize::slip;
 use crate::kustomize::steps::generate::{self, data};
 use crate::kustomize::steps::transform::namespace::Namespace;
 use crate::kustomize::steps::transform::{affix, images, labels, patches, replacement, replicas};
@@ -254,6 +255,10 @@ impl Steps<'_> {
         self.builder.gather(links, &mut gathered, self.route, self.content.file_name)?;
         self.route.adopt_schema(&mut state.set);
         state.findings.append(&mut gathered.findings);
-        Ok(gathered.set.into_resources())
+        let mut configs = gathered.set.into_resources();
+        for config in &mut configs {
+            state.findings.extend(slip::take_standing(config, self.builder.snapshot.sources()));
+        }
+        Ok(configs)
     }
 }

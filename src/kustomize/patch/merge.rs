@@ -5,7 +5,9 @@
 
 mod audit;
 mod declared;
+mod directives;
 mod keyed;
+mod loss;
 mod replaced;
 
 use std::borrow::Cow;
@@ -17,7 +19,8 @@ use crate::kube::lists::Declared;
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::schema::{self, Schema, Shape};
 use crate::yaml::{Entry, Map, Node, Style, Value};
-pub(crate) use audit::{has_directives, leaked_directives};
+pub(crate) use directives::{has_directives, leaked_directives};
+pub(crate) use loss::ListLoss;
 
 const DIRECTIVE: &str = "$patch";
 

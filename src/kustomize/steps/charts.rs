@@ -8,7 +8,7 @@ mod values;
 
 use std::sync::Arc;
 
-pub(crate) use api_versions::SharedApiVersions;
+pub(crate) use api_versions::{Leaks, SharedApiVersions, leak_shows};
 use files::ChartFiles;
 
 use crate::diagnostic::{Diagnostic, Kind, Result};

@@ -5,15 +5,15 @@ pub(crate) mod sort;
 pub(crate) mod vars;
 
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Result, code};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::{Config, FieldSpec};
 use crate::kustomize::file::Kustomization;
-use crate::kustomize::origin;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LOCAL_CONFIG};
 use crate::kustomize::resource::{Resource, Step, check_identity};
 use crate::kustomize::set::Set;
 use crate::kustomize::steps::transform::{hash, labels};
+use crate::kustomize::{origin, slip};
 use crate::options::Reorder;
 use crate::util::parallel;
 use crate::yaml::Node;
@@ -55,8 +55,10 @@ pub(crate) fn finish(
     let unwanted: Vec<&str> =
         optional.into_iter().filter(|(option, _)| !root.wants_metadata(option)).map(|(_, key)| key).collect();
     let many = resources.len() >= parallel::MANY_RESOURCES;
+    let sources = cx.sources();
     for found in parallel::map_mut(&mut resources, many, |resource| {
-        let findings = last_warnings(resource);
+        let mut findings = slip::take_standing(resource, sources);
+        findings.extend(comma_in_name(resource));
         resource.finish_annotations(&unwanted).map(|()| findings)
     }) {
         cx.findings.extend(found?);
@@ -77,25 +79,12 @@ fn drop_local_config(set: &mut Set) -> Result<()> {
     })
 }
 
-fn last_warnings(resource: &Resource) -> Vec<Diagnostic> {
-    let annotations = resource.node.at(&["metadata", ANNOTATIONS]).map_or(&[][..], Node::entries);
-    let nulls =
-        annotations.iter().filter(|entry| entry.value.is_null() && !entry.value.text().is_empty()).map(|null| {
-            let message = format!("the annotation `{}` becomes the text \"{}\"", null.key.text, null.value.text());
-            Diagnostic::finding(code::NULL_BECAME_TEXT, message)
-                .at(null.value.span)
-                .hint("remove it, or put the value in quotes")
-        });
-    // kustomize keeps earlier names in a comma-separated list.
-    let has_comma = resource
-        .books
-        .history
-        .identities()
-        .any(|earlier| earlier.name.contains(',') || earlier.namespace.contains(','));
-    let comma = has_comma.then(|| {
-        refused("a comma in the name of a resource that it renames or patches")
-            .at(resource.span())
-            .hint("remove the comma")
-    });
-    nulls.chain(comma).collect()
+/// kustomize keeps earlier names in a comma-separated list.
+fn comma_in_name(resource: &Resource) -> Option<Diagnostic> {
+    let mut identities = resource.books.history.identities();
+    if !identities.any(|earlier| earlier.name.contains(',') || earlier.namespace.contains(',')) {
+        return None;
+    }
+    let finding = refused("a comma in the name of a resource that it renames or patches");
+    Some(finding.at(resource.span()).hint("remove the comma"))
 }

@@ -36,6 +36,10 @@ pub(crate) fn absorb(set: &mut Set, mut new: Resource, sources: &Sources) -> Res
                 }
             }
             old.node = node;
+            if behavior == Behavior::Replace {
+                old.slips.clear();
+            }
+            old.slips.extend_from_slice(&new.slips);
             old.books.needs_hash &= new.books.needs_hash;
             old.keep_annotations_map()
         }),

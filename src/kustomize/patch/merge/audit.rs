@@ -1,16 +1,15 @@
 //! Noticing when a merge has lost, ignored or reordered something that the user wrote.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
-use smallvec::SmallVec;
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::DIRECTIVE;
+use super::loss::{Groups, ListLoss, Scrutiny, is_within, same_item, took_effect};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
-use crate::yaml::{Key, Node, Value};
-
-/// Items by the value of their first key.
-type Groups<'a> = HashMap<&'a str, SmallVec<[&'a Node; 2]>>;
+use crate::kustomize::editor::FieldEditor;
+use crate::kustomize::slip::Slip;
+use crate::yaml::Node;
 
 /// One keyed list before and after a merge.
 pub(super) struct Lists<'a> {
@@ -22,37 +21,60 @@ pub(super) struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    pub(super) fn audit(&self, strict: bool, findings: &mut Vec<Diagnostic>) {
+    /// `list` is the place of the merged list.
+    pub(super) fn audit(&self, list: Span, strict: bool, editor: &mut FieldEditor) {
         let merged = self.by_key(self.merged);
         let (old, changes) = (self.by_key(self.old), self.by_key(self.changes));
-        let deletes = |change: &Node| change.text_at(&[DIRECTIVE]) == "delete";
         let keyless = self.changes.iter().chain(self.old).find(|item| self.key(item).is_empty());
+        let mut expanded = None;
+        let mut is_shadowed = |item: &Node, peers: &[&Node]| {
+            // A container gets the last variable of a name, so an earlier one matters only to a `$(NAME)`.
+            let is_last_kept = |last: &&Node| merged.like(last).iter().any(|it| is_within(last, it, Scrutiny::Deep));
+            self.field == "env"
+                && peers.last().is_some_and(|last| !std::ptr::eq(*last, item) && is_last_kept(last))
+                && !self.key(item).is_empty()
+                && !expanded.get_or_insert_with(|| self.expanded_variables()).contains(self.key(item))
+        };
 
+        // A list's own directive that stays in the result is reported as a `leaked-directive`, with all that it causes.
+        let has_leaked = merged.with_key("").iter().any(|it| it.entries().len() == 1 && it.get(DIRECTIVE).is_some());
+        let mut ignored = Vec::new();
         for change in self.changes.iter().filter(|change| !change.is_null_or_empty()) {
-            let results = self.with_key(&merged, change);
-            let took_effect = match change.text_at(&[DIRECTIVE]) {
-                "delete" => !results.iter().any(|result| self.same_item(change, result)),
-                "replace" => results
-                    .iter()
-                    .any(|result| is_within(change, result) && result.entries().len() < change.entries().len()),
-                _ => results.iter().any(|result| is_within(change, result)),
-            };
-            if !took_effect {
-                findings.push(self.ignored(change, self.with_key(&old, change).first().copied(), keyless));
+            let (results, peers) = (merged.like(change), changes.like(change));
+            if !has_leaked
+                && !took_effect(self.keys, change, results, self.scrutiny(peers))
+                && !is_shadowed(change, peers)
+            {
+                ignored.push((change.clone(), self.ignored(change, old.like(change).first().copied(), keyless)));
             }
         }
+        let mut lost = Vec::new();
         for item in self.old.iter().filter(|item| !item.is_null_or_empty()) {
-            let (results, changes) = (self.with_key(&merged, item), self.with_key(&changes, item));
-            let survives = match changes.is_empty() {
-                true => results.iter().any(|result| is_within(item, result)),
-                false => results.iter().any(|result| self.same_item(item, result)),
+            let (results, changes, peers) = (merged.like(item), changes.like(item), old.like(item));
+            let survives = if changes.is_empty() {
+                results.iter().any(|result| is_within(item, result, self.scrutiny(peers)))
+            } else {
+                results.iter().any(|result| same_item(self.keys, item, result))
             };
-            if !survives && !changes.iter().any(|change| deletes(change) && self.same_item(change, item)) {
-                findings.push(self.lost(item, results.first().copied(), keyless));
+            let deletes =
+                |change: &&Node| change.text_at(&[DIRECTIVE]) == "delete" && same_item(self.keys, change, item);
+            if !survives && !changes.iter().any(deletes) && !is_shadowed(item, peers) {
+                lost.push((item.clone(), self.lost(item, results.first().copied(), keyless)));
             }
+        }
+        if !lost.is_empty() || !ignored.is_empty() {
+            let (keys, merged) = (self.keys.to_vec(), self.merged.to_vec());
+            editor.slips.push(Slip::InList(ListLoss {
+                list,
+                keys,
+                merged,
+                lost,
+                ignored,
+                has_keyless: keyless.is_some(),
+            }));
         }
         if strict && !self.changes.is_empty() {
-            findings.extend(self.reordering());
+            editor.findings.extend(self.reordering());
         }
     }
 
@@ -61,21 +83,16 @@ impl<'a> Lists<'a> {
     }
 
     fn by_key(&self, items: &'a [Node]) -> Groups<'a> {
-        let mut groups = Groups::with_capacity(items.len());
-        items.iter().for_each(|item| groups.entry(self.key(item)).or_default().push(item));
-        groups
+        Groups::new(&self.keys[0], items)
     }
 
-    fn with_key<'g>(&self, groups: &'g Groups<'a>, item: &Node) -> &'g [&'a Node] {
-        groups.get(self.key(item)).map_or(&[], SmallVec::as_slice)
+    /// An item that alone has its one key is certainly merged, and its collections then get audits of their own.
+    fn scrutiny(&self, peers: &[&Node]) -> Scrutiny {
+        if peers.len() > 1 || self.keys.len() > 1 { Scrutiny::Deep } else { Scrutiny::Shallow }
     }
 
-    /// Whether Kubernetes would take two items for the same one.
-    fn same_item(&self, a: &Node, b: &Node) -> bool {
-        let value = |item, key: &str| {
-            Some(Node::text_at(item, &[key])).filter(|value| !(key == "protocol" && *value == "TCP")).unwrap_or("")
-        };
-        self.keys.iter().all(|key| value(a, key) == value(b, key))
+    fn expanded_variables(&self) -> HashSet<&'a str> {
+        self.merged.iter().flat_map(variables_in).collect()
     }
 
     fn ignored(&self, change: &Node, rival: Option<&Node>, keyless: Option<&Node>) -> Diagnostic {
@@ -114,7 +131,7 @@ impl<'a> Lists<'a> {
         let positions: HashMap<&str, usize> =
             self.merged.iter().enumerate().map(|(position, item)| (self.key(item), position)).collect();
         let changes = self.by_key(self.changes);
-        let span_in_patch = |name: &str| changes.get(name).map(|items| items[0].span);
+        let span_in_patch = |name: &str| changes.with_key(name).first().map(|item| item.span);
         match self.field {
             "initContainers" => {
                 let kept: Vec<&str> =
@@ -122,7 +139,7 @@ impl<'a> Lists<'a> {
                 // A patch that lists both has chosen their order.
                 let pair = kept
                     .windows(2)
-                    .find(|pair| positions[pair[0]] > positions[pair[1]] && !changes.contains_key(pair[0]))?;
+                    .find(|pair| positions[pair[0]] > positions[pair[1]] && changes.with_key(pair[0]).is_empty())?;
                 let message = format!("this patch makes the init container `{}` run before `{}`", pair[1], pair[0]);
                 let finding = Diagnostic::finding(code::REORDERED_INIT_CONTAINERS, message).at(span_in_patch(pair[1])?);
                 Some(
@@ -133,10 +150,8 @@ impl<'a> Lists<'a> {
                 )
             }
             "env" => self.merged.iter().enumerate().find_map(|(position, item)| {
-                let mut names =
-                    item.text_at(&["value"]).split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-                let needed = names.find(|name| {
-                    positions.get(name).is_some_and(|&other| other > position) && !changes.contains_key(name)
+                let needed = variables_in(item).find(|name| {
+                    positions.get(name).is_some_and(|&other| other > position) && changes.with_key(name).is_empty()
                 })?;
                 let message =
                     format!("this patch puts `{}` before `{needed}`, so `$({needed})` is not expanded", self.key(item));
@@ -152,57 +167,7 @@ impl<'a> Lists<'a> {
     }
 }
 
-/// Whether the result has each scalar that an item sets directly. Nested collections get audits of their own.
-fn is_within(item: &Node, result: &Node) -> bool {
-    let mut set = item.entries().iter().filter(|entry| !entry.value.is_null() && !entry.key.text.starts_with('$'));
-    set.all(|entry| match result.get(&entry.key.text) {
-        Some(found) => found.text() == entry.value.text(),
-        None => {
-            entry.value.get(DIRECTIVE).is_some() || entry.value.items().iter().any(|item| item.get(DIRECTIVE).is_some())
-        }
-    })
-}
-
-fn is_directive(key: &str) -> bool {
-    matches!(key, DIRECTIVE | "$retainKeys")
-        || key.starts_with("$setElementOrder/")
-        || key.starts_with("$deleteFromPrimitiveList/")
-}
-
-fn directives<'a>(node: &'a Node, found: &mut Vec<&'a Key>) {
-    match &node.value {
-        Value::Scalar(_) => {}
-        Value::List(items) => items.iter().for_each(|item| directives(item, found)),
-        Value::Map(map) => {
-            for entry in map.entries() {
-                found.extend(is_directive(&entry.key.text).then_some(&entry.key));
-                directives(&entry.value, found);
-            }
-        }
-    }
-}
-
-pub(crate) fn has_directives(patch: &Node) -> bool {
-    let mut found = Vec::new();
-    directives(patch, &mut found);
-    !found.is_empty()
-}
-
-/// The patch's directives that are in the result as if they were fields.
-pub(crate) fn leaked_directives(patch: &Node, result: &Node) -> Vec<Diagnostic> {
-    let (mut written, mut kept) = (Vec::new(), Vec::new());
-    directives(patch, &mut written);
-    directives(result, &mut kept);
-    let written: HashSet<Span> = written.iter().map(|key| key.span).collect();
-    let finding = |key: &Key| {
-        let finding = Diagnostic::finding(
-            code::LEAKED_DIRECTIVE,
-            format_args!("`{}` is not applied, and ends up in the output", key.text),
-        );
-        finding.at(key.span).hint(match key.text.as_str() {
-            DIRECTIVE => "kustomize follows it only in maps, and in lists that it can merge: use a JSON patch here",
-            _ => "kustomize knows only `$patch`: set unwanted fields to `null`, or use a JSON patch",
-        })
-    };
-    kept.into_iter().filter(|key| written.contains(&key.span)).map(finding).collect()
+/// The names that the value of an item of `env` refers to.
+fn variables_in(item: &Node) -> impl Iterator<Item = &str> {
+    item.text_at(&["value"]).split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0))
 }

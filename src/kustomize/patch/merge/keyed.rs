@@ -63,7 +63,7 @@ impl Merger<'_> {
             changes: &changes,
             merged: &items,
         };
-        lists.audit(self.strict, &mut self.editor.findings);
+        lists.audit(either.span, self.strict, self.editor);
         Ok(Some(Node::list(items, either.span)))
     }
 

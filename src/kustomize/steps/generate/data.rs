@@ -9,6 +9,7 @@ use crate::fetch::is_http;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::{DataGenerator, GeneratorOptions};
 use crate::kustomize::resource::{Behavior, Resource};
+use crate::kustomize::slip::Slip;
 use crate::util::limits;
 use crate::yaml::de::{Pairs, Text};
 use crate::yaml::{Key, Map, Node, Style, Tag, too_much_expansion};
@@ -38,7 +39,8 @@ pub(crate) fn generate(
         return Err(Diagnostic::error("this generator has no `name`").at(span).hint("add one"));
     }
     let (mut data, mut binary_data) = (Map::default(), Map::default());
-    for Pair { key, value } in pairs(kind, entry, cx)? {
+    let mut slips = Vec::new();
+    for Pair { key, value } in pairs(kind, entry, &mut slips, cx)? {
         if let Some(first) = data.entry(&key).or(binary_data.entry(&key)) {
             let error = Diagnostic::error(format_args!("`{}` gets the key `{key}` twice", entry.name)).at(key.span);
             return Err(error
@@ -74,6 +76,7 @@ pub(crate) fn generate(
         ("immutable", word("true").filter(|_| own.immutable || shared.immutable)),
     ];
     let mut resource = Resource::new(object(fields, span));
+    resource.slips = slips;
     resource.books.needs_hash |= !(own.disable_name_suffix_hash || shared.disable_name_suffix_hash);
     resource.books.behavior = Some(behavior(&entry.behavior, cx));
     Ok(resource)
@@ -107,11 +110,11 @@ fn combined(shared: &Pairs, own: &Pairs, span: Span) -> Option<Node> {
     (!map.is_empty()).then(|| Node::map(map, span))
 }
 
-fn pairs(kind: Kind, entry: &DataGenerator, cx: &mut Context) -> Result<Vec<Pair>> {
+fn pairs(kind: Kind, entry: &DataGenerator, slips: &mut Vec<Slip>, cx: &mut Context) -> Result<Vec<Pair>> {
     let mut pairs = Vec::new();
     for path in &entry.envs {
         refuse_misplaced_literal(kind, path, path, cx)?;
-        pairs.extend(env_file::read(path, kind == Kind::Secret, cx)?);
+        pairs.extend(env_file::read(path, kind == Kind::Secret, slips, cx)?);
     }
     for literal in &entry.literals {
         let malformed =

@@ -4,18 +4,19 @@ use super::data::Pair;
 use crate::diagnostic::source::{self, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
+use crate::kustomize::slip::{Evidence, Slip};
 use crate::yaml::de::Text;
 use crate::yaml::{self, typed::refused};
 
 /// kustomize stops reading at the first line this long.
 const LONGEST_LINE_IN_KUSTOMIZE: usize = 64 << 10;
 
-pub(super) fn read(entry: &Text, is_secret: bool, cx: &mut Context) -> Result<Vec<Pair>> {
+pub(super) fn read(entry: &Text, is_secret: bool, slips: &mut Vec<Slip>, cx: &mut Context) -> Result<Vec<Pair>> {
     let (path, bytes) = cx.loader.bytes(cx.folder, entry)?;
     let (text, encoding, malformed) = source::decode(bytes);
     // The registered copy only places messages: values keep a lone CR, which would end a line there.
     let name = if is_secret { SourceName::SecretFile(path) } else { SourceName::File(path) };
-    let source = cx.sources().add(name, text.replace(['\r', '\u{85}'], ""))?;
+    let source = cx.sources().add(name, text.replace("\r\n", "\n").replace(['\r', '\u{85}'], " "))?;
     if malformed {
         let error = Diagnostic::error(format_args!("this env file is not valid {}", encoding.name()));
         return Err(error.at(source.span(source.text.find('\u{fffd}').unwrap_or(0))).hint("save it as UTF-8"));
@@ -32,6 +33,9 @@ pub(super) fn read(entry: &Text, is_secret: bool, cx: &mut Context) -> Result<Ve
             cx.findings.push(finding.at(span).hint("put the value in a file of its own, under `files`"));
         }
         let line = line.strip_suffix('\r').unwrap_or(line).trim_start();
+        if let Some(finding) = bare_return(line) {
+            slips.push(Slip::Shown(finding.at(span).related(entry.span, "listed here"), Evidence::Resource));
+        }
         let (key, value) = line.split_once('=').unwrap_or((line, ""));
         if !key.is_empty() && !key.starts_with('#') {
             // A further line of a pasted key or certificate reads as a key with no value, or with base64's padding.
@@ -46,15 +50,20 @@ pub(super) fn read(entry: &Text, is_secret: bool, cx: &mut Context) -> Result<Ve
     Ok(pairs)
 }
 
+fn bare_return(line: &str) -> Option<Diagnostic> {
+    let (first, rest) = line.split_once('\r')?;
+    let is_comment = first.starts_with('#');
+    let says_nothing = |part: &str| part.trim().is_empty() || part.trim_start().starts_with('#');
+    if is_comment && rest.split('\r').all(says_nothing) {
+        return None;
+    }
+    let joined = if is_comment { "comment" } else { "value" };
+    let message = format!("a bare CR does not end a line here, so what follows it joins this {joined}");
+    Some(Diagnostic::finding(code::ENV_LINE_ENDS, message).hint("save the file with LF or CRLF line ends"))
+}
+
 /// What a shell or a dotenv library would not take as part of the value.
 fn surprise(value: &str) -> Option<Diagnostic> {
-    if value.contains('\r') {
-        let finding = Diagnostic::finding(
-            code::ENV_LINE_ENDS,
-            "a bare CR does not end a line here, so what follows it joins this value",
-        );
-        return Some(finding.hint("save the file with LF or CRLF line ends"));
-    }
     let is_quoted =
         ['"', '\''].into_iter().any(|quote| value.strip_prefix(quote).is_some_and(|rest| rest.ends_with(quote)));
     let extras = [

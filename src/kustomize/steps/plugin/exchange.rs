@@ -80,6 +80,7 @@ pub(super) fn take_back(set: &mut Set, printed: Vec<Resource>) -> Result<()> {
             let renamed = old.get(placed.len()).filter(|old| is_same_length && old.id().kind == resource.id().kind);
             if let Some(before) = place.map(|place| &old[place]).or(renamed) {
                 resource.trail.clone_from(&before.trail);
+                resource.slips.clone_from(&before.slips);
             }
             placed.push((place.unwrap_or(usize::MAX), resource));
         }

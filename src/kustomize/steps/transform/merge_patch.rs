@@ -10,7 +10,9 @@ use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LABELS};
 use crate::kustomize::resource::{INTERNAL_PREFIX, Id, Resource};
 use crate::kustomize::schema::Schema;
 use crate::kustomize::set::{Set, Slot};
-use crate::yaml::Node;
+use crate::kustomize::slip::{Evidence, Slip};
+use crate::yaml::leaves::leaves;
+use crate::yaml::{Entry, Node};
 
 pub(super) struct MergePatch {
     node: Node,
@@ -18,6 +20,8 @@ pub(super) struct MergePatch {
     entry: Span,
     is_selected: bool,
     has_directives: bool,
+    /// The labels and annotations that were null until kustomize copied them as strings.
+    nulls: Vec<(&'static str, Entry)>,
     /// It may remove or replace the annotations as a whole, and in kustomize the bookkeeping goes with them.
     sees_bookkeeping: bool,
 }
@@ -25,27 +29,14 @@ pub(super) struct MergePatch {
 impl MergePatch {
     /// `is_selected` says that the target is chosen for the patch, and not by it. kustomize then copies the patch's
     /// labels and annotations as strings, so that a null in them no longer deletes.
-    pub(super) fn new(
-        patch: &Resource,
-        options: PatchOptions,
-        is_selected: bool,
-        entry: Span,
-        cx: &mut Context,
-    ) -> Result<Self> {
+    pub(super) fn new(patch: &Resource, options: PatchOptions, is_selected: bool, entry: Span) -> Result<Self> {
+        let mut nulls = Vec::new();
         let mut node = patch.exposed();
         let has_options = options.allow_name_change || options.allow_kind_change;
         for (field, is_copied) in [(LABELS, is_selected), (ANNOTATIONS, is_selected || has_options)] {
             if is_copied {
-                let nulls = node
-                    .at(&["metadata", field])
-                    .map_or(&[][..], Node::entries)
-                    .iter()
-                    .filter(|entry| entry.value.is_null());
-                cx.findings.extend(nulls.map(|null| {
-                    let message = format!("this sets `{}` to the text \"{}\", and does not remove it", null.key.text, null.value.text());
-                    let finding = Diagnostic::finding(code::NULL_BECAME_TEXT, message).at(null.value.span);
-                    finding.hint("list the patch under `patches` with no `target` or `options`, or remove the key with a JSON patch")
-                }));
+                let entries = node.at(&["metadata", field]).map_or(&[][..], Node::entries);
+                nulls.extend(entries.iter().filter(|entry| entry.value.is_null()).map(|entry| (field, entry.clone())));
                 metadata::stringify(&mut node, field)?;
             }
         }
@@ -56,7 +47,7 @@ impl MergePatch {
         }
         let has_directives = merge::has_directives(&node);
         let sees_bookkeeping = has_directives || node.at(&["metadata", ANNOTATIONS]).is_some_and(Node::is_null);
-        Ok(MergePatch { node, options, entry, is_selected, has_directives, sees_bookkeeping })
+        Ok(MergePatch { node, options, entry, is_selected, has_directives, nulls, sees_bookkeeping })
     }
 
     pub(super) fn apply(&self, set: &mut Set, slots: &[Slot], cx: &mut Context) -> Result<()> {
@@ -71,34 +62,58 @@ impl MergePatch {
                 resource.expose_bookkeeping();
             }
             let patch = self.for_target(resource);
-            let known = editor.findings.len();
             let merged = Merger { schema: &schema, sources, editor, strict, crds }.merge(&resource.node, &patch);
             let Some(mut merged) = merged.map_err(|error| error.note(format_args!("while patching {resource}")))?
             else {
                 resource.node = Node::default();
                 return Ok(());
             };
-            for finding in &mut editor.findings[known..] {
+            for finding in &mut editor.findings {
                 finding.notes.push(format!("while patching {resource}"));
                 finding.chain.push(self.entry);
             }
             if self.has_directives {
-                editor.findings.extend(merge::leaked_directives(&self.node, &merged));
+                editor.slips.extend(merge::leaked_directives(&self.node, &merged));
             }
+            editor.slips.extend(self.spelt_nulls(resource));
             if !foreign_schema.is_none() {
                 let editor_aside = &mut FieldEditor::default();
                 let usual = Merger { schema: &Schema::default(), sources, editor: editor_aside, strict, crds }
                     .merge(&resource.node, &patch);
                 let is_builtin = Schema::default().of_kind(&resource.id().api_version, &resource.id().kind).is_some();
-                if is_builtin && usual.is_ok_and(|usual| usual.is_some_and(|usual| !usual.same_content(&merged))) {
-                    editor.findings.push(schema_leak(self.entry, foreign_schema, resource));
+                if is_builtin
+                    && let Ok(Some(usual)) = usual
+                    && !usual.same_content(&merged)
+                {
+                    let finding = schema_leak(self.entry, foreign_schema, resource);
+                    editor.slips.push(Slip::Shown(finding, difference(&usual, &merged)));
                 }
+            }
+            for finding in editor.slips.iter_mut().flat_map(Slip::findings_mut) {
+                // The entry is also a place for a comment that allows the slip, where the others take none.
+                *finding = finding.clone().related(self.entry, format_args!("while patching {resource}"));
             }
             self.restore_id(&mut merged, resource, editor);
             resource.node = merged;
             resource.absorb_bookkeeping();
             resource.keep_annotations_map()
         })
+    }
+
+    /// A key with no value at all may be meant as an empty string, unless the target has that key to remove.
+    fn spelt_nulls(&self, target: &Resource) -> Vec<Slip> {
+        let mut slips = Vec::new();
+        for (field, Entry { key, value }) in &self.nulls {
+            if value.text().is_empty() && metadata::get(&target.node, field, &key.text).is_none_or(str::is_empty) {
+                continue;
+            }
+            let message = format!("this sets `{}` to the text \"{}\", and does not remove it", key.text, value.text());
+            let finding = Diagnostic::finding(code::NULL_BECAME_TEXT, message).at(value.span).hint(
+                "list the patch under `patches` with no `target` or `options`, or remove the key with a JSON patch",
+            );
+            slips.push(Slip::Shown(finding, Evidence::Scalar(value.clone())));
+        }
+        slips
     }
 
     /// A selected target lends the patch its `apiVersion`. The patch's `kind` stays, and may choose the schema.
@@ -145,6 +160,11 @@ impl MergePatch {
             merged.ensure_map("metadata").and_then(|metadata| metadata.remove("namespace"));
         }
     }
+}
+
+fn difference(meant: &Node, got: &Node) -> Evidence {
+    let (meant, got) = (leaves(meant), leaves(got));
+    Evidence::Fields { missing: &meant - &got, extra: &got - &meant }
 }
 
 fn schema_leak(entry: Span, openapi: Span, resource: &Resource) -> Diagnostic {

@@ -40,11 +40,11 @@ pub(crate) fn apply(set: &mut Set, entry: &Patch, span: Span, cx: &mut Context) 
         ([], _) => Ok(()),
         (patches, None) => patches.iter().try_for_each(|patch| {
             let slot = find_target(set, patch, cx)?;
-            MergePatch::new(patch, entry.options, false, span, cx)?.apply(set, &[slot], cx)
+            MergePatch::new(patch, entry.options, false, span)?.apply(set, &[slot], cx)
         }),
         ([patch], Some(target)) => {
             let slots = select(set, target, cx)?;
-            MergePatch::new(patch, entry.options, true, span, cx)?.apply(set, &slots, cx)?;
+            MergePatch::new(patch, entry.options, true, span)?.apply(set, &slots, cx)?;
             set.check_unique()
         }
         ([_, second, ..], Some(target)) => {
@@ -63,7 +63,7 @@ pub(crate) fn apply_strategic(set: &mut Set, entries: &[Text], span: Span, cx: &
         let file = if is_inline(entry) { cx.loader.inline(entry, entry.span)? } else { cx.yaml(entry)? };
         for patch in file.resources(cx.findings).map_err(|error| error.during(entry.span, "read as a patch"))? {
             let slot = find_target(set, patch, cx)?;
-            MergePatch::new(patch, PatchOptions::default(), true, entry.span, cx)?.apply(set, &[slot], cx)?;
+            MergePatch::new(patch, PatchOptions::default(), true, entry.span)?.apply(set, &[slot], cx)?;
             set.check_unique()?;
             cx.trace(set, || Step::Transformer("PatchStrategicMergeTransformer".into()), entry.span);
             is_empty = false;

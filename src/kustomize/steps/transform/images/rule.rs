@@ -9,6 +9,7 @@ use regex::Regex;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::Image;
+use crate::kustomize::slip::{Evidence, Slip};
 use crate::util::pattern;
 use crate::yaml::Node;
 use crate::yaml::de::Spanned;
@@ -94,12 +95,14 @@ impl Rule<'_> {
         } else if entry.tag_suffix.is_empty() {
             (tag.to_owned(), digest)
         } else {
+            let suffixed = format!("{tag}{}", entry.tag_suffix);
             if image.span == entry.span {
                 let finding =
                     Diagnostic::finding(code::SUFFIX_APPLIED_TWICE, "kustomize appends this `tagSuffix` twice");
-                editor.findings.push(finding.at(entry.tag_suffix.span).hint("write the whole tag as `newTag`"));
+                let finding = finding.at(entry.tag_suffix.span).hint("write the whole tag as `newTag`");
+                editor.slips.push(Slip::Shown(finding, Evidence::ImageTag(suffixed.clone())));
             }
-            (format!("{tag}{}", entry.tag_suffix), "")
+            (suffixed, "")
         };
         let mut text = if entry.new_name.is_empty() { name } else { &entry.new_name }.to_owned();
         for (separator, part) in [(":", tag.as_str()), ("@", digest)].into_iter().filter(|(_, part)| !part.is_empty()) {

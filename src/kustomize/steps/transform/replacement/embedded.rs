@@ -7,6 +7,7 @@ use crate::diagnostic::source::{Source, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::FieldOptions;
+use crate::kustomize::slip::{Evidence, Slip};
 use crate::yaml::path::{self, targets};
 use crate::yaml::{self, Node, json, preserve};
 
@@ -42,15 +43,21 @@ fn rewritten(scalar: &Node, rest: &[String], writer: &Writer) -> Option<String> 
 /// Where the string was reached through `*` or a pattern, kustomize changes a copy and throws it away.
 pub(super) fn discard_write(scalar: &Node, rest: &[String], writer: &mut Writer) -> Result<usize> {
     let creates_in_null = scalar.is_null() && !scalar.text().is_empty() && writer.options.create;
-    let count = if creates_in_null { 1 } else { edit(scalar, rest, writer)?.count };
-    if count > 0 {
+    let (count, is_lost) = if creates_in_null {
+        (1, true)
+    } else {
+        let Edited { tree, source, count, .. } = edit(scalar, rest, writer)?;
+        (count, count > 0 && !yaml::parse_fragment(&source)?.0.same_content(&tree))
+    };
+    if is_lost {
+        let hint = if creates_in_null {
+            "write `{}` in place of the null"
+        } else {
+            "name the string without `*` or patterns, and keep the type of the field inside it"
+        };
         let finding = Diagnostic::finding(code::IGNORED_PATCH_ITEM, "this replacement changes nothing").at(writer.span);
-        writer.editor.findings.push(finding.related(scalar.span, "the path goes on inside this").hint(
-            match creates_in_null {
-                true => "write `{}` in place of the null",
-                false => "name the string without `*` or patterns, and keep the type of the field inside it",
-            },
-        ));
+        let finding = finding.related(scalar.span, "the path goes on inside this").hint(hint);
+        writer.editor.slips.push(Slip::Shown(finding, Evidence::Scalar(scalar.clone())));
     }
     Ok(count)
 }

@@ -6,10 +6,27 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::FieldOptions;
 use crate::kustomize::resource::Resource;
+use crate::kustomize::slip::{Evidence, Slip, is_mistyped};
 use crate::util::limits;
 use crate::yaml::de::Text;
 use crate::yaml::path::{self, targets};
-use crate::yaml::{Node, Style, Tag, Value, scalar, too_deep, too_much_expansion};
+use crate::yaml::{Node, Tag, Value, too_deep, too_much_expansion};
+
+/// Fields that are strings in every built-in kind.
+const TEXT_FIELDS: [&str; 12] = [
+    "name",
+    "namespace",
+    "image",
+    "key",
+    "path",
+    "subPath",
+    "host",
+    "hostname",
+    "secretName",
+    "claimName",
+    "serviceAccountName",
+    "storageClassName",
+];
 
 pub(super) struct FieldPath<'a> {
     text: &'a Text,
@@ -41,7 +58,7 @@ impl<'a> FieldPath<'a> {
             span: self.text.span,
             sources: self.sources,
             editor,
-            wants_text: self.wants_text(),
+            wants_text: self.wants_text(resource, value),
         };
         if !embedded::write(&mut resource.node, &self.parts, &mut writer) {
             let count = targets::visit(&mut resource.node, &self.parts, &mut writer);
@@ -78,14 +95,26 @@ impl<'a> FieldPath<'a> {
         made.map(drop).map_err(|error| error.at(self.text.span))
     }
 
-    /// Whether Kubernetes certainly needs a string at this path.
-    fn wants_text(&self) -> bool {
+    /// Whether the field needs a string. In a custom resource a field's name proves nothing, unless the value is one.
+    fn wants_text(&self, resource: &Resource, value: &Node) -> bool {
         let from_end = |back: usize| self.parts.len().checked_sub(back).map_or("", |index| self.parts[index].as_str());
-        let is_template_annotation = from_end(2) == "annotations" && self.parts.len() > 3;
-        (from_end(1), from_end(3)) == ("value", "env")
-            || matches!(from_end(2), "labels" | "matchLabels" | "nodeSelector" | "args" | "command")
-            || is_template_annotation
-            || (self.parts.len() == 2 && matches!(from_end(2), "data" | "stringData"))
+        if from_end(self.parts.len()) == "metadata" {
+            // The last step of a build makes strings of the annotations.
+            return from_end(2) == "labels" || matches!(from_end(1), "name" | "namespace") && self.parts.len() == 2;
+        }
+        let group = resource.gvk().group;
+        let is_builtin = !group.contains('.') || group.ends_with(".k8s.io");
+        let is_in_map_of_texts = matches!(from_end(2), "labels" | "matchLabels" | "nodeSelector" | "annotations");
+        let is_text_anywhere = is_in_map_of_texts
+            || (from_end(1), from_end(3)) == ("value", "env")
+            || matches!(from_end(2), "args" | "command");
+        if !is_builtin {
+            return is_text_anywhere && value.tag == Tag::Str;
+        }
+        is_text_anywhere
+            || TEXT_FIELDS.contains(&from_end(1))
+            || matches!(from_end(2), "data" | "stringData" | "selector" | "values" | "parameters" | "volumeAttributes")
+            || (from_end(1), from_end(3)) == ("value", "tolerations")
     }
 
     fn not_found(&self, resource: &Resource) -> Diagnostic {
@@ -140,20 +169,14 @@ impl targets::Visitor for Writer<'_> {
             *target = Node { span: self.span, ..self.value.clone() };
             return Ok(());
         }
-        let typed = scalar::resolve(&text).tag();
-        if self.wants_text
-            && (target.tag, target.style) == (Tag::Untyped, Style::Plain)
-            && matches!(typed, Tag::Int | Tag::Float | Tag::Bool)
-        {
-            let finding = Diagnostic::finding(
-                code::TEXT_CHANGED_TYPE,
-                "this field needs a string, and gets a number or a boolean",
-            );
-            let finding =
-                finding.at(self.span).note("a field that a replacement creates takes its type from the bare text");
-            self.editor.findings.push(finding.hint("put the field in the resource with a quoted placeholder"));
-        }
         self.editor.overwrite(target, Node::scalar(text, target.tag, target.style, self.span));
+        if self.wants_text && !self.value.is_null() && is_mistyped(target) {
+            let finding = Diagnostic::finding(code::TEXT_CHANGED_TYPE, "this field needs a string, and its text is read as another type")
+                .at(self.span)
+                .note("a replacement keeps the type of its target, and a field that it creates takes its type from the bare text")
+                .hint("put the field in the resource with a quoted placeholder");
+            self.editor.slips.push(Slip::Shown(finding, Evidence::Mistyped(target.clone())));
+        }
         Ok(())
     }
 
