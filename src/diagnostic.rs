@@ -19,6 +19,7 @@ use std::path::Path;
 pub(crate) use code::Code;
 pub(crate) use policy::Policy;
 pub use report::Report;
+pub(crate) use report::VALUE_LABEL;
 
 use crate::diagnostic::source::{SourcesFull, Span};
 use crate::util::pattern::InvalidPattern;

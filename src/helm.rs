@@ -14,8 +14,9 @@ use std::time::Instant;
 pub(crate) use chart::Chart;
 pub(crate) use places::Written;
 
-use crate::diagnostic::source::{Sources, Span};
+use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Kind, Policy, Result, code};
+use crate::kube::secrets;
 use crate::options::HelmEngine;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
@@ -110,6 +111,7 @@ impl Helm {
 
     /// The documents, with the findings about the chart and its values.
     pub(crate) fn render(&self, request: &Request, caller: &Caller) -> Result<Stream> {
+        learn_credentials(request, caller);
         if self.engine == HelmEngine::Helm {
             return self.with_helm(request, caller);
         }
@@ -167,6 +169,20 @@ impl Helm {
                 .note(&error)
                 .hint("install helm 3 or 4, or name it with `--helm-command`")),
             Err(error) => Err(error.note(lack)),
+        }
+    }
+}
+
+/// Notes the credentials in the user's files of values. Those of the chart's own file are public.
+fn learn_credentials(request: &Request, caller: &Caller) {
+    let own = request.chart.folder().join("values.yaml");
+    for (values, written) in request.values.iter().zip(caller.written) {
+        match written {
+            Written::Tree(_) => {}
+            Written::Text(SourceName::File(file)) if *file == own => {}
+            Written::Text(_) => {
+                secrets::learn_values_file(&String::from_utf8_lossy(&values.content), &caller.sources.secrets);
+            }
         }
     }
 }

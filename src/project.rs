@@ -11,6 +11,7 @@ pub(crate) mod init;
 pub(crate) mod installed;
 mod ledger;
 pub(crate) mod out_dir;
+mod placeholders;
 mod reach;
 mod render;
 mod schemas;

@@ -7,12 +7,14 @@ use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
 use super::secrets::{Finder, MASK, Secrets, source_line};
 use super::{Diagnostic, Level, odd_spaces, printable};
-use crate::diagnostic::source::{Location, SourceName, Sources};
+use crate::diagnostic::source::{Location, Source, SourceName, Sources, Span};
 
 /// Including entries shown at each end of a long chain.
 const CHAIN_ENDS: usize = 4;
 /// Bytes shown on each side of a position in a very long line.
 const LINE_REACH: usize = 200;
+/// The label of the line that sets the value which a template fails on.
+pub(crate) const VALUE_LABEL: &str = "the value is set here";
 
 /// An error or a finding: what is wrong, where, and how to fix it.
 ///
@@ -27,6 +29,8 @@ struct Resolved {
     related: Vec<(Location, String)>,
     chain: Vec<Location>,
     secrets: Arc<Secrets>,
+    /// The fault is in a Secret's value, so the line that sets that value is secret too.
+    is_in_secret: bool,
     /// Masked when it is first asked for, since a later root may bring more secrets to light.
     words: OnceLock<Words>,
 }
@@ -40,6 +44,7 @@ struct Words {
 
 impl Report {
     pub(crate) fn new(mut diagnostic: Diagnostic, sources: &Sources) -> Self {
+        withhold_answers(&mut diagnostic, sources);
         let (place, printed) = (sources.trace(diagnostic.span), sources.locate(diagnostic.span));
         // No file holds a rendered line, so the chart's entry is the place that the user can go to.
         if let Some(&SourceName::Rendered { entry, .. }) = printed.as_ref().map(|place| &place.source.name)
@@ -50,8 +55,16 @@ impl Report {
         diagnostic.notes.extend(place.as_ref().and_then(odd_spaces::note));
         let is_traced = |printed: &Location| place.as_ref().is_some_and(|place| place.file != printed.file);
         let value = place.as_ref().and_then(|place| sources.locate(place.value));
+        let value = value.filter(|value| !matches!(value.source.name, SourceName::Answer(_)));
+        let has_value = value.is_some() || diagnostic.related.iter().any(|(_, label)| label == VALUE_LABEL);
+        let secret = printed.as_ref().filter(|_| has_value).and_then(source_line::secret_part);
+        if let Some(secret) = secret.filter(|_| value.is_some()) {
+            // The chart may never yield this Secret, and a diff still shows the release's values.
+            sources.secrets.add("", &secret.into(), false);
+        }
+        let is_in_secret = secret.is_some();
         let others = diagnostic.related.iter().map(|(span, label)| (sources.trace(*span), label.as_str()));
-        let related = [(printed.filter(is_traced), "it prints this"), (value, "the value is set here")].into_iter();
+        let related = [(printed.filter(is_traced), "it prints this"), (value, VALUE_LABEL)].into_iter();
         let related = related.chain(others).filter_map(|(place, label)| Some((place?, label.to_owned())));
         Self(Box::new(Resolved {
             place,
@@ -59,6 +72,7 @@ impl Report {
             chain: diagnostic.chain.iter().filter_map(|&span| sources.locate(span)).collect(),
             diagnostic,
             secrets: sources.secrets.clone(),
+            is_in_secret,
             words: OnceLock::new(),
         }))
     }
@@ -179,8 +193,14 @@ impl Report {
         if let Some(code) = diagnostic.code {
             title = title.id(code.name);
         }
-        let primary = place.iter().map(|place| snippet(place, AnnotationKind::Primary, &diagnostic.label, &finder));
-        let others = related.iter().map(|(place, label)| snippet(place, AnnotationKind::Context, label, &finder));
+        let primary = place.iter().map(|place| {
+            snippet(place, &source_line::line(place), AnnotationKind::Primary, &diagnostic.label, &finder)
+        });
+        let others = related.iter().map(|(place, label)| {
+            let sets_secret = self.0.is_in_secret && label == VALUE_LABEL;
+            let line = if sets_secret { source_line::line_without_value(place) } else { source_line::line(place) };
+            snippet(place, &line, AnnotationKind::Context, label, &finder)
+        });
         let notes = self.notes().iter().cloned().chain(self.chain_notes());
         let group = annotate_snippets::Group::with_title(title)
             .elements(primary.chain(others))
@@ -200,16 +220,35 @@ impl Report {
     }
 }
 
+/// Takes out all that would quote a server's answer, unless that is a manifest. Any server can be named in a URL.
+fn withhold_answers(diagnostic: &mut Diagnostic, sources: &Sources) {
+    let is_withheld = |place: &Location| {
+        let Source { name, text, .. } = &*place.source;
+        matches!(name, SourceName::Answer(_)) && !(text.contains("apiVersion") && text.contains("kind"))
+    };
+    diagnostic.related.retain(|(span, _)| !sources.locate(*span).is_some_and(|place| is_withheld(&place)));
+    let Some(place) = sources.locate(diagnostic.span).filter(is_withheld) else { return };
+    diagnostic.message = format!("line {} of what `{}` answered cannot be used here", place.line, place.file);
+    diagnostic.notes = vec!["the answer is no manifest, so it is not shown".to_owned()];
+    diagnostic.hints.clear();
+    diagnostic.label.clear();
+    diagnostic.span = if !diagnostic.chain.is_empty() {
+        diagnostic.chain.remove(0)
+    } else {
+        diagnostic.related.pop().map_or(Span::NONE, |(span, _)| span)
+    };
+}
+
 fn snippet<'a>(
     place: &'a Location,
+    line: &str,
     kind: AnnotationKind,
     label: &str,
     finder: &Finder,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-    let line = source_line::line(place);
     // The renderer has pictures for the controls of ASCII only. These stand-ins keep every offset.
     let stand_in = |c: char| if c.len_utf8() == 2 { '¿' } else { '\u{fffd}' };
-    let line = finder.mask_text(&line, MASK);
+    let line = finder.mask_text(line, MASK);
     let line: String =
         line.chars().map(|c| if !c.is_ascii() && printable::is_unsafe(c) { stand_in(c) } else { c }).collect();
     let label = printable::inline(&finder.mask_text(label, MASK)).into_owned();

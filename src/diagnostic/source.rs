@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::secrets::Secrets;
@@ -36,6 +36,8 @@ pub(crate) enum SourceName {
     SecretFile(PathBuf),
     /// Text with no file of its own, such as a program's output.
     Label(String),
+    /// What a server answered for this URL. Unless it is a manifest, no message quotes it.
+    Answer(String),
     /// What helm made of a template, for the chart that is named at `entry`.
     Rendered {
         template: String,
@@ -137,6 +139,8 @@ pub(crate) struct Sources {
     /// The numbers that the tables of a run have taken.
     taken: Arc<AtomicU32>,
     pub(crate) secrets: Arc<Secrets>,
+    /// The bytes that variables have added to the objects of a run, beyond what is ordinary.
+    pub(crate) substituted: Arc<AtomicUsize>,
 }
 
 impl Sources {
@@ -148,7 +152,7 @@ impl Sources {
     /// A table whose texts are found through this one too, and through all beside it.
     pub(crate) fn lasting(&self) -> Self {
         let (lasting, taken, secrets) = (self.lasting.clone(), self.taken.clone(), self.secrets.clone());
-        Sources { texts: lasting.clone(), lasting, taken, secrets }
+        Sources { texts: lasting.clone(), lasting, taken, secrets, substituted: self.substituted.clone() }
     }
 
     /// Registers a text, after turning every line end that YAML knows into `\n`.
@@ -195,7 +199,7 @@ impl Sources {
         let byte = offset - source.line_starts()[line - 1];
         let file = match &source.name {
             SourceName::File(path) | SourceName::SecretFile(path) => display_path(path),
-            SourceName::Label(label) => label.clone(),
+            SourceName::Label(label) | SourceName::Answer(label) => label.clone(),
             SourceName::Rendered { template, .. } => format!("{template} (rendered)"),
             SourceName::Embedded(scalar) => {
                 return Some(trace_into_scalar(self.locate(*scalar)?, source.line(line), line, byte));

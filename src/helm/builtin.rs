@@ -25,7 +25,7 @@ pub(super) use unused::Unused;
 use super::Request;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources};
-use crate::template::{Budget, Bytes, Chance, Error, File, Output, Result, Runner, Script, Templates, Value};
+use crate::template::{Budget, Bytes, Chance, Error, File, Output, Result, Runner, Script, Taint, Templates, Value};
 use crate::yaml::Node;
 use chart::Chart;
 use family::Member;
@@ -68,7 +68,7 @@ pub(super) fn answer(
     let mut given = Vec::new();
     let rendered = read_values(chart, request, &mut given, sources).and_then(|()| {
         let trees = given.iter().map(|given| given.as_ref().map_or(&chart.defaults, |given| &given.tree).clone());
-        render(chart, request, &Vec::from_iter(trees), chance, finds_unused)
+        render(chart, request, &Vec::from_iter(trees), chance, finds_unused, sources)
     });
     Answer { given, rendered }
 }
@@ -86,7 +86,14 @@ fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>,
     Ok(())
 }
 
-fn render(chart: &Chart, request: &Request, files: &[Node], chance: &Chance, finds_unused: bool) -> Result<Rendered> {
+fn render(
+    chart: &Chart,
+    request: &Request,
+    files: &[Node],
+    chance: &Chance,
+    finds_unused: bool,
+    sources: &Sources,
+) -> Result<Rendered> {
     let budget = &Budget::default();
     let release = release_name(request, chance, budget)?;
     let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
@@ -110,6 +117,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], chance: &Chance, fin
     let chance = chance.for_purpose(format!("{}/{release}", request.namespace));
     let mut runner = Runner::new(&LIBRARY, &templates, budget, &chance);
     runner.watch.unseen = suspects.iter().flat_map(unused::Suspect::origins).collect();
+    runner.taint = Taint::of(&given.viewed_as(given.ty).into(), &sources.secrets);
     let mut outputs = Vec::new();
     for page in pages.iter().filter(|page| !page.is_partial()) {
         let output = runner.render(&page.name, &page.enter())?;

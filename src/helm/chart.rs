@@ -21,6 +21,11 @@ pub(crate) enum Chart {
 }
 
 impl Chart {
+    pub(super) fn folder(&self) -> &Path {
+        let (Chart::Folder(folder) | Chart::Contained(folder) | Chart::Files { folder, .. }) = self;
+        folder
+    }
+
     /// The chart in a folder of `view`.
     pub(crate) fn at(view: &View, folder: &Path) -> Result<Self> {
         if !view.is_contained() && view.is_on_disk(folder) {

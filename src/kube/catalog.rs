@@ -162,7 +162,7 @@ impl Catalog {
             let (name, bytes) = match place.to_str().filter(|url| is_http(url)) {
                 Some(url) => match fetcher.file(url) {
                     Err(error) if error.is_absent || fetcher.offline => return Ok(None),
-                    body => (SourceName::Label(url.to_owned()), body?.to_vec()),
+                    body => (SourceName::Answer(url.to_owned()), body?.to_vec()),
                 },
                 None => match view.read(place) {
                     Ok(bytes) => (SourceName::File(view.absolute(place)), bytes),

@@ -31,7 +31,7 @@ pub(crate) fn load(given: &[PathBuf], Access { view, sources, fetcher }: Access)
             continue;
         }
         let (schemas, found) = if is_http(text) {
-            (Vec::new(), vec![parse(SourceName::Label(text.to_owned()), fetcher.file(text)?.to_vec(), sources)])
+            (Vec::new(), vec![parse(SourceName::Answer(text.to_owned()), fetcher.file(text)?.to_vec(), sources)])
         } else {
             let is_schema = |file: &PathBuf| catalog::is_named_as_schema(file) && view.is_file(file);
             let (schemas, others): (Vec<_>, Vec<_>) = files(path, view)?.into_iter().partition(is_schema);

@@ -1,16 +1,20 @@
 //! Where objects keep secret values, and trees without them.
 
+mod releases;
+
 use std::borrow::Cow;
+
+pub(crate) use releases::{learn_chart_values, learn_values_file};
 
 use crate::diagnostic::secrets::{Finder, Secrets, mask_manifests};
 use crate::yaml::{Key, Node, Style, Tag, Value};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-/// Notes the values of an object, if it is a Secret.
+/// Notes the values of an object, if it is a Secret, and its credentials if it defines a release.
 pub(crate) fn learn(object: &Node, secrets: &Secrets) {
     if object.text_at(&["kind"]) != "Secret" {
-        return;
+        return releases::learn_release(object, secrets);
     }
     for (section, is_base64) in [("data", true), ("stringData", false)] {
         for entry in object.get(section).map_or(&[][..], Node::entries) {
@@ -30,25 +34,7 @@ pub(crate) fn learn_values(values: &Node, secrets: &Secrets) {
     for (key, value) in
         values.items().iter().map(|it| ("", it)).chain(values.entries().iter().map(|it| (&*it.key.text, &it.value)))
     {
-        value.as_scalar().map_or_else(|| learn_values(value, secrets), |text| secrets.add(key, text, false));
-    }
-}
-
-/// Notes the credentials among a chart's values, which its messages may quote and its objects hold.
-pub(crate) fn learn_chart_values(values: &Node, secrets: &Secrets) {
-    values.items().iter().for_each(|item| learn_chart_values(item, secrets));
-    for entry in values.entries() {
-        let key = entry.key.text.to_ascii_lowercase();
-        // Most keys with `secret` or `key` in them hold the name of one.
-        let is_credential = ["password", "token", "apikey", "secretkey", "accesskey", "privatekey", "clientsecret"]
-            .iter()
-            .any(|word| key.replace(['_', '-'], "").ends_with(word));
-        match entry.value.as_scalar() {
-            Some(text) if is_credential && !key.contains("existing") && !entry.value.is_null() => {
-                secrets.add(&key, text, false);
-            }
-            _ => learn_chart_values(&entry.value, secrets),
-        }
+        value.as_scalar().map_or_else(|| learn_values(value, secrets), |text| secrets.add_copy(key, text));
     }
 }
 

@@ -83,7 +83,7 @@ impl<'a> Blame<'a> {
     fn in_file(&self, span: Span) -> Option<Location> {
         let is_remote = |label: &str| label.contains("//");
         self.sources.trace(span).filter(|place| match &place.source.name {
-            SourceName::Label(label) => is_remote(label),
+            SourceName::Label(label) | SourceName::Answer(label) => is_remote(label),
             SourceName::Rendered { .. } => false,
             _ => true,
         })

@@ -3,6 +3,7 @@
 mod call;
 mod chance;
 mod operand;
+mod taint;
 mod watch;
 
 use std::rc::{Rc, Weak};
@@ -12,6 +13,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 pub(crate) use chance::{Chance, Draw};
+pub(crate) use taint::Taint;
 pub(crate) use watch::Watch;
 
 use super::budget::check_length;
@@ -42,6 +44,7 @@ pub(crate) struct Runner<'a> {
     templates: &'a Templates,
     pub(crate) budget: &'a Budget,
     pub(crate) watch: Watch,
+    pub(crate) taint: Taint,
     pub(crate) missing_key: MissingKey,
     chance: chance::Draws,
     /// The regular expressions that have been paid for.
@@ -81,6 +84,7 @@ impl<'a> Runner<'a> {
             templates,
             budget,
             watch: Watch::default(),
+            taint: Taint::default(),
             missing_key: MissingKey::Zero,
             chance: chance::Draws::new(chance),
             patterns: HashSet::default(),

@@ -5,6 +5,7 @@ mod argocd;
 mod check;
 mod contained;
 mod diff;
+mod discreet;
 mod explain;
 mod flux;
 mod inputs;

@@ -168,7 +168,7 @@ fn add_value_files(
             }
             let content =
                 planning.site.base.services.fetcher.file(&url).map_err(|error| error.diagnostic.at(written.span))?;
-            install.add_text(SourceName::Label(secrets::mask_urls(&url).into_owned()), content.to_vec());
+            install.add_text(SourceName::Answer(secrets::mask_urls(&url).into_owned()), content.to_vec());
             continue;
         }
         let mut files = vec![path.clone()];

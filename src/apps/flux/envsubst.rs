@@ -6,13 +6,39 @@ use crate::util::limits;
 
 const MOST_NESTED: usize = 64;
 
-/// `value_of` gets a name, and whether the text gives a default for it. `note` gets a name, and what its operator made.
-pub(super) fn expand(
-    text: &str,
-    value_of: &mut dyn FnMut(&str, bool) -> String,
-    note: &dyn Fn(&str, &str),
-) -> Result<String> {
-    let (mut reader, mut out) = (Reader { rest: text, value_of, note, depth: 0 }, String::with_capacity(text.len()));
+/// Where the values come from. Either method may refuse for a limit.
+pub(super) trait Scope {
+    fn value_of(&mut self, name: &str, default: Fallback) -> Result<String>;
+
+    /// Is told what a variable came to, with its operator.
+    fn note(&mut self, name: &str, result: &str) -> Result<()>;
+}
+
+/// Whether the text gives a default for a variable.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fallback {
+    Given,
+    Missing,
+}
+
+struct EmptyScope;
+
+impl Scope for EmptyScope {
+    fn value_of(&mut self, _: &str, _: Fallback) -> Result<String> {
+        Ok(String::new())
+    }
+
+    fn note(&mut self, _: &str, _: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(super) fn is_malformed(text: &str) -> bool {
+    expand(text, &mut EmptyScope).is_err()
+}
+
+pub(super) fn expand(text: &str, scope: &mut dyn Scope) -> Result<String> {
+    let (mut reader, mut out) = (Reader { rest: text, scope, depth: 0 }, String::with_capacity(text.len()));
     while let Some(at) = reader.rest.find('$') {
         out.push_str(reader.take(at));
         if reader.eat("${") {
@@ -36,8 +62,7 @@ fn check_length(bytes: usize) -> Result<()> {
 
 struct Reader<'a> {
     rest: &'a str,
-    value_of: &'a mut dyn FnMut(&str, bool) -> String,
-    note: &'a dyn Fn(&str, &str),
+    scope: &'a mut dyn Scope,
     depth: usize,
 }
 
@@ -69,8 +94,12 @@ impl<'a> Reader<'a> {
         if name.is_empty() || self.depth > MOST_NESTED {
             return Err(malformed(name));
         }
-        let value = if is_length { (self.value_of)(name, false).len().to_string() } else { self.operate(name)? };
-        (self.note)(name, &value);
+        let value = if is_length {
+            self.scope.value_of(name, Fallback::Missing)?.len().to_string()
+        } else {
+            self.operate(name)?
+        };
+        self.scope.note(name, &value)?;
         self.depth -= 1;
         if self.eat("}") { Ok(value) } else { Err(malformed(name)) }
     }
@@ -83,9 +112,10 @@ impl<'a> Reader<'a> {
                 default += &self.operand(name, &['}'], false)?;
                 check_length(default.len())?;
             }
-            return Ok(Some((self.value_of)(name, true)).filter(|value| !value.is_empty()).unwrap_or(default));
+            let value = self.scope.value_of(name, Fallback::Given)?;
+            return Ok(if value.is_empty() { default } else { value });
         }
-        let value = (self.value_of)(name, false);
+        let value = self.scope.value_of(name, Fallback::Missing)?;
         Ok(match self.first_of(&[",,", "^^", ",^", "^,", ",", "^", "##", "#", "%%", "%", "//", "/#", "/%", "/", ":"]) {
             None | Some(",^" | "^,") => value,
             Some(",,") => value.to_lowercase(),

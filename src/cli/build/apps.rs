@@ -64,7 +64,10 @@ fn build(reached: &mut Reached, args: &Args) -> Result<u8> {
     let apps = Vec::from_iter(reached.apps().filter(|app| !app.id.is_entry()));
     let outcomes = parallel::map(&apps, true, |&app| Outcome {
         app,
-        output: installed.output(app).map_err(|error| (Status::of(&error), snapshot.report(error))),
+        output: installed
+            .output(app)
+            .and_then(|it| it.with_placeholders_barred(&snapshot.sources().secrets))
+            .map_err(|error| (Status::of(&error), snapshot.report(error))),
     });
     match (&args.out_dir, &args.output) {
         (Some(out), _) => {

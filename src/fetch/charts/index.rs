@@ -49,7 +49,7 @@ impl Index {
         };
         let refusal = || Diagnostic::error(format!("`{url}` is not a chart repository's index"));
         // JSON has escapes that YAML 1.1 lacks.
-        let file: File = serde_json::from_slice(bytes).or_else(from_yaml).map_err(|error| refusal().note(error))?;
+        let file: File = serde_json::from_slice(bytes).or_else(from_yaml).map_err(|_| refusal())?;
         let release = |entry: Entry| {
             let url = entry.urls?.into_iter().next()?;
             Some(Release { version: entry.version?, url, digest: entry.digest.unwrap_or_default() })

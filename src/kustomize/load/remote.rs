@@ -77,7 +77,7 @@ impl Loader {
 
     pub(super) fn download_yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(entry.to_string().into()).or_default().clone();
-        let name = || SourceName::Label(secrets::mask_urls(entry).into_owned());
+        let name = || SourceName::Answer(secrets::mask_urls(entry).into_owned());
         let load = || {
             YamlFile::decode(self.fetcher.file(entry)?.to_vec(), name(), &self.sources, self.finds_repeated_keys)
                 .map(Arc::new)

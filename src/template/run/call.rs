@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Runner;
+use crate::diagnostic::VALUE_LABEL;
 use crate::diagnostic::source::Span;
 use crate::template::library::Flow;
 use crate::template::syntax::{Operand, Term};
@@ -71,6 +72,7 @@ impl Runner<'_> {
             Data::List(list) => self.budget.items(list.items().len())?,
             _ => {}
         }
+        self.taint.follow(function.name, &values, &result);
         if let (Flow::Converts, Some(last)) = (function.flow, values.last()) {
             result.origin = result.origin.or(last.origin);
         }
@@ -136,9 +138,9 @@ fn wrong_type(value: &Value, wanted: u8, function: &Function) -> Error {
     let error = Error::failed(format_args!("`{}` needs {wanted}, and this is {}", function.name, value.describe()));
     error.map(|error| match conversion.filter(|_| !value.is_nil()) {
         Some(conversion) => {
-            error.related(value.origin, "set here").hint(format_args!("pass it through `{conversion}`"))
+            error.related(value.origin, VALUE_LABEL).hint(format_args!("pass it through `{conversion}`"))
         }
-        None => error.related(value.origin, "set here"),
+        None => error.related(value.origin, VALUE_LABEL),
     })
 }
 

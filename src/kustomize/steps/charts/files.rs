@@ -149,7 +149,7 @@ impl<'c> ChartFiles<'_, 'c> {
 
     fn read(&mut self, file: &Text) -> Result<(SourceName, Vec<u8>)> {
         if is_http(file) {
-            return Ok((SourceName::Label(file.to_string()), self.cx.loader.bytes(self.cx.folder, file)?.1));
+            return Ok((SourceName::Answer(file.to_string()), self.cx.loader.bytes(self.cx.folder, file)?.1));
         }
         let path = clean(&self.cx.folder.path.join(&**file));
         let Some(cached) = self.in_pulled_chart(&path)? else {
