@@ -16,15 +16,20 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::util::paths::{Paths, clean};
 
 /// Git sets these for its hooks. They would aim a command at the repository that the hook started in.
-pub(crate) const REPOSITORY_VARIABLES: [&str; 10] = [
+pub(crate) const REPOSITORY_VARIABLES: [&str; 15] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
+    "GIT_CONFIG",
     "GIT_DIR",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 ];

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::git::REPOSITORY_VARIABLES;
 use super::process::{self, Command, Output};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -12,7 +13,12 @@ pub(crate) struct HelmProgram(pub(crate) PathBuf);
 impl HelmProgram {
     /// A helm that sees the user's own configuration.
     pub(crate) fn command(&self) -> Command {
-        Command::new(&self.0)
+        let mut command = Command::new(&self.0);
+        // A downloader plugin may run git.
+        for variable in REPOSITORY_VARIABLES {
+            command.env_remove(variable);
+        }
+        command
     }
 
     /// A helm that keeps its configuration, plugins and cache in `home`.
