@@ -1,8 +1,10 @@
 //! Fetching what is not on this machine: once in a run, and through a cache between runs.
 
+mod address;
 pub(crate) mod charts;
 mod git;
 mod git_url;
+mod hosts;
 mod http;
 mod proxy;
 mod tls;
@@ -15,7 +17,9 @@ use std::time::{Duration, Instant};
 
 pub(crate) use self::git_url::GitUrl;
 use self::git_url::strip_prefix_ignoring_case;
+use self::hosts::{BaseUrls, Hosts};
 pub(crate) use self::http::HttpError;
+use self::proxy::Proxies;
 use crate::diagnostic::{Diagnostic, Kind, Result, printable, secrets};
 use crate::options::FetchOptions;
 use crate::system::cache::{Cache, Key};
@@ -39,6 +43,8 @@ pub(crate) struct Fetcher {
     pub(crate) jobs: Arc<Semaphore>,
     /// Built on first use: it starts a thread and reads the system's certificates.
     client: OnceLock<Result<reqwest::blocking::Client, String>>,
+    proxies: OnceLock<Proxies>,
+    hosts: Arc<Hosts>,
     files: OnceMap<Key, Result<Arc<[u8]>, HttpError>>,
     checkouts: OnceMap<Key, Result<PathBuf>>,
 }
@@ -51,9 +57,16 @@ impl Fetcher {
             shows_progress: options.progress,
             jobs,
             client: OnceLock::new(),
+            proxies: OnceLock::new(),
+            hosts: Arc::new(Hosts::new(options.allowed_hosts.clone())),
             files: OnceMap::default(),
             checkouts: OnceMap::default(),
         }
+    }
+
+    /// From now on a private address is fetched from only for an allowed host, or one that the base revision uses.
+    pub(crate) fn restrict(&self, base_urls: BaseUrls) {
+        self.hosts.restrict(base_urls);
     }
 
     /// Whether an HTTP(S) URL should be tried as a repository before it is tried as a file.

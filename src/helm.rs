@@ -16,6 +16,7 @@ pub(crate) use places::Written;
 
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Kind, Policy, Result, code};
+use crate::fetch::Fetcher;
 use crate::kube::secrets;
 use crate::options::HelmEngine;
 use crate::system::helm::HelmProgram;
@@ -89,6 +90,7 @@ pub(crate) struct Caller<'a> {
 pub(crate) struct Helm {
     engine: HelmEngine,
     program: HelmProgram,
+    fetcher: Arc<Fetcher>,
     processes: Arc<Semaphore>,
     version_check: OnceLock<Result<()>>,
     shelf: builtin::Shelf,
@@ -96,12 +98,15 @@ pub(crate) struct Helm {
     chance: Chance,
     printed: OnceMap<Request, Result<Arc<Vec<u8>>>>,
     answers: OnceMap<Request, Arc<builtin::Answer>>,
+    /// Whether a schema of the chart may refer to another document.
+    refer_out: OnceMap<Chart, bool>,
 }
 
 impl Helm {
-    pub(crate) fn new(engine: HelmEngine, program: HelmProgram, processes: Arc<Semaphore>) -> Self {
-        let (version_check, shelf, chance, printed, answers) = Default::default();
-        Self { engine, program, processes, version_check, shelf, chance, printed, answers }
+    pub(crate) fn new(engine: HelmEngine, program: HelmProgram, fetcher: Arc<Fetcher>) -> Self {
+        let processes = fetcher.jobs.clone();
+        let (version_check, shelf, chance, printed, answers, refer_out) = Default::default();
+        Self { engine, program, fetcher, processes, version_check, shelf, chance, printed, answers, refer_out }
     }
 
     /// One clock and one source of chance for the whole run.
@@ -122,7 +127,49 @@ impl Helm {
         }
     }
 
+    fn schema_access(&self, caller: &Caller) -> builtin::SchemaAccess {
+        builtin::SchemaAccess { fetcher: self.fetcher.clone(), is_gate: caller.is_gate }
+    }
+
+    /// helm follows a schema's references anywhere. Where it must not, the values are checked here and helm is told to
+    /// leave the schemas alone.
     fn with_helm(&self, request: &Request, caller: &Caller) -> Result<Stream> {
+        let is_confined = (caller.is_gate || self.fetcher.offline) && !request.switches.skip_schema;
+        let refers_out = || builtin::may_refer_out(&request.chart);
+        if !is_confined || !self.refer_out.get_or_compute(request.chart.clone(), refers_out) {
+            return self.run_helm(request, caller);
+        }
+        let unchecked =
+            self.check_values(request, caller).map_err(|error| error.during(caller.entry, "in this chart"))?;
+        let mut request = request.clone();
+        request.switches.skip_schema = true;
+        let mut stream = self.run_helm(&request, caller)?;
+        stream.findings.extend(unchecked);
+        Ok(stream)
+    }
+
+    /// Returns a finding if the values could not be checked.
+    fn check_values(&self, request: &Request, caller: &Caller) -> Result<Option<Diagnostic>> {
+        let sources = caller.sources.lasting();
+        let chart = self.shelf.chart(&request.chart, &sources);
+        let checked =
+            chart.and_then(|chart| builtin::check_values(&chart, request, &sources, &self.schema_access(caller)));
+        let why = match checked {
+            Ok((_, Ok(()))) => return Ok(None),
+            Ok((given, Err(template::Error::Failed(error)))) => {
+                return Err(places::Places::new(&given, caller)?.move_all(error));
+            }
+            Ok((_, Err(template::Error::Unsupported(why)))) => why,
+            Err(template::Error::Failed(why) | template::Error::Unsupported(why)) => why,
+        };
+        let message = format!("the values of the chart `{}` were not held to its schema", request.name);
+        let finding = Diagnostic::finding(code::UNUSABLE_SCHEMA, message).at(caller.entry);
+        Ok(Some(
+            finding.note("helm would follow its references anywhere").note(format_args!("krender stopped at: {why}")),
+        ))
+    }
+
+    fn run_helm(&self, request: &Request, caller: &Caller) -> Result<Stream> {
         let run = || self.template(request).map(Arc::new);
         let printed = if caller.is_gate { self.printed.get_or_compute(request.clone(), run) } else { run() };
         let printed = Arc::unwrap_or_clone(printed.map_err(|error| error.at(caller.entry))?);
@@ -136,7 +183,9 @@ impl Helm {
         let finds_unused = caller.policy.wants(code::UNUSED_VALUE);
         let run = |chance: &Chance, finds_unused| {
             let started = Instant::now();
-            let answer = builtin::answer(&chart, request, chance, finds_unused, &sources);
+            let schemas = &self.schema_access(caller);
+            let around = builtin::Surroundings { chance, finds_unused, sources: &sources, schemas };
+            let answer = builtin::answer(&chart, request, around);
             log::info!("rendered the chart `{}` in {:.1?}", request.name, started.elapsed());
             Arc::new(answer)
         };

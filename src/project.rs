@@ -19,6 +19,7 @@ pub(crate) mod search;
 mod select;
 pub(crate) mod strays;
 mod survey;
+pub(crate) mod untrusted;
 
 use std::path::{Path, PathBuf};
 

@@ -10,6 +10,9 @@ pub(super) struct ExternalArgs {
     /// Use only the cache for remote bases, files and charts
     #[arg(long)]
     pub(super) offline: bool,
+    /// In a comparison, fetch from this host though its address is private and the base revision does not use it
+    #[arg(long, value_name = "HOST[:PORT]", value_delimiter = ',')]
+    pub(super) allow_host: Vec<String>,
 
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]

@@ -110,6 +110,7 @@ impl BuildFlags {
                 offline: self.external.offline,
                 progress: std::io::stderr().is_terminal(),
                 cache_dir: None,
+                allowed_hosts: self.external.allow_host.clone(),
             },
             helm: self.external.helm(&Config::default()),
             plugins: self.external.plugins(),

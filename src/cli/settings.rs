@@ -9,9 +9,9 @@ use super::terminal;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Policy, Result};
 use crate::kustomize::{Services, Snapshot};
-use crate::project::Project;
 use crate::project::checkout::{Checkout, Opening};
 use crate::project::config::Config;
+use crate::project::{Project, untrusted};
 use crate::system::files::View;
 
 /// What the user has said on the command line of a command that reads the file.
@@ -52,8 +52,9 @@ pub(super) fn in_project(
             opening.paths.iter().chain(clusters.entries().map(|(_, entry)| entry)).cloned().collect();
         let allowed: Vec<PathBuf> = opening.allowed.iter().chain(clusters.files()).cloned().collect();
         let anchor = opening.anchor.or(clusters.entries().next().map(|(_, entry)| entry.as_path()));
-        let (checkout, view) =
-            Checkout::open(Opening { paths: &paths, allowed: &allowed, anchor, ..opening }, &options)?;
+        let opened = Opening { paths: &paths, allowed: &allowed, anchor, ..opening };
+        let (checkout, view) = Checkout::open(opened, &options)?;
+        let view = if is_gate { untrusted::without_ignored(view, &checkout, opened, &options) } else { view };
         let is_about_here = opening.base.is_some() || opening.is_staged;
         let first = anchor.or(paths.first().map(PathBuf::as_path).filter(|_| !is_about_here));
         let config = Config::read(&view, first.unwrap_or(Path::new(".")), sources)?;
@@ -70,6 +71,7 @@ pub(super) fn in_project(
         }
         let mut snapshot = snapshot(view, sources, build, &config, policy)?;
         snapshot.options.is_gate = is_gate;
+        untrusted::restrict_hosts(&snapshot.services.fetcher, &project.checkout);
         terminal::finish(command(&snapshot, &project), sources, on_error)
     })
 }

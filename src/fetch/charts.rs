@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use index::{Index, Release, resolve_url};
 use serde::Deserialize;
 
+use super::address::Endpoint;
+use super::hosts::{Outage, Route, unclear_host};
 use super::{Fetcher, HttpError, is_http, log_cached, not_cached};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::system::cache::{Key, sha256_hex};
@@ -22,6 +24,7 @@ use crate::util::once::OnceMap;
 use crate::util::version;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
+const STATUS_LEAD: &str = "status code ";
 /// Where a chart is unpacked inside a staged directory.
 const UNPACKED: &str = "chart";
 
@@ -82,6 +85,7 @@ impl Charts {
 
     /// The canonical directory of the chart, in the cache.
     pub(crate) fn pull(&self, pull: Pull) -> Result<PathBuf> {
+        self.fetcher.hosts.admit_written(pull.repo)?;
         // With other credentials the same request may succeed where it failed.
         self.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
             let started = Instant::now();
@@ -94,13 +98,27 @@ impl Charts {
             if !is_http(pull.repo) {
                 return self.pull_with_helm(pull);
             }
-            self.download(pull).unwrap_or_else(|refusal| match refusal.is_denied {
-                true => self.pull_with_helm(pull),
-                // Servers also hide behind a 404, a page to sign in on, or certificates that helm has been given.
-                false if self.is_known_to_helm(pull) => self.pull_with_helm(pull).map_err(|_| refusal.into()),
-                false => Err(refusal.into()),
-            })
+            self.download(pull).unwrap_or_else(|refusal| self.after_refusal(pull, refusal))
         })
+    }
+
+    /// Hands a repository that did not serve a chart to helm, where helm's configuration may help.
+    fn after_refusal(&self, pull: Pull, refusal: HttpError) -> Result<PathBuf> {
+        let (hosts, endpoint) = (&self.fetcher.hosts, Endpoint::of(pull.repo));
+        let is_down = endpoint.as_ref().is_some_and(|it| hosts.check_outage(it, "").is_err());
+        if is_down || refusal.diagnostic.kind == Kind::NotAllowed {
+            return Err(refusal.into());
+        }
+        // helm follows any redirect, so a host that only the change names does not get to give it one.
+        let is_trusted = !hosts.are_restricted() || endpoint.is_some_and(|it| hosts.trusts(&it));
+        if refusal.is_denied && is_trusted {
+            return self.pull_with_helm(pull);
+        }
+        // Servers also hide behind a 404, a page to sign in on, or certificates that helm has been given.
+        if (is_trusted || *pull.logins == Logins::OfUser) && self.is_known_to_helm(pull) {
+            return self.pull_with_helm(pull).map_err(|_| refusal.into());
+        }
+        Err(refusal.into())
     }
 
     /// The same for a chart's archive.
@@ -133,6 +151,9 @@ impl Charts {
         }
         let url = resolve_url(pull.repo, &release.url)?;
         if !is_http(&url) || self.fetcher.offline {
+            if !self.fetcher.offline {
+                self.admit_for_helm(&url, pull)?;
+            }
             return Ok(self.pull_with_helm(pull));
         }
         let archive = self.fetcher.archive(&url)?;
@@ -172,6 +193,9 @@ impl Charts {
         self.fetcher.cache.store(|staged| {
             let pulled = self.fetcher.over_network(&pull.describe(), || self.try_each_login(pull, staged));
             let said = pulled.map_err(|error| {
+                if error.kind == Kind::NotAllowed {
+                    return error;
+                }
                 let has_answered = error.notes.iter().any(|note| note.trim_end().ends_with(": not found"));
                 error.of_kind(if has_answered { Kind::Broken } else { Kind::Unreachable })
             })?;
@@ -230,13 +254,38 @@ impl Charts {
         attempt(with_logins()?, &[&format!("{alias}/{}", pull.name)])
     }
 
+    /// Judges a host that helm is about to connect to. A scheme that only a plugin knows names no host.
+    fn admit_for_helm(&self, url: &str, pull: Pull) -> Result<()> {
+        let hosts = &self.fetcher.hosts;
+        match Endpoint::of(url) {
+            Some(endpoint) => hosts.admit(&endpoint, Route::Indirect, &pull.describe()),
+            None if hosts.are_restricted() && (is_http(url) || url.starts_with("oci://")) => Err(unclear_host(url)),
+            None => Ok(()),
+        }
+    }
+
     fn run_over_network(&self, command: &mut Command, pull: Pull) -> Result<Output> {
-        process::run(command, Vec::new(), Some(PULL_TIMEOUT)).map_err(|error| match error.kind() {
+        self.admit_for_helm(pull.repo, pull)?;
+        let mut output = process::run(command, Vec::new(), Some(PULL_TIMEOUT)).map_err(|error| match error.kind() {
             io::ErrorKind::TimedOut => {
                 Diagnostic::error(format!("helm did not get {} within {PULL_TIMEOUT:?}", pull.describe()))
             }
             _ => self.helm.cannot_run(&error),
-        })
+        })?;
+        if output.status.success() {
+            return Ok(output);
+        }
+        if let Some(endpoint) = Endpoint::of(pull.repo)
+            && let Some(outage) = Outage::in_message(&output.stderr, &endpoint)
+        {
+            return Err(self.fetcher.hosts.note_outage(&endpoint, outage, &pull.describe()));
+        }
+        // After a registry's status, helm repeats its answer.
+        if let Some(status) = output.stderr.find(STATUS_LEAD).filter(|_| self.fetcher.hosts.are_restricted()) {
+            let answer = output.stderr[status..].find(':').map_or(output.stderr.len(), |colon| status + colon);
+            output.stderr.truncate(answer);
+        }
+        Ok(output)
     }
 
     /// The name under which `helm repo add` stored the repository at `url`.

@@ -1,5 +1,7 @@
 //! Checking out one commit of a repository through the `git` command.
 
+mod reach;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -16,7 +18,7 @@ use crate::system::temporary::Temporary;
 const WORK_TREE: &str = "checkout";
 
 /// What git prints for faults that a second try may get past.
-const PASSING_FAULTS: [&str; 8] = [
+const PASSING_FAULTS: [&str; 7] = [
     "returned error: 5",
     "returned error: 429",
     "Connection reset",
@@ -24,13 +26,13 @@ const PASSING_FAULTS: [&str; 8] = [
     "early EOF",
     "unexpected disconnect",
     "RPC failed",
-    "Temporary failure in name resolution",
 ];
 
 impl Fetcher {
     /// The canonical path of the top of the work tree.
     pub(crate) fn checkout(&self, url: &GitUrl) -> Result<PathBuf> {
         url.check()?;
+        self.hosts.admit_written(&url.repository)?;
         self.checkouts.get_or_compute(tree_key(url, url.reference_or_head()), || {
             let started = Instant::now();
             let last_seen = self.last_checkout(url);
@@ -45,7 +47,7 @@ impl Fetcher {
                 }
             }
             self.over_network(&url.describe(), || self.fetch_checkout(url, last_seen.is_some()))
-                .map_err(|error| error.of_kind(Kind::Unreachable))
+                .map_err(unreachable_unless_refused)
         })
     }
 
@@ -55,9 +57,16 @@ impl Fetcher {
         if self.offline {
             return Ok(String::from_utf8_lossy(&self.cache.record(&key).ok_or_else(|| not_cached(&what))?).into());
         }
-        let list =
-            || Git::init(url, &Temporary::folder()?)?.run(&["ls-remote", "--tags", "--refs", "--", &url.repository]);
-        let listing = self.over_network(&what, list).map_err(|error| error.of_kind(Kind::Unreachable))?;
+        let list = || {
+            Git::init(self, url, &Temporary::folder()?)?.ask_server(&[
+                "ls-remote",
+                "--tags",
+                "--refs",
+                "--",
+                &url.repository,
+            ])
+        };
+        let listing = self.over_network(&what, list).map_err(unreachable_unless_refused)?;
         let tags: String =
             listing.split_inclusive('\n').filter_map(|it| Some(it.split_once("refs/tags/")?.1)).collect();
         self.cache.set_record(&key, tags.as_bytes());
@@ -75,11 +84,11 @@ impl Fetcher {
 
     fn fetch_checkout(&self, url: &GitUrl, was_seen: bool) -> Result<PathBuf> {
         let started = Instant::now();
-        let current = if was_seen { Git::init(url, &Temporary::folder()?)?.advertised_object()? } else { None };
+        let current = if was_seen { Git::init(self, url, &Temporary::folder()?)?.advertised_object()? } else { None };
         let cached = current.as_ref().and_then(|object| self.cache.tree(&tree_key(url, object)));
         let mut object = current.unwrap_or_default();
         let check_out = |staged: &Temporary| {
-            object = Git::init(url, staged)?.check_out()?;
+            object = Git::init(self, url, staged)?.check_out()?;
             Ok((tree_key(url, &object), WORK_TREE.into()))
         };
         let tree =
@@ -89,6 +98,10 @@ impl Fetcher {
         }
         Ok(tree)
     }
+}
+
+fn unreachable_unless_refused(error: Diagnostic) -> Diagnostic {
+    if error.kind == Kind::NotAllowed { error } else { error.of_kind(Kind::Unreachable) }
 }
 
 fn tree_key(url: &GitUrl, object: &str) -> Key {
@@ -101,13 +114,14 @@ fn ref_key(url: &GitUrl) -> Key {
 
 /// An empty repository to fetch into.
 struct Git<'a> {
+    fetcher: &'a Fetcher,
     url: &'a GitUrl,
     staged: &'a Temporary,
 }
 
 impl<'a> Git<'a> {
-    fn init(url: &'a GitUrl, staged: &'a Temporary) -> Result<Self> {
-        let git = Self { url, staged };
+    fn init(fetcher: &'a Fetcher, url: &'a GitUrl, staged: &'a Temporary) -> Result<Self> {
+        let git = Self { fetcher, url, staged };
         staged.make_folder(Path::new(WORK_TREE)).map_err(|error| git.io_failure(&error))?;
         git.run(&["init", "--quiet"])?;
         // Relative submodule URLs, Git LFS and `includeIf "hasconfig:remote.*.url:..."` all go by the remote.
@@ -122,16 +136,18 @@ impl<'a> Git<'a> {
     /// The object that the ref names on the server now.
     fn advertised_object(&self) -> Result<Option<String>> {
         let reference = self.url.reference_or_head();
-        Ok(resolve(&self.run(&["ls-remote", "--", &self.url.repository, reference])?, reference))
+        Ok(resolve(&self.ask_server(&["ls-remote", "--", &self.url.repository, reference])?, reference))
     }
 
     /// Fills the work tree, and returns the object that the ref named.
     fn check_out(&self) -> Result<String> {
         let repository = &self.url.repository;
-        self.run(&["fetch", "--quiet", "--depth=1", "--", repository, self.url.reference_or_head()])?;
+        self.ask_server(&["fetch", "--quiet", "--depth=1", "--", repository, self.url.reference_or_head()])?;
         let object = self.run(&["rev-parse", "--verify", "FETCH_HEAD"])?;
         self.run(&["checkout", "--quiet", "FETCH_HEAD", "--"])?;
-        if self.url.submodules && View::disk().exists(&self.work_tree().join(".gitmodules")) {
+        if self.url.submodules && self.fetcher.hosts.are_restricted() {
+            self.check_out_judged_submodules(&self.work_tree(), 0)?;
+        } else if self.url.submodules && View::disk().exists(&self.work_tree().join(".gitmodules")) {
             self.run(&["submodule", "--quiet", "update", "--init", "--recursive"])?;
         }
         // It doubles the size, and holds the URL with its credentials.
@@ -139,7 +155,15 @@ impl<'a> Git<'a> {
         Ok(object.trim().to_owned())
     }
 
+    fn ask_server(&self, arguments: &[&str]) -> Result<String> {
+        self.reach(&self.url.repository, &self.work_tree(), arguments)
+    }
+
     fn run(&self, arguments: &[&str]) -> Result<String> {
+        self.run_in(&self.work_tree(), &[], arguments)
+    }
+
+    fn run_in(&self, folder: &Path, settings: &[String], arguments: &[&str]) -> Result<String> {
         let what = format!("`git {}` of {}", arguments[0], self.url.describe());
         let mut command = Command::new("git");
         // Background maintenance would write to `.git` while it is being removed.
@@ -148,7 +172,10 @@ impl<'a> Git<'a> {
             // A server's repository must not bring in one of this machine's.
             command.args(["-c", "protocol.file.allow=never"]);
         }
-        command.args(arguments).current_dir(self.work_tree()).env("LANGUAGE", "en");
+        for setting in settings {
+            command.args(["-c", setting]);
+        }
+        command.args(arguments).current_dir(folder).env("LANGUAGE", "en");
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }

@@ -2,22 +2,28 @@
 
 use std::error::Error;
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flate2::read::MultiGzDecoder;
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
-use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, ETAG, IF_NONE_MATCH};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH, LOCATION};
+use reqwest::redirect::Policy;
 use url::{Position, Url};
 
+use super::address::Endpoint;
+use super::hosts::{Hosts, Outage, Route};
 use super::proxy::Proxies;
-use super::{Attempt, Fetcher, log_cached, not_cached, tls, with_retries};
+use super::{Attempt, Fetcher, is_http, log_cached, not_cached, tls, with_retries};
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::system::cache::{Key, sha256_hex};
 use crate::system::process::read_at_most;
 
 const MAX_DOWNLOAD_MIB: u64 = 256;
+const MOST_REDIRECTS: usize = 10;
 /// How long a server may stay silent, unless `KRENDER_HTTP_TIMEOUT` gives other seconds.
 const DEFAULT_SILENCE: Duration = Duration::from_secs(30);
 /// A whole download may take this many times as long, which ends one that only trickles.
@@ -44,13 +50,44 @@ impl From<HttpError> for Diagnostic {
     }
 }
 
-fn client() -> Result<Client, String> {
+/// Gives the client the very addresses that were judged.
+struct JudgedAddresses(Arc<Hosts>);
+
+impl Resolve for JudgedAddresses {
+    fn resolve(&self, name: Name) -> Resolving {
+        let addresses = Vec::from_iter(self.0.addresses_of(name.as_str()).iter().map(|&it| SocketAddr::new(it, 0)));
+        let answer = match addresses.is_empty() {
+            true => Err(format!("the name `{}` does not resolve", name.as_str()).into()),
+            false => Ok(Box::new(addresses.into_iter()) as Addrs),
+        };
+        Box::pin(std::future::ready(answer))
+    }
+}
+
+fn client(hosts: &Arc<Hosts>) -> Result<Client, String> {
     let agent = concat!("krender/", env!("CARGO_PKG_VERSION"));
-    let builder = Client::builder().user_agent(agent).referer(false).timeout(allowed_silence());
+    let builder = Client::builder().user_agent(agent).redirect(Policy::none()).timeout(allowed_silence());
+    // Connecting gives up first, which tells a host that is down from a server that is slow.
+    let builder = builder.connect_timeout(allowed_silence().mul_f32(0.9));
+    let builder = builder.dns_resolver(Arc::new(JudgedAddresses(hosts.clone())));
     let proxies = Proxies::from_environment();
     let builder = builder.proxy(reqwest::Proxy::custom(move |url| proxies.for_url(url)));
     let tls = tls::configuration().map_err(|error| error.to_string())?;
     builder.tls_backend_preconfigured(tls).build().map_err(|error| root_cause(&error))
+}
+
+fn failure(url: &str, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot download `{url}`: {cause}")).of_kind(Kind::Unreachable)
+}
+
+fn timed_out(url: &str) -> Diagnostic {
+    failure(url, "timed out").hint("set `KRENDER_HTTP_TIMEOUT` to the seconds that the server needs")
+}
+
+/// Why a request got no response.
+enum NoResponse {
+    Final(Diagnostic),
+    Passing(Diagnostic),
 }
 
 fn allowed_silence() -> Duration {
@@ -83,6 +120,7 @@ impl Download {
 impl Fetcher {
     /// The current content of a file, which is downloaded only if the cached copy is out of date.
     pub(crate) fn file(&self, url: &str) -> Result<Arc<[u8]>, HttpError> {
+        self.hosts.admit_written(url)?;
         let key = Key::new(&["http", url]);
         self.files.get_or_compute(key.clone(), || {
             let started = Instant::now();
@@ -104,27 +142,66 @@ impl Fetcher {
         Ok(self.get(url, false, None)?.body)
     }
 
+    /// Where a URL leads, after its redirects.
+    pub(super) fn end_of_redirects(&self, url: &str) -> Result<String, Diagnostic> {
+        match self.send(url, &HeaderMap::new()) {
+            Ok(response) => Ok(response.url().to_string()),
+            Err(NoResponse::Final(error) | NoResponse::Passing(error)) => Err(error),
+        }
+    }
+
+    /// Asks for `url` and follows its redirects. Each host on the way is judged before it is connected to.
+    fn send(&self, url: &str, headers: &HeaderMap) -> Result<Response, NoResponse> {
+        let refused = |cause: &str| NoResponse::Final(failure(url, cause));
+        let mut current = Url::parse(url).map_err(|error| refused(&error.to_string()))?;
+        for _ in 0..=MOST_REDIRECTS {
+            let response = self.send_once(url, &current, headers)?;
+            let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
+            let Some(location) = response.headers().get(LOCATION).filter(|_| is_redirect) else { return Ok(response) };
+            let next = current.join(&String::from_utf8_lossy(location.as_bytes()));
+            let mut next = next.map_err(|_| refused("it redirects to no valid URL"))?;
+            if next.origin() == current.origin() && next.username().is_empty() {
+                let _ = next.set_username(current.username()).and(next.set_password(current.password()));
+            }
+            current = next;
+        }
+        Err(refused("too many redirects"))
+    }
+
+    fn send_once(&self, url: &str, current: &Url, headers: &HeaderMap) -> Result<Response, NoResponse> {
+        let refused = |cause: &str| NoResponse::Final(failure(url, cause));
+        let endpoint = Endpoint::of_parsed(current).filter(|_| is_http(current.as_str()));
+        let endpoint = endpoint.ok_or_else(|| refused("it redirects to no HTTP URL"))?;
+        let has_proxy = self.proxies.get_or_init(Proxies::from_environment).for_url(current).is_some();
+        let (route, what) = (if has_proxy { Route::Indirect } else { Route::Direct }, format!("`{url}`"));
+        self.hosts.admit(&endpoint, route, &what).map_err(NoResponse::Final)?;
+        let client = self.client.get_or_init(|| client(&self.hosts)).as_ref().map_err(|cause| refused(cause))?;
+        client.get(current.clone()).headers(headers.clone()).send().map_err(|error| {
+            if cannot_connect(&error) {
+                let outage = self.hosts.note_outage(&endpoint, Outage::NoConnection, &what);
+                NoResponse::Final(if has_proxy { outage.note("the connection is to its proxy") } else { outage })
+            } else if error.is_timeout() {
+                NoResponse::Final(timed_out(url))
+            } else {
+                NoResponse::Passing(failure(url, &root_cause(&error)))
+            }
+        })
+    }
+
     fn get(&self, url: &str, compress: bool, mut cached: Option<&Download>) -> Result<Download, HttpError> {
-        let failure =
-            |cause: &str| Diagnostic::error(format!("cannot download `{url}`: {cause}")).of_kind(Kind::Unreachable);
-        let parsed = Url::parse(url).map_err(|error| failure(&error.to_string()))?;
-        let client = self.client.get_or_init(client).as_ref().map_err(|cause| failure(cause))?;
-        let timed_out = || {
-            let failure = failure("timed out").hint("set `KRENDER_HTTP_TIMEOUT` to the seconds that the server needs");
-            Attempt::Final(Err(failure.into()))
-        };
+        let failure = |cause: &str| failure(url, cause);
         let attempt = || {
-            let mut request = client.get(parsed.clone());
+            let mut headers = HeaderMap::new();
             if compress {
-                request = request.header(ACCEPT_ENCODING, "gzip");
+                headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
             }
-            if let Some(cached) = cached {
-                request = request.header(IF_NONE_MATCH, &cached.etag);
+            if let Some(etag) = cached.and_then(|cached| HeaderValue::from_str(&cached.etag).ok()) {
+                headers.insert(IF_NONE_MATCH, etag);
             }
-            let response = match request.send() {
+            let response = match self.send(url, &headers) {
                 Ok(response) => response,
-                Err(error) if error.is_timeout() => return timed_out(),
-                Err(error) => return Attempt::Passing(failure(&root_cause(&error)).into()),
+                Err(NoResponse::Final(error)) => return Attempt::Final(Err(error.into())),
+                Err(NoResponse::Passing(error)) => return Attempt::Passing(error.into()),
             };
             let status = response.status();
             let location = sha256_hex(response.url()[Position::BeforeHost..Position::AfterPath].as_bytes());
@@ -148,7 +225,7 @@ impl Fetcher {
             let etag = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).unwrap_or_default().to_owned();
             match read_body(response, compress) {
                 Ok(body) => Attempt::Final(Ok(Download { etag, location, body: body.into() })),
-                Err(error) if is_timeout(&error) => timed_out(),
+                Err(error) if is_timeout(&error) => Attempt::Final(Err(timed_out(url).into())),
                 Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                     Attempt::Final(Err(failure(&error.to_string()).into()))
                 }
@@ -178,6 +255,16 @@ fn read_body(response: Response, may_be_compressed: bool) -> io::Result<Vec<u8>>
 fn is_timeout(error: &io::Error) -> bool {
     let inner = error.get_ref().and_then(|inner| inner.downcast_ref::<reqwest::Error>());
     error.kind() == io::ErrorKind::TimedOut || inner.is_some_and(reqwest::Error::is_timeout)
+}
+
+/// Whether the host refused the connection, or there is no way to it.
+fn cannot_connect(error: &reqwest::Error) -> bool {
+    use io::ErrorKind::{AddrNotAvailable, ConnectionRefused, HostUnreachable, NetworkDown, NetworkUnreachable};
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    let kind = causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind);
+    let is_refused =
+        matches!(kind, Some(ConnectionRefused | HostUnreachable | NetworkUnreachable | NetworkDown | AddrNotAvailable));
+    error.is_connect() && (is_refused || error.is_timeout())
 }
 
 /// The innermost message; the outer ones only say that a request failed.

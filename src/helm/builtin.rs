@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(super) use manifests::documents;
+pub(super) use schema::references::{SchemaAccess, may_refer_out};
 pub(super) use shelf::Shelf;
 pub(super) use unused::Unused;
 
@@ -57,20 +58,41 @@ struct Crd {
     bytes: Bytes,
 }
 
+/// What a render needs besides its request.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub(super) chance: &'a Chance,
+    pub(super) finds_unused: bool,
+    pub(super) sources: &'a Sources,
+    pub(super) schemas: &'a SchemaAccess,
+}
+
 /// It never hands work to another thread, so other threads may wait for it.
-pub(super) fn answer(
+pub(super) fn answer(chart: &Chart, request: &Request, around: Surroundings) -> Answer {
+    let mut given = Vec::new();
+    let rendered = read_values(chart, request, &mut given, around.sources)
+        .and_then(|()| render(chart, request, &trees_of(chart, &given), around));
+    Answer { given, rendered }
+}
+
+/// Holds the values to the chart's schemas, and renders nothing. The outer error is about something else.
+pub(super) fn check_values(
     chart: &Chart,
     request: &Request,
-    chance: &Chance,
-    finds_unused: bool,
     sources: &Sources,
-) -> Answer {
-    let mut given = Vec::new();
-    let rendered = read_values(chart, request, &mut given, sources).and_then(|()| {
-        let trees = given.iter().map(|given| given.as_ref().map_or(&chart.defaults, |given| &given.tree).clone());
-        render(chart, request, &Vec::from_iter(trees), chance, finds_unused, sources)
-    });
-    Answer { given, rendered }
+    schemas: &SchemaAccess,
+) -> Result<(Vec<Option<Given>>, Result<()>)> {
+    let (mut files, budget) = (Vec::new(), &Budget::default());
+    read_values(chart, request, &mut files, sources)?;
+    let given = values::combine(&trees_of(chart, &files))?;
+    values::apply(&request.settings, &given, budget)?;
+    let family = Member::root(chart, &given, budget)?;
+    let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
+    Ok((files, schema::validate(&family, &values, schemas, budget)))
+}
+
+fn trees_of(chart: &Chart, given: &[Option<Given>]) -> Vec<Node> {
+    given.iter().map(|given| given.as_ref().map_or(&chart.defaults, |given| &given.tree).clone()).collect()
 }
 
 fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>, sources: &Sources) -> Result<()> {
@@ -86,14 +108,8 @@ fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>,
     Ok(())
 }
 
-fn render(
-    chart: &Chart,
-    request: &Request,
-    files: &[Node],
-    chance: &Chance,
-    finds_unused: bool,
-    sources: &Sources,
-) -> Result<Rendered> {
+fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings) -> Result<Rendered> {
+    let Surroundings { chance, finds_unused, sources, schemas } = around;
     let budget = &Budget::default();
     let release = release_name(request, chance, budget)?;
     let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
@@ -103,7 +119,7 @@ fn render(
     let family = Member::root(chart, &given, budget)?;
     let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
     if !request.switches.skip_schema {
-        schema::validate(&family, &values, budget)?;
+        schema::validate(&family, &values, schemas, budget)?;
     }
 
     let mut pages = scope::pages(&family, &values, &release, &request.namespace, &capabilities)?;

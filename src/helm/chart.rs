@@ -32,6 +32,9 @@ impl Chart {
             return Ok(Chart::Folder(folder.to_owned()));
         }
         let walk = Walk::through(view, folder)?;
+        if let Some(subchart) = walk.ignored_subchart() {
+            return Err(unreadable(&folder.join(subchart), &OutOfBounds::Ignored.into()));
+        }
         if walk.is_on_disk {
             return Ok(Chart::Contained(folder.to_owned()));
         }
@@ -50,14 +53,32 @@ struct Walk<'a> {
     folder: &'a Path,
     /// Each file's path within the chart, and where it is.
     files: Vec<(PathBuf, PathBuf)>,
+    /// What git ignores, by its path within the chart.
+    ignored: Vec<PathBuf>,
     visits: usize,
     is_on_disk: bool,
 }
 
 impl<'a> Walk<'a> {
     fn through(view: &'a View, folder: &'a Path) -> Result<Self> {
-        let mut walk = Walk { view, folder, files: Vec::new(), visits: 0, is_on_disk: view.is_on_disk(folder) };
+        let mut walk = Walk {
+            view,
+            folder,
+            files: Vec::new(),
+            ignored: Vec::new(),
+            visits: 0,
+            is_on_disk: view.is_on_disk(folder),
+        };
         walk.visit(Path::new(""), folder, &mut Vec::new()).map(|()| walk)
+    }
+
+    /// What `helm dependency build` has left. Without it the chart would fail with a message that hides the cause.
+    fn ignored_subchart(&self) -> Option<&Path> {
+        let is_subchart = |path: &&Path| {
+            *path == Path::new("charts")
+                || (path.starts_with("charts") && path.extension().is_some_and(|it| it == "tgz"))
+        };
+        self.ignored.iter().map(PathBuf::as_path).find(is_subchart)
     }
 
     fn read(&self) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
@@ -84,6 +105,10 @@ impl<'a> Walk<'a> {
             }
             Found::Folder(real) => {
                 open.push(real.clone());
+                for ignored in self.view.ignored_in(&real) {
+                    self.ignored.push(name.join(ignored));
+                    self.is_on_disk = false;
+                }
                 for (inner, kind) in self.view.list_found(&real).map_err(|error| unreadable(&real, &error))? {
                     self.visits += 1;
                     let (name, path) = (name.join(&inner), real.join(&inner));
@@ -104,8 +129,13 @@ impl<'a> Walk<'a> {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    let kind = if OutOfBounds::of(error).is_some() { ErrorKind::NotAllowed } else { ErrorKind::Broken };
-    Diagnostic::error(format_args!("cannot read `{}` of this chart: {error}", display_path(path))).of_kind(kind)
+    let failure = Diagnostic::error(format_args!("cannot read `{}` of this chart: {error}", display_path(path)));
+    match OutOfBounds::of(error) {
+        Some(_) => failure
+            .of_kind(ErrorKind::NotAllowed)
+            .hint("if the change can be trusted with it, pass `--allow-read FOLDER`"),
+        None => failure,
+    }
 }
 
 fn too_large(folder: &Path, limit: &str) -> Diagnostic {

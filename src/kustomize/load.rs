@@ -1,6 +1,7 @@
 //! Finding and reading the files that a kustomization names, within its load restrictions.
 
 mod file;
+pub(crate) mod ignored;
 mod missing;
 mod remote;
 

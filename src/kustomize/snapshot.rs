@@ -35,7 +35,7 @@ impl Services {
         let release = options.kube_version.as_deref().map(|version| Release::resolve(version, options.most_jobs()));
         Ok(Arc::new(Services {
             charts: Arc::new(Charts::new(fetcher.clone(), program.clone())),
-            helm: Arc::new(Helm::new(options.helm.engine, program, processes.clone())),
+            helm: Arc::new(Helm::new(options.helm.engine, program, fetcher.clone())),
             release: release.transpose()?,
             fetcher,
             processes,

@@ -12,6 +12,8 @@ pub struct FetchOptions {
     pub cache_dir: Option<PathBuf>,
     /// Whether each fetch prints a line on standard error.
     pub progress: bool,
+    /// The private hosts that a comparison may fetch from: `--allow-host`.
+    pub(crate) allowed_hosts: Vec<String>,
 }
 
 /// How charts are rendered.

@@ -104,6 +104,11 @@ impl Checkout {
         ))
     }
 
+    /// The commit that the change starts from.
+    pub(super) fn base_commit(&self) -> Option<&str> {
+        self.base.as_ref().map(|(commit, _)| commit.as_str())
+    }
+
     /// The folders that the user typed, which have to be in the repository, or else all of that.
     pub(crate) fn trees(&self, view: &View, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let top = self.repository.as_ref().map_or(&view.here, |repository| &repository.top);

@@ -2,6 +2,7 @@
 
 mod boundary;
 mod disk;
+mod ignored;
 #[cfg(test)]
 mod memory;
 mod mirror;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use boundary::{Boundary, OutOfBounds};
 pub(crate) use disk::Disk;
+pub(crate) use ignored::IgnoredFiles;
 #[cfg(test)]
 pub(crate) use memory::Memory;
 pub(crate) use revision::Revision;

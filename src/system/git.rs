@@ -2,6 +2,7 @@
 
 mod blobs;
 mod difference;
+mod ignored;
 mod listing;
 
 use std::ffi::OsStr;

@@ -8,6 +8,7 @@
 mod action;
 mod cache;
 mod chart_repository;
+mod contained;
 mod flux;
 mod git;
 mod helm;

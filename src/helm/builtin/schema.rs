@@ -1,12 +1,15 @@
 //! Checking values against `values.schema.json`. `boon` does it, which has the same author as helm's validator.
 
 mod cost;
+pub(super) mod references;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::OnceLock;
 
-use boon::{CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
+use boon::{CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, ValidationError};
 
+use self::references::{Loaded, SchemaAccess, SchemaLoader};
 use super::family::Member;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::display_path;
@@ -20,7 +23,14 @@ pub(super) struct Schema {
     path: PathBuf,
     bytes: Vec<u8>,
     tree: OnceLock<Option<serde_json::Value>>,
-    compiled: OnceLock<Result<(Schemas, SchemaIndex)>>,
+    compiled: OnceLock<Result<Compiled>>,
+}
+
+struct Compiled {
+    schemas: Schemas,
+    index: SchemaIndex,
+    /// The documents that its references led to, each with its URL.
+    fetched: Vec<(String, serde_json::Value)>,
 }
 
 impl Schema {
@@ -32,31 +42,41 @@ impl Schema {
         self.tree.get_or_init(|| serde_json::from_slice(&self.bytes).ok()).as_ref()
     }
 
-    fn compile(&self, tree: &serde_json::Value) -> Result<(Schemas, SchemaIndex)> {
+    fn compile(&self, tree: &serde_json::Value, access: &SchemaAccess) -> Result<Compiled> {
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
-        // With no loader, a reference reaches neither a file nor the network.
-        compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+        let loaded = Rc::default();
+        compiler.use_loader(Box::new(SchemaLoader { access: access.clone(), loaded: Rc::clone(&loaded) }));
         let index = match compiler.add_resource(ADDRESS, tree.clone()) {
             Ok(()) => compiler.compile(ADDRESS, &mut schemas),
             Err(error) => Err(error),
         };
-        index.map(|index| (schemas, index)).map_err(|error| match error {
-            CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
-                self.lacks(format_args!("refers to `{url}`"))
+        let Loaded { documents, failure } = loaded.take();
+        if let Some(failure) = failure {
+            return Err(failure.note(format_args!("`{}` refers to it", display_path(&self.path))).into());
+        }
+        match index {
+            Ok(index) => Ok(Compiled { schemas, index, fetched: documents }),
+            Err(CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url }) => {
+                Err(self.lacks(format_args!("refers to `{url}`")))
             }
-            error => self.lacks(format_args!("cannot be compiled ({error})")),
-        })
+            // The reason may quote a server's answer.
+            Err(_) if !documents.is_empty() => {
+                Err(self.lacks("cannot be compiled with the documents that it refers to"))
+            }
+            Err(error) => Err(self.lacks(format_args!("cannot be compiled ({error})"))),
+        }
     }
 
     fn lacks(&self, why: impl std::fmt::Display) -> Error {
         Error::unsupported(format_args!("the schema `{}`, which {why}", display_path(&self.path)))
     }
 
-    fn check(&self, name: &str, values: &Value, budget: &Budget) -> Result<()> {
+    fn check(&self, name: &str, values: &Value, access: &SchemaAccess, budget: &Budget) -> Result<()> {
         let tree = self.tree().ok_or_else(|| self.lacks("is not plain JSON"))?;
-        let (schemas, index) = self.compiled.get_or_init(|| self.compile(tree)).as_ref().map_err(Error::clone)?;
+        let Compiled { schemas, index, fetched } =
+            self.compiled.get_or_init(|| self.compile(tree, access)).as_ref().map_err(Error::clone)?;
         let instance = json::to_tree(values, budget)?;
-        cost::pay(tree, &instance, budget)?;
+        cost::pay(tree, fetched, &instance, budget)?;
         let Err(verdict) = schemas.validate(&instance, *index) else { return Ok(()) };
         let mut complaints = Vec::new();
         collect(&verdict, values, &mut complaints);
@@ -69,13 +89,13 @@ impl Schema {
     }
 }
 
-pub(super) fn validate(member: &Member, values: &Map, budget: &Budget) -> Result<()> {
+pub(super) fn validate(member: &Member, values: &Map, access: &SchemaAccess, budget: &Budget) -> Result<()> {
     if let Some(schema) = &member.chart.schema {
-        schema.check(member.name, &values.viewed_as(values.ty).into(), budget)?;
+        schema.check(member.name, &values.viewed_as(values.ty).into(), access, budget)?;
     }
     for child in &member.children {
         if let Some(own) = values.get(child.name).as_ref().and_then(Value::as_map) {
-            validate(child, own, budget)?;
+            validate(child, own, access, budget)?;
         }
     }
     Ok(())

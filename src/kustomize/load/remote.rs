@@ -140,10 +140,12 @@ impl Loader {
         }
         Some(as_file().or_else(|not_file: Diagnostic| {
             as_repository().map_err(|mut not_repository| {
-                if url.names_manifest() {
+                if url.names_manifest() || not_file.message == not_repository.message {
                     return not_file;
                 }
-                not_repository.notes.push(format!("it is no file of resources either: {not_file}"));
+                // A fault with a place is in the server's answer, and its message may quote that.
+                let why = if not_file.span.is_none() { format!(": {not_file}") } else { String::new() };
+                not_repository.notes.push(format!("it is no file of resources either{why}"));
                 not_repository
             })
         }))

@@ -1,8 +1,10 @@
 //! What the content of a repository may make a command read.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
+use super::IgnoredFiles;
 use crate::util::paths::lies_in;
 
 /// All paths are absolute and free of links.
@@ -14,12 +16,15 @@ pub(crate) struct Boundary {
     pub(crate) closed: Vec<PathBuf>,
     /// Those that the user has named. A repository in one of them may be cloned.
     pub(crate) named: Vec<PathBuf>,
+    /// Of the disk. A commit that has a file at such a path is still read.
+    pub(super) ignored: Arc<IgnoredFiles>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum OutOfBounds {
     Outside,
     InGit,
+    Ignored,
 }
 
 impl Boundary {
@@ -62,6 +67,7 @@ impl fmt::Display for OutOfBounds {
         f.write_str(match self {
             Self::Outside => "it lies outside the repository",
             Self::InGit => "it lies in `.git`, which can hold credentials",
+            Self::Ignored => "git ignores it",
         })
     }
 }
@@ -81,7 +87,7 @@ mod tests {
     #[test]
     fn the_nearest_folder_decides() {
         let folders = ["/r", "/r/cache/open", "/lib"].map(PathBuf::from).to_vec();
-        let boundary = Boundary { folders, closed: vec!["/r/cache".into()], named: Vec::new() };
+        let boundary = Boundary { folders, closed: vec!["/r/cache".into()], ..Boundary::default() };
         for (path, expected) in [
             ("/r", Ok(())),
             ("/r/.gitignore", Ok(())),

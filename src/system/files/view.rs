@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use super::boundary::is_git_folder;
 use super::mirror::Mirror;
-use super::{Boundary, Disk, Files, Kind, Stat};
+use super::{Boundary, Disk, Files, IgnoredFiles, Kind, OutOfBounds, Stat};
 use crate::util::paths::{clean, join_cleanly, lies_in};
 use crate::util::{limits, lock, parallel};
 
@@ -53,6 +53,35 @@ impl View {
         View { boundary: Some(boundary), ..self }
     }
 
+    /// The same files within the same boundary, but for those that git ignores.
+    pub(crate) fn ignoring(mut self, ignored: IgnoredFiles) -> Self {
+        if let Some(boundary) = &mut self.boundary {
+            boundary.ignored = Arc::new(ignored);
+        }
+        self
+    }
+
+    fn ignores(&self, real: &Path) -> bool {
+        self.boundary.as_ref().is_some_and(|boundary| boundary.ignored.cover(real)) && self.files.is_on_disk(real)
+    }
+
+    /// Reads a file that is refused only because git ignores it. The caller must let none of its values out.
+    pub(crate) fn read_ignored(&self, real: &Path) -> Option<Vec<u8>> {
+        self.admit(real).err().filter(|error| OutOfBounds::of(error) == Some(OutOfBounds::Ignored))?;
+        let is_real = real.parent().is_some_and(|folder| self.is_real_folder(folder, Path::new("")));
+        let stat = self.files.stat(real).ok().filter(|stat| is_real && stat.kind == Kind::File)?;
+        self.files.read(real, stat.length).ok()
+    }
+
+    /// The names that a listing of the folder leaves out, since git ignores them.
+    pub(crate) fn ignored_in(&self, real: &Path) -> Vec<OsString> {
+        if !self.boundary.as_ref().is_some_and(|boundary| boundary.ignored.may_be_in(real)) {
+            return Vec::new();
+        }
+        let names = self.files.list(real).into_iter().flatten().map(|(name, _)| name);
+        names.filter(|name| self.ignores(&real.join(name))).collect()
+    }
+
     /// The same files and boundary, with nothing found yet.
     pub(crate) fn again(&self) -> Self {
         self.of(self.files.clone())
@@ -75,7 +104,9 @@ impl View {
 
     /// Fails for a path, free of links, that lies past the boundary.
     pub(crate) fn admit(&self, real: &Path) -> io::Result<()> {
-        Ok(self.boundary.as_ref().map_or(Ok(()), |boundary| boundary.check(real))?)
+        let Some(boundary) = &self.boundary else { return Ok(()) };
+        boundary.check(real)?;
+        if self.ignores(real) { Err(OutOfBounds::Ignored.into()) } else { Ok(()) }
     }
 
     /// Fails for a git repository that the user has not let in by name.
@@ -238,6 +269,9 @@ impl View {
     pub(crate) fn list_found(&self, real: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         self.admit(real)?;
         let mut entries = self.files.list(real)?;
+        if self.boundary.as_ref().is_some_and(|boundary| boundary.ignored.may_be_in(real)) {
+            entries.retain(|(name, _)| !self.ignores(&real.join(name)));
+        }
         entries.sort();
         Ok(entries)
     }

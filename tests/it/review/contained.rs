@@ -67,3 +67,43 @@ fn a_misplaced_secret_is_not_quoted() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_git_ignores_is_not_read_even_if_the_change_drops_its_rule() {
+    let repository = Repository::empty();
+    repository.root("app", "old");
+    repository.write(".gitignore", ".env\nlocal/\n");
+    repository.write("app/charts/a/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
+    repository.write("app/charts/a/values.yaml", "{}");
+    repository.write("app/charts/a/templates/map.yaml", &config_map("a", "a-{{ .Files.Get \".env\" }}"));
+    repository.commit();
+    for file in ["app/.env", "app/local/notes", "app/charts/a/.env"] {
+        repository.write(file, "KEY=MARKER");
+    }
+    repository.link("app/door", "local/notes");
+    let flags = "--enable-helm --helm-engine builtin";
+    for rules in [".env\nlocal/\n", ""] {
+        repository.write(".gitignore", rules);
+        for kustomization in [
+            "configMapGenerator: [{name: a, envs: [.env]}]",
+            "configMapGenerator: [{name: a, files: [door]}]",
+            "resources: [local/notes]",
+            "helmCharts: [{name: a}]",
+        ] {
+            repository.write("app/kustomization.yaml", kustomization);
+            for gate in ["diff --base HEAD", "check --since HEAD"] {
+                repository.run(&format!("{gate} {flags}")).never_says("MARKER");
+            }
+            repository.run(&format!("build app {flags}")).says("MARKER");
+        }
+    }
+    repository.write("app/kustomization.yaml", "secretGenerator: [{name: a, envs: [.env], files: [door]}]");
+    repository.run("check --since HEAD").exits(0);
+    repository.run("diff --base HEAD --show-secrets").says("KEY").never_says("TUFSS0VS").never_says("S0VZPU1BUktFUg");
+    repository.write("app/kustomization.yaml", "configMapGenerator: [{name: a, envs: [.env]}]");
+    repository.run("check --since HEAD").exits(1).says("git ignores it");
+    repository.run("diff --base HEAD --allow-read app/.env").says("MARKER");
+    repository.git("add --force app/.env");
+    repository.run("diff --base HEAD").says("MARKER");
+}

@@ -103,7 +103,7 @@ fn the_earlier_side_has_ignored_files_converted_line_ends_and_submodules() {
     repository.commit();
     repository.edit("app/lines.txt", "two", "three");
     repository.edit("library/base/service.yaml", "port: 80", "port: 81");
-    let diff = repository.run("diff --base HEAD app").exits(1).stdout;
+    let diff = repository.run("diff --base HEAD app --allow-read app/local.env").exits(1).stdout;
     assert!(
         diff.contains(r#"- "one\r\ntwo\r\n""#) && diff.contains("- 80\n  + 81") && !diff.contains("data.A"),
         "{diff}"

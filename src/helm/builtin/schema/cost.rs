@@ -9,13 +9,15 @@ use crate::template::{Budget, Error, Result};
 struct Walk<'a> {
     budget: &'a Budget,
     root: &'a Json,
+    /// The documents that references led to, each with its URL.
+    fetched: &'a [(String, Json)],
     /// The parts that have an `$id` or an anchor, by its last segment.
     named: std::cell::OnceCell<HashMap<&'a str, Vec<&'a Json>>>,
 }
 
 /// Spends a step on each pair of a part of the schema and a value that it may be tried on.
-pub(super) fn pay(schema: &Json, instance: &Json, budget: &Budget) -> Result<()> {
-    Walk { budget, root: schema, named: Default::default() }.visit(schema, schema, instance)
+pub(super) fn pay(schema: &Json, fetched: &[(String, Json)], instance: &Json, budget: &Budget) -> Result<()> {
+    Walk { budget, root: schema, fetched, named: Default::default() }.visit(schema, schema, instance)
 }
 
 fn last_segment(address: &str) -> &str {
@@ -80,12 +82,20 @@ impl<'a> Walk<'a> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let is_pointer = fragment.is_empty() || fragment.starts_with('/');
-        let documents = if is_pointer && (address.is_empty() || last_segment(address) == "values.schema.json") {
+        let is_meant = |url: &str| !address.is_empty() && last_segment(url) == last_segment(address);
+        let fetched =
+            Vec::from_iter(self.fetched.iter().filter(|(url, _)| is_meant(url)).map(|(_, document)| document));
+        let documents = if is_pointer && !fetched.is_empty() {
+            fetched
+        } else if is_pointer && (address.is_empty() || last_segment(address) == "values.schema.json") {
             vec![if document.pointer(&fragment).is_some() { document } else { self.root }]
         } else {
             let named = self.named.get_or_init(|| {
                 let mut named = HashMap::default();
                 collect_names(self.root, &mut named);
+                for (_, document) in self.fetched {
+                    collect_names(document, &mut named);
+                }
                 named
             });
             named.get(if is_pointer { last_segment(address) } else { &fragment }).cloned().unwrap_or_default()

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::is_http;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::{DataGenerator, GeneratorOptions};
+use crate::kustomize::load::ignored::SecretForm;
 use crate::kustomize::resource::{Behavior, Resource};
 use crate::kustomize::slip::Slip;
 use crate::util::limits;
@@ -128,7 +129,10 @@ fn pairs(kind: Kind, entry: &DataGenerator, slips: &mut Vec<Slip>, cx: &mut Cont
         let (key, path) = split_file_source(file)?;
         let path = Text::new(path, file.span);
         refuse_misplaced_literal(kind, file, &path, cx)?;
-        let (_, value) = cx.loader.bytes(cx.folder, &path)?;
+        let (_, value) = match kind {
+            Kind::Secret => cx.loader.secret_bytes(cx.folder, &path, SecretForm::Whole)?,
+            _ => cx.loader.bytes(cx.folder, &path)?,
+        };
         total += value.len();
         if total > limits::EXPANSION_BYTES {
             return Err(too_much_expansion("this generator's files").at(file.span));
@@ -144,7 +148,9 @@ fn refuse_misplaced_literal(kind: Kind, entry: &Text, path: &Text, cx: &Context)
         path.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 4 && end.bytes().all(|it| it.is_ascii_lowercase()));
     let is_suspect =
         kind == Kind::Secret && entry.contains('=') && !is_http(path) && (path.contains('=') || !has_extension);
-    if is_suspect && cx.loader.find(cx.folder, path).is_err() {
+    if is_suspect
+        && cx.loader.find(cx.folder, path).is_err_and(|error| error.kind != crate::diagnostic::Kind::NotAllowed)
+    {
         let error = Diagnostic::error("this entry names no file that can be read").at(entry.span);
         return Err(error.hint("list `KEY=value` under `literals`"));
     }

@@ -4,6 +4,7 @@ use super::data::Pair;
 use crate::diagnostic::source::{self, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
+use crate::kustomize::load::ignored::SecretForm;
 use crate::kustomize::slip::{Evidence, Slip};
 use crate::yaml::de::Text;
 use crate::yaml::{self, typed::refused};
@@ -12,7 +13,11 @@ use crate::yaml::{self, typed::refused};
 const LONGEST_LINE_IN_KUSTOMIZE: usize = 64 << 10;
 
 pub(super) fn read(entry: &Text, is_secret: bool, slips: &mut Vec<Slip>, cx: &mut Context) -> Result<Vec<Pair>> {
-    let (path, bytes) = cx.loader.bytes(cx.folder, entry)?;
+    let (path, bytes) = if is_secret {
+        cx.loader.secret_bytes(cx.folder, entry, SecretForm::Env)?
+    } else {
+        cx.loader.bytes(cx.folder, entry)?
+    };
     let (text, encoding, malformed) = source::decode(bytes);
     // The registered copy only places messages: values keep a lone CR, which would end a line there.
     let name = if is_secret { SourceName::SecretFile(path) } else { SourceName::File(path) };
