@@ -40,14 +40,15 @@ pub(crate) struct Cluster {
     /// Objects that something else creates.
     pub(crate) external: Vec<ObjectPattern>,
     pub(crate) kube_version: Option<String>,
+    pub(crate) feature_gates: crate::options::FeatureGates,
     /// The branches that mean this checkout to Argo CD. Without any, the default one does.
     pub(crate) branches: Vec<String>,
 }
 
 impl Cluster {
     pub(crate) fn new(name: String, tool: Tool, entry: PathBuf) -> Self {
-        let (repo_urls, files, external, kube_version, branches) = Default::default();
-        Cluster { name, tool, entry, repo_urls, files, external, kube_version, branches }
+        let (repo_urls, files, external, kube_version, feature_gates, branches) = Default::default();
+        Cluster { name, tool, entry, repo_urls, files, external, kube_version, feature_gates, branches }
     }
 }
 

@@ -96,10 +96,10 @@ fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -
     }
     // A release newer than the tables may have kinds that they lack.
     if release.is_none_or(|release| release.minor == release.table_minor()) {
-        findings.extend(lifecycle::unknown_api(object, crds));
+        findings.extend(lifecycle::unknown_api(object, crds, release));
     }
     if let Some(kind) = built_in {
-        findings.extend(validate::built_in(object, kind, release));
+        findings.extend(validate::built_in(object, kind, release, &options.feature_gates));
         ports::check(object, kind.root(), &mut findings);
     } else if let Some(kind) = &custom {
         findings.extend(validate::custom(object, kind, namespaced, release));

@@ -10,6 +10,7 @@ pub(crate) mod crd_files;
 pub(crate) mod crds;
 pub(crate) mod fields;
 pub(crate) mod formats;
+pub(crate) mod gates;
 pub(crate) mod images;
 pub(crate) mod links;
 pub(crate) mod lists;

@@ -7,6 +7,9 @@ use std::path::PathBuf;
 
 pub use external::{FetchOptions, HelmEngine, HelmOptions, PluginOptions};
 
+/// Whether each feature gate that the settings name is on.
+pub(crate) type FeatureGates = std::collections::BTreeMap<String, bool>;
+
 /// How to build. The default is `kustomize build` with no flags.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -23,6 +26,8 @@ pub struct Options {
     pub allow: Vec<String>,
     /// The Kubernetes that the output is for: a version such as `1.31`, or `cluster` to ask kubectl's context.
     pub kube_version: Option<String>,
+    /// What `krender.toml` says of that Kubernetes' feature gates.
+    pub(crate) feature_gates: FeatureGates,
     /// Spells each field as the API server returns it, so that a second apply is `unchanged`.
     pub normalize: bool,
     /// Adds kubectl's last-applied annotation.

@@ -109,7 +109,8 @@ impl Site {
         let repository = Repository::around(&view.destination(&entry)).filter(|it| view.admit(&it.top).is_ok());
         let top = repository.as_ref().map_or(&view.here, |repository| &repository.top).clone();
         let (remote_urls, branches, commits, trees) = Default::default();
-        let base = snapshot.part(view.again(), snapshot.options.clone(), services);
+        let mut base = snapshot.part(view.again(), snapshot.options.clone(), services);
+        base.options.feature_gates.extend(cluster.feature_gates.clone());
         Ok(Site { cluster, base, top, repository, remote_urls, branches, commits, trees })
     }
 

@@ -50,7 +50,7 @@ pub(crate) fn against_newest(resource: &Node) -> Option<Diagnostic> {
 }
 
 /// A kind or version that its group, built in or defined by a known CRD, has never had.
-pub(crate) fn unknown_api(resource: &Node, crds: &Crds) -> Option<Diagnostic> {
+pub(crate) fn unknown_api(resource: &Node, crds: &Crds, release: Option<&Release>) -> Option<Diagnostic> {
     let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
     let finding = |message| Diagnostic::finding(code::UNKNOWN_API, message).at(api_version_span(resource));
     if let Some(crd) = crds.of(resource) {
@@ -65,6 +65,9 @@ pub(crate) fn unknown_api(resource: &Node, crds: &Crds) -> Option<Diagnostic> {
     let elsewhere = apis::all().iter().filter(|api| api.kind == kind && api.is_served_in(newest));
     Some(match elsewhere.max_by_key(|api| api.first) {
         Some(api) => unknown.hint(format_args!("use `{}`", api.api_version)),
+        None if release.is_none() && suggest::closest(kind, in_group().map(|api| api.kind)).is_none() => {
+            super::validate::possibly_newer(unknown)
+        }
         None => unknown.suggest(kind, in_group().map(|api| api.kind)),
     })
 }

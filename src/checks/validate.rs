@@ -15,26 +15,32 @@ mod pod;
 mod resources;
 mod rules;
 mod scalars;
+mod uncertain;
 mod workloads;
+
+pub(super) use uncertain::possibly_newer;
 
 use super::faults::Faults;
 use crate::apply;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
+use crate::kube::gates::Gate;
 use crate::kube::names::NameRule;
 use crate::kube::types::{self, Kind};
+use crate::options::FeatureGates;
 use crate::yaml::{Entry, Node, Tag};
 
 /// The release whose rules hold when none is named: the newest whose server they were held against.
 const ASKED_MINOR: u32 = 34;
+static NO_GATES: FeatureGates = FeatureGates::new();
 
-pub(crate) fn built_in(object: &Node, kind: &Kind, release: Option<&Release>) -> Vec<Diagnostic> {
+pub(crate) fn built_in(object: &Node, kind: &Kind, release: Option<&Release>, gates: &FeatureGates) -> Vec<Diagnostic> {
     let object = &workloads::without_shadowed_volumes(without_sops(object));
-    let mut validator = Validator::new(object, release);
+    let mut validator = Validator { gates, ..Validator::new(object, release) };
     validator.identity(kind.name_rule, kind.namespaced);
     validator.structure(object, kind.root(), true);
-    validator.faults.findings(object)
+    validator.findings()
 }
 
 pub(crate) fn custom(object: &Node, kind: &CustomKind, namespaced: bool, release: Option<&Release>) -> Vec<Diagnostic> {
@@ -45,7 +51,7 @@ pub(crate) fn custom(object: &Node, kind: &CustomKind, namespaced: bool, release
         validator.structure(metadata, types::object_meta(), true);
     }
     validator.faults.append(custom::check(object, kind));
-    validator.faults.findings(object)
+    validator.findings()
 }
 
 /// SOPS takes its own section away when it decrypts an object.
@@ -68,7 +74,12 @@ struct Validator<'a> {
     object: &'a Node,
     release: Option<&'a Release>,
     minor: u32,
+    gates: &'a FeatureGates,
     faults: Faults,
+    /// The faults that hold only where a gate is off.
+    gated: Vec<(&'static Gate, Faults)>,
+    /// How many fields so far may be those of a newer Kubernetes.
+    newer_fields: usize,
     /// How many maps and lists so far were a placeholder or of another type.
     unreadable: usize,
     /// Within `items` and its kin in a CRD's schema, the server passes over fields that it does not know.
@@ -78,7 +89,17 @@ struct Validator<'a> {
 impl<'a> Validator<'a> {
     fn new(object: &'a Node, release: Option<&'a Release>) -> Self {
         let minor = release.map_or(ASKED_MINOR, |release| release.minor);
-        Validator { object, release, minor, faults: Faults::default(), unreadable: 0, ignores_unknown: false }
+        Validator {
+            object,
+            release,
+            minor,
+            gates: &NO_GATES,
+            faults: Faults::default(),
+            gated: Vec::new(),
+            newer_fields: 0,
+            unreadable: 0,
+            ignores_unknown: false,
+        }
     }
 
     fn kind(&self) -> &'a str {

@@ -79,6 +79,7 @@ impl BuildFlags {
         let mut options = self.options();
         options.strict |= config.is_strict && !self.no_strict;
         options.kube_version = options.kube_version.or(config.kube_version.clone());
+        options.feature_gates = config.feature_gates.clone();
         options.crds.splice(0..0, config.crds.iter().cloned());
         options.helm = self.external.helm(config);
         options.config_file = Some(config.file.clone());
@@ -100,6 +101,7 @@ impl BuildFlags {
             strict: self.strict,
             allow: self.allow.clone(),
             kube_version: self.kube_version.clone(),
+            feature_gates: Default::default(),
             normalize: self.normalize,
             save_config: self.save_config,
             merge_crd_lists: self.merge_crd_lists,

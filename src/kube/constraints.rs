@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::formats::Format;
+use super::gates::{self, Gate};
 use super::types::{self, Struct, StructId, Type};
 
 pub(crate) struct Constraint {
@@ -58,6 +59,8 @@ pub(crate) enum Condition {
     Kind(Vec<&'static str>),
     Since(u32),
     Before(u32),
+    With(&'static Gate),
+    Without(&'static Gate),
 }
 
 static TABLE: LazyLock<HashMap<StructId, Vec<Constraint>>> =
@@ -121,6 +124,8 @@ fn read_condition(text: &'static str, structure: &Struct) -> Option<Condition> {
         (Some(("kind", kinds)), _) => Condition::Kind(kinds.split('|').collect()),
         (Some(("since", minor)), _) => Condition::Since(minor.parse().ok()?),
         (Some(("before", minor)), _) => Condition::Before(minor.parse().ok()?),
+        (Some(("with", gate)), _) => Condition::With(gates::named(gate)?),
+        (Some(("without", gate)), _) => Condition::Without(gates::named(gate)?),
         (_, Some((path, values))) => {
             let values = values.split('|').collect();
             Condition::IsAmong(read_path(path.trim_end_matches('!'), structure)?, values, !path.ends_with('!'))

@@ -155,6 +155,12 @@ pub(crate) fn named(name: &str) -> &'static Struct {
     TABLE.ids[name].get()
 }
 
+pub(crate) fn any_has_field(name: &str) -> bool {
+    static NAMES: LazyLock<foldhash::HashSet<&str>> =
+        LazyLock::new(|| TABLE.structs.iter().flat_map(|it| &it.fields).map(|field| field.name).collect());
+    NAMES.contains(name)
+}
+
 impl Kind {
     pub(crate) fn root(&self) -> &'static Struct {
         self.root.get()

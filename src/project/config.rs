@@ -14,7 +14,7 @@ use crate::diagnostic::{Code, Diagnostic, Level, Policy, Result, code};
 use crate::fetch::is_http;
 use crate::kube::{Release, crd_files};
 use crate::kustomize::load::unreadable;
-use crate::options::HelmEngine;
+use crate::options::{FeatureGates, HelmEngine};
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::util::paths::relative_path;
@@ -28,6 +28,7 @@ struct File {
     roots: Option<Vec<Text>>,
     exclude: Vec<Text>,
     kube_version: Option<Text>,
+    feature_gates: WrittenGates,
     crds: Vec<Text>,
     enable_helm: bool,
     helm_engine: Option<Text>,
@@ -56,6 +57,7 @@ struct ClusterEntry {
     flux: Option<Text>,
     argocd: Option<Text>,
     kube_version: Option<Text>,
+    feature_gates: WrittenGates,
     repo_urls: Vec<String>,
     clusters: crate::yaml::Node,
     external: Vec<Text>,
@@ -69,6 +71,7 @@ pub(crate) struct Config {
     pub(crate) file: PathBuf,
     pub(crate) declared: Declared,
     pub(crate) kube_version: Option<String>,
+    pub(crate) feature_gates: FeatureGates,
     pub(crate) crds: Vec<PathBuf>,
     pub(crate) enables_helm: bool,
     pub(crate) helm_engine: Option<HelmEngine>,
@@ -116,6 +119,17 @@ fn kube_version(text: &str) -> Result<String> {
     Release::resolve(text, 1).map(|_| text.to_owned())
 }
 
+type WrittenGates = std::collections::BTreeMap<String, Spanned<bool>>;
+
+fn feature_gates(written: &WrittenGates) -> Result<FeatureGates> {
+    let mut gates = FeatureGates::new();
+    for (name, is_on) in written {
+        crate::kube::gates::check_name(name).map_err(|error| error.at(is_on.span))?;
+        gates.insert(name.clone(), is_on.value);
+    }
+    Ok(gates)
+}
+
 impl Config {
     /// The settings that hold for a path.
     pub(crate) fn read(view: &View, path: &Path, sources: &Sources) -> Result<Self> {
@@ -147,6 +161,7 @@ impl Config {
         Ok(Config {
             declared: Declared { roots: roots.transpose()?, exclude, ..declared },
             kube_version: optional(&written.kube_version, kube_version)?,
+            feature_gates: feature_gates(&written.feature_gates)?,
             crds: written.crds.iter().map(|it| parsed(it, |it| reader.schemas(it))).collect::<Result<_>>()?,
             enables_helm: written.enable_helm,
             helm_engine: optional(&written.helm_engine, |it| one_of(it, &engines))?,
@@ -232,6 +247,7 @@ impl Reader<'_> {
                 files: files.collect::<Result<_>>()?,
                 external: entry.external.iter().map(|it| parsed(it, ObjectPattern::parse)).collect::<Result<_>>()?,
                 kube_version: optional(&entry.kube_version, kube_version)?,
+                feature_gates: feature_gates(&entry.feature_gates)?,
                 branches: entry.branches.clone(),
             });
         }

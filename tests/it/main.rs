@@ -10,6 +10,7 @@ mod chart_cases;
 mod charts;
 mod command_line;
 mod edit;
+mod gates;
 mod limits;
 mod many_roots;
 #[path = "../random_tree/mod.rs"]

@@ -1,9 +1,10 @@
 //! Checking a built-in object against the Go types of its fields, and handing each struct to the rules about it.
 
-use super::{Validator, unknown_field, wrong_type};
+use super::{Validator, possibly_newer, unknown_field, wrong_type};
 use crate::checks::faults::{invalid, missing};
 use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::constraints::Demand;
 use crate::kube::printed::{self, present};
 use crate::kube::types::{Field, Struct, Type};
 use crate::kube::{base64, constraints, fields, quantity, time};
@@ -13,7 +14,7 @@ impl Validator<'_> {
     /// Where `is_checked` is false, the server reads the values and asks nothing more of them.
     pub(super) fn structure(&mut self, node: &Node, structure: &Struct, is_checked: bool) {
         let rules = if is_checked { constraints::of(structure) } else { &[] };
-        let unreadable = self.unreadable;
+        let (unreadable, newer_fields) = (self.unreadable, self.newer_fields);
         for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
             let Some(field) = self.field(entry, structure) else { continue };
             let is_discarded = field.name == "status" && matches!(field.ty, Type::Struct(_));
@@ -26,7 +27,12 @@ impl Validator<'_> {
         for field in structure.fields.iter().filter(|field| field.required) {
             self.required(node, field);
         }
-        for rule in rules {
+        // A newer field may be one more of those that the struct needs one of.
+        let is_newer = |entry: &Entry| {
+            structure.field(&entry.key.text).is_none() && self.may_have_field(structure, &entry.key.text)
+        };
+        let has_newer_field = self.newer_fields > newer_fields && node.entries().iter().any(is_newer);
+        for rule in rules.iter().filter(|rule| !has_newer_field || !matches!(rule.demand, Demand::One | Demand::Some)) {
             self.constraint(node, rule);
         }
         if self.unreadable == unreadable {
@@ -46,7 +52,12 @@ impl Validator<'_> {
                 unknown(format!("is not a field in {release}: it was last in 1.{}", having.end()))
             }
             None if field.is_none() && !self.ignores_unknown && !is_placeholder(&entry.key.text) => {
-                unknown_field(entry, structure.fields.iter().map(|field| field.name))
+                if self.may_have_field(structure, &entry.key.text) {
+                    self.newer_fields += 1;
+                    possibly_newer(unknown_field(entry, []))
+                } else {
+                    unknown_field(entry, structure.fields.iter().map(|field| field.name))
+                }
             }
             _ => return field,
         };

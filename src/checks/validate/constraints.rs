@@ -9,6 +9,7 @@ use crate::checks::read::{amount, is_placeholder, known};
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::kube::constraints::{Condition, Constraint, Demand, Path, Step};
 use crate::kube::formats::{Format, Mismatch};
+use crate::kube::gates::GateState;
 use crate::kube::names::NameRule;
 use crate::kube::printed::{as_str, present};
 use crate::kube::quantity::ONE;
@@ -91,6 +92,8 @@ impl Validator<'_> {
             Condition::Kind(kinds) => kinds.contains(&self.kind()),
             Condition::Since(minor) => self.minor >= *minor,
             Condition::Before(minor) => self.minor < *minor,
+            Condition::With(gate) => self.state_of(gate) == GateState::On,
+            Condition::Without(gate) => self.state_of(gate) != GateState::On,
         })
     }
 
@@ -98,6 +101,13 @@ impl Validator<'_> {
         if !self.applies(node, rule) {
             return;
         }
+        match rule.conditions.last() {
+            Some(Condition::Without(gate)) => self.without_gate(gate, |validator| validator.demand(node, rule)),
+            _ => self.demand(node, rule),
+        }
+    }
+
+    fn demand(&mut self, node: &Node, rule: &Constraint) {
         if matches!(rule.demand, Demand::One | Demand::Some | Demand::Apart) {
             return self.choice(node, rule);
         }
@@ -106,7 +116,10 @@ impl Validator<'_> {
                 (Found::Value(value), Demand::Labels) => self.labels(value),
                 (Found::Value(list), Demand::Unique(keys)) => self.unique(list, keys),
                 (Found::Value(value), _) => {
-                    if let Some(finding) = breach(value, path, rule, node) {
+                    if let Some(mut finding) = breach(value, path, rule, node) {
+                        if let Demand::In(choices) = &rule.demand {
+                            finding = self.about_choice(finding, value, choices);
+                        }
                         self.faults.add(value, with_reason(finding, rule));
                     }
                 }
@@ -285,7 +298,7 @@ fn with_reason(mut finding: Diagnostic, rule: &Constraint) -> Diagnostic {
                 finding = finding.note(format_args!("this holds before Kubernetes 1.{minor}: see `--kube-version`"));
                 continue;
             }
-            Condition::Kind(_) | Condition::Since(_) => continue,
+            Condition::Kind(_) | Condition::Since(_) | Condition::With(_) | Condition::Without(_) => continue,
         };
         finding.message += &format!(" {joint} {reason}");
         joint = "and";

@@ -28,6 +28,7 @@ impl Validator<'_> {
             "apps/v1.DeploymentSpec" => self.deployment(node),
             "apps/v1.DaemonSetSpec" => self.daemon_set(node),
             "apps/v1.StatefulSetSpec" | "apps/v1.ReplicaSetSpec" => self.selects_own_pods(node),
+            "autoscaling/v2.HorizontalPodAutoscalerSpec" => self.scale_to_zero(node),
             "batch/v1.Job" => self.job_selector(node),
             "batch/v1.JobSpec" => self.job(node),
             "admissionregistration/v1.ValidatingWebhook" | "admissionregistration/v1.MutatingWebhook" => {

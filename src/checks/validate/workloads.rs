@@ -18,6 +18,17 @@ fn is_zero(update: &Node, key: &str, by_default: bool) -> Option<bool> {
 }
 
 impl Validator<'_> {
+    /// With no pod left, only a metric from outside the pods can bring one back.
+    pub(super) fn scale_to_zero(&mut self, spec: &Node) {
+        let Some(least) = spec.get("minReplicas").filter(|least| integer(least) == Some(0)) else { return };
+        let is_outside = |kind: &str| matches!(kind, "Object" | "External") || is_placeholder(kind);
+        let is_unknown = is_placeholder(spec.text_at(&["metrics"]));
+        if !is_unknown && !items(spec, "metrics").iter().any(|metric| is_outside(metric.text_at(&["type"]))) {
+            let finding = invalid("cannot be 0 without a metric of the type `Object` or `External`");
+            self.faults.add(least, finding.note("that holds with the feature gate `HPAScaleToZero` too"));
+        }
+    }
+
     pub(super) fn selects_own_pods(&mut self, spec: &Node) {
         let Some(node) = present(spec, "selector") else { return };
         match selector::of_selector(node) {
