@@ -25,7 +25,7 @@ use crate::system::write::Staged;
 use crate::yaml::de::{self, Rules, Text};
 use crate::yaml::{Node, splice};
 
-/// A kustomization that is being changed. Only `save` writes to the disk.
+/// A kustomization that is being changed. Only [`save`] writes to the disk.
 pub(crate) struct Draft<'a> {
     snapshot: &'a Snapshot,
     pub(crate) loader: &'a Loader,
@@ -72,14 +72,18 @@ impl<'a> Draft<'a> {
         Ok((path, saved::like(bytes, &self.text()?)))
     }
 
-    /// Writes this file and the `others` that an edit changed. All are written before any replaces an old one.
-    pub(crate) fn save(&self, mut others: Vec<Rewritten>) -> Result<()> {
+    /// This file and the `others` that an edit rewrote, as far as they differ from what is saved.
+    pub(crate) fn changes(&self, mut others: Vec<Rewritten>) -> Result<Vec<Rewritten>> {
         others.push(self.rewritten()?);
         others.retain(|(path, content)| !self.loader.view.read(path).is_ok_and(|old| old == *content));
-        let staged: Result<Vec<_>> =
-            others.into_iter().map(|(path, content)| Staged::of_bytes(path, &content)).collect();
-        staged?.into_iter().try_for_each(Staged::commit)
+        Ok(others)
     }
+}
+
+/// All files are written before any replaces an old one.
+pub(crate) fn save(changes: Vec<Rewritten>) -> Result<()> {
+    let staged: Result<Vec<_>> = changes.into_iter().map(|(path, content)| Staged::of_bytes(path, &content)).collect();
+    staged?.into_iter().try_for_each(Staged::commit)
 }
 
 pub(crate) fn warning(message: impl std::fmt::Display) -> Diagnostic {

@@ -12,6 +12,7 @@ pub(crate) mod installed;
 mod ledger;
 pub(crate) mod out_dir;
 mod placeholders;
+pub(crate) mod provenance;
 mod reach;
 mod render;
 mod schemas;

@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod diff;
 pub(crate) mod explain;
+pub(crate) mod fixed;
 pub(crate) mod images;
 pub(crate) mod list;
 #[cfg(test)]

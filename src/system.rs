@@ -5,5 +5,6 @@ pub(crate) mod files;
 pub(crate) mod git;
 pub(crate) mod helm;
 pub(crate) mod process;
+pub(crate) mod readers;
 pub(crate) mod temporary;
 pub(crate) mod write;

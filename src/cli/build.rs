@@ -15,6 +15,7 @@ use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::kustomize::Snapshot;
 use crate::project::config::Config;
 use crate::project::out_dir::Prune;
+use crate::project::provenance::Provenance;
 use crate::project::{self, Query, Renderer, Target, out_dir, select};
 use crate::review::causes;
 use crate::system::files::View;
@@ -65,7 +66,7 @@ pub(super) fn run(args: Args) -> ! {
     terminal::on_disk(args.flags.options(), |snapshot| match (&args.dirs[..], &args.out_dir) {
         _ if args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
         (dirs, Some(out)) => {
-            let prune = if args.prune { Prune::Gone(&[]) } else { Prune::Nothing };
+            let prune = if args.prune { Prune::Deleted(dirs) } else { Prune::Nothing };
             build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Target::typed(dir))), out, prune)
         }
         ([dir], None) => build_one(snapshot, dir, args.output.as_deref(), args.output_format),
@@ -84,8 +85,7 @@ fn build_all(args: &Args, out: &Path) -> ! {
             return Err(Diagnostic::error("there is no top-level kustomization to render")
                 .hint("check the folder and the globs; the search passes over what `.gitignore` names"));
         }
-        let prune =
-            if args.prune { Prune::Gone(if filter.is_narrowed() { &[] } else { &args.dirs }) } else { Prune::Nothing };
+        let prune = if args.prune { Prune::Unlisted(&args.dirs, &filter) } else { Prune::Nothing };
         terminal::finish(build_many(&snapshot, &targets, out, prune), sources, 1)
     })
 }
@@ -96,7 +96,8 @@ fn print_pruned(files: &[PathBuf], out: &Path) {
 
 fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {
     let format = if format == Format::Json { project::Format::Json } else { project::Format::Yaml };
-    let renderer = Renderer::new(snapshot, &[Target::typed(dir)])?;
+    let targets = [Target::typed(dir)];
+    let renderer = Renderer::new(snapshot, &targets)?;
     let mut output = renderer.output(0)?;
     let refusal = snapshot.policy.refusal(&output.reports);
     terminal::print_reports(&fold::fold(std::mem::take(&mut output.reports)));
@@ -105,10 +106,16 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     }
     let lines = if format == project::Format::Json { output.json_lines()? } else { Vec::new() };
     let stream = output.stream().filter(|_| format == project::Format::Yaml).chain(lines.iter().map(String::as_str));
-    match destination {
-        Some(folder) if snapshot.view().is_folder(folder) => out_dir::write_each(&output, folder, format)?,
-        Some(file) => write::to_file(file, stream)?,
-        None => write::to_stdout(stream)?,
+    let Some(destination) = destination else {
+        write::to_stdout(stream)?;
+        temporary::exit(0)
+    };
+    let provenance = Provenance::of_roots(snapshot, &targets, destination);
+    if snapshot.view().is_folder(destination) {
+        out_dir::write_each(&output, destination, format, &provenance)?;
+    } else {
+        provenance.spare(destination)?;
+        write::to_file(destination, stream, provenance.readers(0, &output))?;
     }
     temporary::exit(0)
 }

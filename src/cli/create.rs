@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Draft, detect, fix, metadata, tree};
 use crate::kustomize::Snapshot;
 use crate::kustomize::file::FILE_NAMES;
+use crate::system::readers::Readers;
 use crate::system::write;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -69,5 +70,5 @@ pub(super) fn write(snapshot: &Snapshot, mut args: Args) -> Result<()> {
     for (field, words) in [(metadata::LABELS, &args.labels), (metadata::ANNOTATIONS, &args.annotations)] {
         metadata::add(&mut draft.root, field, &metadata::parse(words)?, true)?;
     }
-    write::to_file(Path::new(draft.name), [draft.text()?.as_str()])
+    write::to_file(Path::new(draft.name), [draft.text()?.as_str()], Readers::Anyone)
 }

@@ -1,6 +1,7 @@
 //! `krender edit`.
 
 mod add;
+mod fix;
 mod remove;
 mod set;
 
@@ -8,11 +9,10 @@ use std::path::Path;
 
 use super::terminal;
 use crate::diagnostic::Result;
-use crate::edit::{self, Draft, Rewritten, fix, patches, vars};
+use crate::edit::{self, Draft, patches};
 use crate::kustomize::Snapshot;
-use crate::kustomize::engine::{self, builtin};
+use crate::kustomize::engine::builtin;
 use crate::options::{LoadRestrictor, Options};
-use crate::system::files::View;
 use crate::system::write;
 use crate::yaml::Node;
 
@@ -36,11 +36,7 @@ enum Action {
     #[command(subcommand)]
     Remove(remove::Remove),
     /// Rewrite deprecated fields as the ones that replace them
-    Fix {
-        /// Also turn `vars` into `replacements`, which rewrites the files that use them
-        #[arg(long)]
-        vars: bool,
-    },
+    Fix(fix::Args),
     /// List the built-in generators and transformers
     AlphaListBuiltinPlugin,
 }
@@ -106,10 +102,10 @@ pub(super) fn options() -> Options {
 pub(super) fn run(args: Args) -> ! {
     terminal::on_disk(options(), |snapshot| {
         match args.action {
-            Action::Set(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Add(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Remove(what) => change(snapshot, |draft| what.apply(draft).map(|()| Vec::new())),
-            Action::Fix { vars } => fix_and_compare(snapshot, vars),
+            Action::Set(what) => change(snapshot, |draft| what.apply(draft)),
+            Action::Add(what) => change(snapshot, |draft| what.apply(draft)),
+            Action::Remove(what) => change(snapshot, |draft| what.apply(draft)),
+            Action::Fix(args) => fix::run(snapshot, &args),
             Action::AlphaListBuiltinPlugin => {
                 let names =
                     builtin::GENERATORS.iter().chain(&builtin::TRANSFORMERS).flat_map(|name| [" * ", name, "\n"]);
@@ -120,29 +116,11 @@ pub(super) fn run(args: Args) -> ! {
     })
 }
 
-/// `edit` returns the other files that it changes.
-fn change(snapshot: &Snapshot, edit: impl FnOnce(&mut Draft) -> Result<Vec<Rewritten>>) -> Result<()> {
+fn change(snapshot: &Snapshot, edit: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
     let folder = snapshot.loader.folder(snapshot.loader.root(Path::new("."))?);
     let mut draft = Draft::open(snapshot, &folder)?;
     let outcome = edit(&mut draft);
     terminal::print_reports(&snapshot.reports(std::mem::take(&mut draft.warnings), ""));
-    draft.save(outcome?)
-}
-
-fn fix_and_compare(snapshot: &Snapshot, with_vars: bool) -> Result<()> {
-    // A snapshot reads each file once, so each build needs its own.
-    let render = || engine::documents(&snapshot.beside(View::disk(), snapshot.policy.clone()), Path::new("."));
-    let before = render();
-    change(snapshot, |draft| {
-        fix::fix(draft)?;
-        if with_vars {
-            return vars::convert(draft);
-        }
-        if !edit::tree::items(&draft.root, "vars").is_empty() {
-            draft.warn("`vars` stays; `edit fix --vars` converts it, and rewrites the files that use it");
-        }
-        Ok(Vec::new())
-    })?;
-    terminal::print_reports(&Vec::from_iter(fix::compare(before, render()).map(|it| snapshot.report(it))));
-    Ok(())
+    outcome?;
+    edit::save(draft.changes(Vec::new())?)
 }

@@ -1,7 +1,7 @@
 //! `edit fix`: from each deprecated field to the one that replaces it.
 
 use super::tree::{self, field, items};
-use super::{Draft, metadata, warning};
+use super::{Draft, metadata};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Key, Node};
@@ -17,7 +17,22 @@ const CHART_FIELDS: [(&str, &str); 7] = [
     ("releaseName", "releaseName"),
 ];
 
-pub(crate) fn fix(draft: &mut Draft) -> Result<()> {
+/// Where the entries of `patchesStrategicMerge` go among `patches`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PatchOrder {
+    /// Last, where kustomize's `edit fix` puts them.
+    Appended,
+    /// First, where a build runs them.
+    AsRun,
+}
+
+/// Whether the fix moves a step or changes what it does, and so may change an output. The rest is only spelling.
+pub(crate) fn may_change_output(root: &Node) -> bool {
+    let has = |name| field(root, name).is_some_and(|value| !value.is_null_or_empty());
+    ["patchesStrategicMerge", "patchesJson6902", "helmChartInflationGenerator"].into_iter().any(has)
+}
+
+pub(crate) fn fix(draft: &mut Draft, order: PatchOrder) -> Result<()> {
     let root = &mut draft.root;
     add_header(root);
     tree::with_list(root, "patchesStrategicMerge", |patches| {
@@ -26,6 +41,7 @@ pub(crate) fn fix(draft: &mut Draft) -> Result<()> {
             *patch = Node::map([(Key::new(name, Span::NONE), patch.clone())].into_iter().collect(), patch.span);
         }
     });
+    let strategic = items(root, "patchesStrategicMerge").len();
     convert_charts(root);
     for (old, new) in [
         ("bases", "resources"),
@@ -35,6 +51,12 @@ pub(crate) fn fix(draft: &mut Draft) -> Result<()> {
         ("helmChartInflationGenerator", "helmCharts"),
     ] {
         tree::merge_lists(root, old, new);
+    }
+    if order == PatchOrder::AsRun && strategic > 0 {
+        tree::with_list(root, "patches", |patches| {
+            let moved = strategic.min(patches.len());
+            patches.rotate_right(moved);
+        });
     }
     for generators in ["configMapGenerator", "secretGenerator"] {
         tree::with_list(root, generators, |entries| entries.iter_mut().for_each(convert_env));
@@ -96,16 +118,4 @@ fn convert_labels(root: &mut Node) -> Result<()> {
     tree::set(root, metadata::LABELS, Node::list(vec![entry], Span::NONE));
     tree::merge_lists(root, metadata::LABELS, "labels");
     Ok(())
-}
-
-/// The warning for a kustomization that built to `before`, unless it still does.
-pub(crate) fn compare(before: Result<Vec<String>>, after: Result<Vec<String>>) -> Option<Diagnostic> {
-    let warning = match (before, after) {
-        (Ok(before), Ok(after)) if before == after => return None,
-        (Ok(_), Ok(_)) => warning("the fixed kustomization builds to something else")
-            .note("`patches` runs earlier than `patchesJson6902` did, and later than `patchesStrategicMerge`"),
-        (Ok(_), Err(error)) => warning(format_args!("the fixed kustomization no longer builds: {error}")),
-        (Err(error), _) => warning(format_args!("the builds before and after could not be compared: {error}")),
-    };
-    Some(warning.hint("check the change before you commit it"))
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::{Snapshot, engine};
+use crate::system::readers::Secrecy;
 use crate::system::temporary::Temporary;
 use crate::util::paths::relative_path;
 
@@ -38,8 +39,10 @@ pub(crate) fn localize(
     let unwritable = |error| Diagnostic::cannot_write(&destination, &error);
     let parent = destination.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let (staging, copy) = (Temporary::folder_in(parent, ".krender-").map_err(unwritable)?, Path::new("copy"));
-    for (place, content) in &files {
-        staging.write(&copy.join(place), content).map_err(unwritable)?;
+    let real_destination = loader.view.destination(&destination);
+    for (place, file) in &files {
+        let readers = Secrecy::of(&file.source, &real_destination).in_effect();
+        staging.write_for(&copy.join(place), &file.content, readers).map_err(unwritable)?;
     }
     if verifies {
         verify(snapshot, typed, &staging.path().join(copy).join(relative_path(&target.path, &scope)))

@@ -5,15 +5,18 @@ use std::path::{Component, Path, PathBuf};
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Format, Output, Renderer, Target, ledger};
+use super::ledger::{self, Ledger, Record, Writer};
+use super::provenance::Provenance;
+use super::{Filter, Format, Output, Renderer, Target, has_kustomization};
 use crate::apps::{AppId, Expansion};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::CLUSTER;
 use crate::system::files::View;
+use crate::system::readers::Readers;
 use crate::system::write::{Folders, Staged};
 use crate::util::parallel;
-use crate::util::paths::clean;
+use crate::util::paths::{clean, join_cleanly};
 use crate::yaml::{emit, retype};
 
 const FILE_NAME: &str = "rendered.yaml";
@@ -30,8 +33,29 @@ pub(crate) struct Written {
 #[derive(Clone, Copy)]
 pub(crate) enum Prune<'a> {
     Nothing,
-    /// Those of roots that no longer exist, or that lie in these folders and are no longer roots.
-    Gone(&'a [PathBuf]),
+    /// Those of the roots that were in these named folders or below them, and have no kustomization now.
+    Deleted(&'a [PathBuf]),
+    /// Those of what a search of these folders would find, and no longer finds as a root.
+    Unlisted(&'a [PathBuf], &'a Filter),
+}
+
+impl Prune<'_> {
+    /// Whether this covers a place below the output folder at which the run has no target.
+    fn covers(self, view: &View, place: &Path) -> bool {
+        let (Prune::Deleted(trees) | Prune::Unlisted(trees, _)) = self else { return false };
+        trees.iter().any(|tree| {
+            let Ok(inner) = place.strip_prefix(place_of(view, &Target::typed(tree))) else { return false };
+            let tree = view.destination(tree);
+            let folder = join_cleanly(&tree, inner);
+            // A root above the working directory has lost the start of its path, and may have this place too.
+            let is_elsewhere = |base: &Path| base.join(place) != folder && has_kustomization(&base.join(place), view);
+            let is_gone = match self {
+                Prune::Unlisted(_, filter) => filter.keeps(&folder, &[&tree, &view.here]),
+                _ => !has_kustomization(&folder, view),
+            };
+            is_gone && !view.here.ancestors().any(is_elsewhere)
+        })
+    }
 }
 
 /// Writes each target to a file of its own below `out`. One that fails does not stop the others.
@@ -47,6 +71,7 @@ pub(crate) fn write_all(
     let by_place = places(view, targets)?;
     let (places, targets): (Vec<&PathBuf>, Vec<Target>) =
         by_place.iter().map(|(place, it)| (place, it.clone())).unzip();
+    let provenance = Provenance::of_roots(snapshot, &targets, out);
     let folders = Folders::create(out)?;
     let write = |index: usize, output: Result<Output>, findings: &mut Vec<Report>| {
         let mut output = output?;
@@ -54,7 +79,9 @@ pub(crate) fn write_all(
         if let Some(refusal) = snapshot.policy.refusal(findings) {
             return Err(refusal);
         }
-        write_one(&folders, &places[index].join(FILE_NAME), &output)
+        let place = places[index].join(FILE_NAME);
+        provenance.spare(&out.join(&place))?;
+        write_one(&folders, place, &output, provenance.readers(index, &output))
     };
     let outcomes = Renderer::new(snapshot, &targets)?.each(|index, output| {
         let mut findings = Vec::new();
@@ -65,22 +92,18 @@ pub(crate) fn write_all(
     });
     let (written, files): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
     let is_gone = |file: &Path| {
-        let (Prune::Gone(searched), Some(place)) = (prune, file.parent().filter(|_| file.ends_with(FILE_NAME))) else {
-            return false;
-        };
-        let is_searched = searched.iter().any(|tree| place.starts_with(place_of(view, &Target::typed(tree))));
-        // A root above the working directory has lost the start of its path.
-        let may_exist = || view.here.ancestors().any(|base| super::has_kustomization(&base.join(place), view));
-        !by_place.contains_key(place) && (is_searched || !may_exist())
+        let place = file.parent().filter(|_| file.ends_with(FILE_NAME));
+        place.is_some_and(|place| !by_place.contains_key(place) && prune.covers(view, place))
     };
-    let is_gone = matches!(prune, Prune::Gone(_)).then_some(&is_gone as &dyn Fn(&Path) -> bool);
-    Ok((written, ledger::update(snapshot, out, files.into_iter().flatten().collect(), is_gone)?))
+    let is_gone = (!matches!(prune, Prune::Nothing)).then_some(&is_gone as &dyn Fn(&Path) -> bool);
+    let ledger = Ledger { snapshot, out, writer: Writer::Roots(&view.here), provenance: &provenance };
+    Ok((written, ledger.update(files.into_iter().flatten().collect(), is_gone)?))
 }
 
-fn write_one(folders: &Folders, file: &Path, output: &Output) -> Result<(PathBuf, String)> {
-    let folder = folders.make(file.parent().unwrap_or(Path::new("")))?;
-    Staged::new(folder.join(file.file_name().unwrap_or_default()), output.stream())?.commit()?;
-    Ok((file.to_owned(), ledger::mark(output.stream().map(str::as_bytes))))
+fn write_one(folders: &Folders, place: PathBuf, output: &Output, readers: Readers) -> Result<Record> {
+    let folder = folders.make(place.parent().unwrap_or(Path::new("")))?;
+    Staged::for_readers(folder.join(place.file_name().unwrap_or_default()), output.stream(), readers)?.commit()?;
+    Ok(Record { place, mark: ledger::mark(output.stream().map(str::as_bytes)), readers })
 }
 
 /// `KIND/NAMESPACE/NAME.yaml`, in which no name can lead elsewhere.
@@ -95,20 +118,22 @@ fn file_of(id: &AppId) -> PathBuf {
 pub(crate) fn write_apps(
     expansion: &Expansion,
     outputs: &[(&AppId, &Output)],
-    out: &Path,
-    prunes: bool,
+    (out, prunes): (&Path, bool),
+    provenance: &Provenance,
 ) -> Result<Vec<PathBuf>> {
+    for (id, _) in outputs {
+        provenance.spare(&out.join(file_of(id)))?;
+    }
     let folders = Folders::create(out)?;
-    let files = parallel::map(outputs, true, |(id, output)| write_one(&folders, &file_of(id), output));
+    let write =
+        |(id, output): &(&AppId, &Output)| write_one(&folders, file_of(id), output, provenance.readers(0, output));
+    let files = parallel::map(outputs, true, write).into_iter().collect::<Result<_>>()?;
     let present: foldhash::HashSet<PathBuf> = expansion.apps.keys().map(file_of).collect();
-    // What fails or is skipped may define the apps that seem to be gone.
-    let is_known = !expansion.may_lack_apps();
-    let is_gone = |file: &Path| {
-        is_known
-            && !present.contains(file)
-            && expansion.cluster().tool.app_kinds().iter().any(|it| file.starts_with(it))
-    };
-    ledger::update(expansion.snapshot(), out, files.into_iter().collect::<Result<_>>()?, prunes.then_some(&is_gone))
+    let cluster = expansion.cluster();
+    let is_gone =
+        |file: &Path| !present.contains(file) && cluster.tool.app_kinds().iter().any(|it| file.starts_with(it));
+    let ledger = Ledger { snapshot: expansion.snapshot(), out, writer: Writer::Cluster(&cluster.entry), provenance };
+    ledger.update(files, prunes.then_some(&is_gone))
 }
 
 fn place_of(view: &View, target: &Target) -> PathBuf {
@@ -132,7 +157,7 @@ fn places(view: &View, targets: &[Target]) -> Result<IndexMap<PathBuf, Target>> 
 }
 
 /// One file per resource, under kustomize's names. All are written before any replaces an old one.
-pub(crate) fn write_each(output: &Output, folder: &Path, format: Format) -> Result<()> {
+pub(crate) fn write_each(output: &Output, folder: &Path, format: Format, provenance: &Provenance) -> Result<()> {
     let mut namespaces = output
         .resources
         .iter()
@@ -140,6 +165,7 @@ pub(crate) fn write_each(output: &Output, folder: &Path, format: Format) -> Resu
         .filter(|&namespace| namespace != CLUSTER);
     let has_several = namespaces.next().is_some_and(|first| namespaces.any(|other| other != first));
     let mut lines = if format == Format::Json { output.json_lines()? } else { Vec::new() }.into_iter();
+    let readers = provenance.readers(0, output);
     let mut staged = Vec::new();
     for resource in &output.resources {
         let (id, gvk) = (resource.id(), resource.gvk());
@@ -159,7 +185,9 @@ pub(crate) fn write_each(output: &Output, folder: &Path, format: Format) -> Resu
             // On this route kustomize goes straight to JSON, as it does for the items of a list.
             Format::Yaml => emit::document(&retype::through_list(&resource.node, &mut Vec::new())?, &mut Vec::new())?,
         };
-        staged.push(Staged::new(folder.join(name), [document.as_str()])?);
+        let file = folder.join(name);
+        provenance.spare(&file)?;
+        staged.push(Staged::for_readers(file, [document.as_str()], readers)?);
     }
     staged.into_iter().try_for_each(Staged::commit)
 }

@@ -3,9 +3,11 @@
 mod boundary;
 mod disk;
 mod ignored;
+mod edited;
 #[cfg(test)]
 mod memory;
 mod mirror;
+mod recorder;
 mod revision;
 mod sieve;
 mod view;
@@ -19,6 +21,7 @@ pub(crate) use disk::Disk;
 pub(crate) use ignored::IgnoredFiles;
 #[cfg(test)]
 pub(crate) use memory::Memory;
+pub(crate) use recorder::ReadFiles;
 pub(crate) use revision::Revision;
 pub(crate) use view::{Found, View};
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
+use super::readers::{Readers, open_up};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::util::lock;
 
@@ -46,6 +47,13 @@ impl Temporary {
         Ok((Self::register(path), file))
     }
 
+    /// An empty file that no other user can open, not even before it is filled.
+    pub(super) fn private_file_in(parent: &Path) -> io::Result<(Self, File)> {
+        let _making = making();
+        let (file, path) = tempfile::Builder::new().prefix(".krender-").tempfile_in(parent)?.keep()?;
+        Ok((Self::register(path), file))
+    }
+
     fn register(path: PathBuf) -> Self {
         lock(&LIVE).insert(path.clone());
         Temporary(path)
@@ -58,6 +66,16 @@ impl Temporary {
     /// Writes a file in this folder, with the folders on its way, and returns its path.
     pub(crate) fn write(&self, name: &Path, content: &[u8]) -> io::Result<PathBuf> {
         self.write_with_mode(name, content, false)
+    }
+
+    /// The same, for a file that will be moved out.
+    pub(crate) fn write_for(&self, name: &Path, content: &[u8], readers: Readers) -> io::Result<()> {
+        let path = self.write(name, content)?;
+        if readers == Readers::Anyone {
+            return Ok(());
+        }
+        let file = File::open(path)?;
+        open_up(&file, Some(&file.metadata()?), readers)
     }
 
     pub(super) fn write_with_mode(&self, name: &Path, content: &[u8], is_executable: bool) -> io::Result<PathBuf> {

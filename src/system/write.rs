@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use foldhash::HashSet;
 
+use super::readers::{Readers, open_up};
 use super::temporary::Temporary;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::util::lock;
@@ -39,20 +40,36 @@ pub(crate) struct Staged {
 impl Staged {
     /// The new file gets the permissions of the one that it replaces, or else the usual ones.
     pub(crate) fn new<'a>(destination: PathBuf, pieces: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        Self::filled_by(destination, |file| write_all(file, pieces))
+        Self::for_readers(destination, pieces, Readers::Anyone)
+    }
+
+    /// The same, but none but `readers` may read it.
+    pub(crate) fn for_readers<'a>(
+        destination: PathBuf,
+        pieces: impl IntoIterator<Item = &'a str>,
+        readers: Readers,
+    ) -> Result<Self> {
+        Self::filled_by(destination, readers, |file| write_all(file, pieces))
     }
 
     pub(crate) fn of_bytes(destination: PathBuf, content: &[u8]) -> Result<Self> {
-        Self::filled_by(destination, |mut file| file.write_all(content))
+        Self::filled_by(destination, Readers::Anyone, |mut file| file.write_all(content))
     }
 
-    fn filled_by(destination: PathBuf, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> Result<Self> {
+    fn filled_by(
+        destination: PathBuf,
+        readers: Readers,
+        fill: impl FnOnce(&fs::File) -> io::Result<()>,
+    ) -> Result<Self> {
         let stage = || {
             let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            let (temporary, file) = Temporary::file_in(folder)?;
-            if let Some(old) = fs::symlink_metadata(&destination).ok().filter(fs::Metadata::is_file) {
-                file.set_permissions(old.permissions())?;
+            let old = fs::symlink_metadata(&destination).ok().filter(fs::Metadata::is_file);
+            if old.is_none() && readers == Readers::Anyone {
+                let (temporary, file) = Temporary::file_in(folder)?;
+                return fill(&file).map(|()| temporary);
             }
+            let (temporary, file) = Temporary::private_file_in(folder)?;
+            open_up(&file, old.as_ref(), readers)?;
             fill(&file).map(|()| temporary)
         };
         Ok(Staged { temporary: stage().map_err(|error| Diagnostic::cannot_write(&destination, &error))?, destination })
@@ -64,13 +81,13 @@ impl Staged {
 }
 
 /// Replaces a file that the user named, through any link. A device or a pipe is written in place.
-pub(crate) fn to_file<'a>(path: &Path, pieces: impl IntoIterator<Item = &'a str>) -> Result<()> {
+pub(crate) fn to_file<'a>(path: &Path, pieces: impl IntoIterator<Item = &'a str>, readers: Readers) -> Result<()> {
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::File::create(path)
             .and_then(|file| write_all(file, pieces))
             .map_err(|error| Diagnostic::cannot_write(path, &error));
     }
-    Staged::new(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), pieces)?.commit()
+    Staged::for_readers(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), pieces, readers)?.commit()
 }
 
 /// An output folder, and those below it. None may be a link, which could lead out of it.

@@ -68,7 +68,9 @@ fn edit_at_random(tree: &Path, cases: u64) {
         };
         let words: Vec<&str> = ["edit"].into_iter().chain(edit.iter().map(String::as_str)).collect();
         let [ours, theirs] = [KRENDER, "kustomize"].map(|program| {
-            let output = run(program, &words);
+            // kustomize saves a fix whatever it does to the output.
+            let unverified = (program == KRENDER && words[1] == "fix").then_some("--no-verify");
+            let output = run(program, &Vec::from_iter(words.iter().copied().chain(unverified)));
             let edited = fs::read_to_string(file).unwrap();
             let outcome = output.status.success().then(|| {
                 let build =

@@ -116,7 +116,7 @@ configMapGenerator: [{name: e, env: a.env}]
 patchesStrategicMerge: [patch.yaml]
 patchesJson6902:
 - target: {version: v1, kind: ConfigMap, name: m}
-  patch: '[{"op": "add", "path": "/data/c", "value": "e"}]'
+  patch: '[{"op": "add", "path": "/data/f", "value": "e"}]'
 helmChartInflationGenerator:
 - {chartName: ledger, releaseName: old, chartHome: charts}
 vars:

@@ -106,8 +106,7 @@ fn what_is_hard_to_see_in_a_file_is_named() {
     build("resources: [f]", "```yaml\nkind: A\n```").fails_with(&["Markdown"]);
     build("resources: [f]", "kind: A\nnote: |\n  one\u{2028}two\n").fails_with(&["U+2028"]);
     let run = build("configMapGenerator: [{name: a, envs: [f]}]", "A=1\rB=2\r");
-    assert!(run.stderr.contains("[env-line-ends]"));
-    assert!(run.output().contains("A: \"1\\rB=2\""));
+    run.fails_with(&["[env-line-ends]", "bare CR"]);
 }
 
 #[test]

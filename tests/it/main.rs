@@ -12,6 +12,7 @@ mod command_line;
 mod edit;
 mod gates;
 mod limits;
+mod losses;
 mod many_roots;
 #[path = "../random_tree/mod.rs"]
 mod random_tree;

@@ -10,8 +10,11 @@ use crate::diagnostic::{Diagnostic, Policy, Report, Result, fold, printable};
 use crate::project::checkout::Opening;
 use crate::project::clusters::{self, AppQuery, Reached};
 use crate::project::installed::Installed;
+use crate::project::provenance::Provenance;
 use crate::project::{Output, out_dir};
 use crate::review::causes::{self, Cause};
+use crate::system::files::ReadFiles;
+use crate::system::readers::Readers;
 use crate::system::write;
 use crate::util::{count, parallel};
 
@@ -41,12 +44,15 @@ pub(super) fn run(args: Args) -> ! {
         if project.clusters.len() > 1 {
             return Err(Diagnostic::error("one build holds one cluster").hint("choose it with `--cluster NAME`"));
         }
+        let read = ReadFiles::default();
+        let snapshot =
+            &snapshot.part(snapshot.view().recording(&read), snapshot.options.clone(), snapshot.services.clone());
         let mut all = clusters::reach(snapshot, project, AppQuery::default(), true)?;
-        all.iter_mut().try_fold(0, |_, reached| build(reached, &args))
+        all.iter_mut().try_fold(0, |_, reached| build(reached, &args, &read))
     })
 }
 
-fn build(reached: &mut Reached, args: &Args) -> Result<u8> {
+fn build(reached: &mut Reached, args: &Args, read: &ReadFiles) -> Result<u8> {
     let is_thorough = reached.now.snapshot().policy.is_thorough;
     reached.now.render(|app| is_thorough || reached.ids.contains(&app.id));
     let (expansion, snapshot) = (&reached.now, reached.now.snapshot());
@@ -72,7 +78,13 @@ fn build(reached: &mut Reached, args: &Args) -> Result<u8> {
     match (&args.out_dir, &args.output) {
         (Some(out), _) => {
             let outputs = Vec::from_iter(outcomes.iter().filter_map(|it| Some((&it.app.id, it.output.as_ref().ok()?))));
-            print_pruned(&out_dir::write_apps(expansion, &outputs, out, args.prune)?, out);
+            // Any app that gave no output, a chart too, may define the apps that seem to be gone.
+            let is_whole = args.clusters.app.is_empty() && outputs.len() + 1 == expansion.apps.len();
+            let provenance = Provenance::of_cluster(snapshot, read.paths(), out);
+            print_pruned(&out_dir::write_apps(expansion, &outputs, (out, args.prune && is_whole), &provenance)?, out);
+            if args.prune && !is_whole {
+                terminal::print_line("Nothing is pruned, since not every app of the cluster was rendered");
+            }
         }
         (None, file) => {
             let texts = parallel::map(&outcomes, true, |it| {
@@ -80,8 +92,15 @@ fn build(reached: &mut Reached, args: &Args) -> Result<u8> {
             });
             let texts: Vec<String> = texts.into_iter().collect::<Result<_>>()?;
             let pieces = texts.iter().map(String::as_str);
-            file.as_ref()
-                .map_or_else(|| write::to_stdout(pieces.clone()), |file| write::to_file(file, pieces.clone()))?;
+            if let Some(file) = file {
+                let provenance = Provenance::of_cluster(snapshot, read.paths(), file);
+                provenance.spare(file)?;
+                let outputs = outcomes.iter().flat_map(|it| &it.output);
+                let readers = outputs.map(|output| provenance.readers(0, output)).fold(Readers::Anyone, Readers::and);
+                write::to_file(file, pieces, readers)?;
+            } else {
+                write::to_stdout(pieces)?;
+            }
         }
     }
 

@@ -19,8 +19,14 @@ use crate::util::paths::{clean, relative_path, with_slashes};
 use crate::yaml::de::{self, Rules, Text};
 use crate::yaml::{Node, preserve, splice};
 
-/// The content of each file of the copy, by its path below the destination.
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+/// Each file of the copy, by its path below the destination.
+type Files = BTreeMap<PathBuf, Copied>;
+
+pub(super) struct Copied {
+    pub(super) content: Vec<u8>,
+    /// The user's own file. A download has none.
+    pub(super) source: Option<PathBuf>,
+}
 
 /// Both paths are absolute and free of links, and `scope` holds `target`.
 pub(super) fn files(snapshot: &Snapshot, target: &Path, scope: &Path) -> Result<Files> {
@@ -49,6 +55,10 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
+    fn copied(&self, source: PathBuf, content: Vec<u8>) -> Copied {
+        Copied { content, source: self.folder.checkout().is_none().then_some(source) }
+    }
+
     fn place_of(&self, path: &Path) -> Result<PathBuf> {
         let inner = path.strip_prefix(self.scope).map_err(|_| {
             Diagnostic::error(format_args!("`{}` is outside the scope", display_path(path)))
@@ -97,7 +107,8 @@ impl Copier<'_> {
         let mut draft = Draft::open(self.snapshot, &folder)?;
         let file: Kustomization = de::from_node(&draft.root, Rules::Kustomization, &mut Vec::new())?;
         self.references(&site, &mut draft.root, &file.references(), file.has_charts())?;
-        self.files.insert(place.join(draft.name), draft.rewritten()?.1);
+        let (source, content) = draft.rewritten()?;
+        self.files.insert(place.join(draft.name), site.copied(source, content));
         self.open.pop();
         Ok(())
     }
@@ -176,12 +187,13 @@ impl Copier<'_> {
             (site.place_of(&path)?, site.spell(entry, &path))
         };
         let content = changed.map_or(bytes, String::into_bytes);
-        if is_http(entry) && self.files.get(&place).is_some_and(|other| *other != content) {
+        if is_http(entry) && self.files.get(&place).is_some_and(|other| other.content != content) {
             return Err(Diagnostic::error(format_args!(
                 "two URLs with different content would both be saved as `{copy}`"
             )));
         }
-        self.files.insert(place, content);
+        let copied = if is_http(entry) { Copied { content, source: None } } else { site.copied(path, content) };
+        self.files.insert(place, copied);
         Ok(copy)
     }
 
@@ -217,7 +229,8 @@ impl Copier<'_> {
                 .view
                 .read(&file)
                 .map_err(|error| Diagnostic::error(format_args!("cannot copy `{entry}`: {error}")))?;
-            self.files.insert(site.place_of(&written.join(relative_path(&file, &home)))?, content);
+            self.files
+                .insert(site.place_of(&written.join(relative_path(&file, &home)))?, site.copied(file.clone(), content));
         }
         Ok(site.spell(entry, &written))
     }

@@ -105,12 +105,14 @@ impl Vars {
             value.iter().for_each(|value| cx.note_copy(resource, &var.fieldref.field_path, value));
             values.insert(name, (value, AtomicBool::new(false)));
         }
-        // Expanding a label is meant to reach its selectors, so the findings about linked labels are dropped.
         set.edit_all(&mut Vec::new(), |resource, editor| {
             for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
                 let walk = spec.walk(Blank::Nothing, resource.span());
                 walk.each_where(&mut resource.node, &is_affected, &mut |field| expand_field(field, &values, editor))?;
             }
+            // Expanding a label is meant to reach its selectors, so that is no slip.
+            editor.settle(&mut resource.node);
+            editor.slips.clear();
             Ok(())
         })?;
         for (name, var) in self.0.iter().filter(|(name, _)| !values[name.as_str()].1.load(Ordering::Relaxed)) {
