@@ -1,5 +1,6 @@
 //! Errors and findings, as plain data with spans. [`Report`] is the same, worked out for people.
 
+mod amplification;
 pub(crate) mod code;
 pub(crate) mod fold;
 pub(crate) mod ignore;

@@ -1,14 +1,17 @@
 //! Findings that the user has accepted: by an `[[ignore]]` of `krender.toml`, or by a comment at the line.
 
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+mod index;
 
-use foldhash::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::source::{Location, SourceName, Sources, Span};
+use super::source::{Location, Source, SourceName, Sources, Span};
 use super::{Code, Diagnostic, Result, Subject, code};
 use crate::util::lock;
+use index::RuleIndex;
 
 const COMMENT: &str = "krender: allow";
 
@@ -67,10 +70,16 @@ pub(crate) struct Ignores {
     /// Where the paths of the rules start.
     top: PathBuf,
     rules: Vec<Ignore>,
+    index: RuleIndex,
+    /// The comments of each text that has had a finding, by its start.
+    comments: Mutex<HashMap<Span, Arc<Comments>>>,
     used_rules: Mutex<HashSet<usize>>,
     /// The file, the line and the code.
     used_comments: Mutex<HashSet<(String, usize, &'static str)>>,
 }
+
+/// The codes that the comments of one text allow, by their lines.
+type Comments = HashMap<usize, Vec<String>>;
 
 /// The codes that a line's comment allows. Words that follow them give a reason.
 fn allowed_by(line: &str) -> impl Iterator<Item = &str> {
@@ -94,7 +103,7 @@ fn file_of(place: &Location) -> Option<&Path> {
 
 impl Ignores {
     pub(crate) fn new(top: PathBuf, rules: Vec<Ignore>) -> Self {
-        Ignores { top, rules, ..Ignores::default() }
+        Ignores { top, index: RuleIndex::new(&rules), rules, ..Ignores::default() }
     }
 
     /// What a rule's `root` is held against, for a root in this folder.
@@ -103,14 +112,43 @@ impl Ignores {
     }
 
     pub(crate) fn cover(&self, occasion: &Occasion) -> bool {
-        let fitting = Vec::from_iter((0..self.rules.len()).filter(|&index| self.fits(&self.rules[index], occasion)));
-        let comments = Vec::from_iter(occasion.places.iter().filter_map(|place| comment_at(place, occasion.code)));
+        let fitting = Vec::from_iter(
+            self.candidates(occasion).into_iter().filter(|&index| self.fits(&self.rules[index], occasion)),
+        );
+        let comments = Vec::from_iter(occasion.places.iter().filter_map(|place| self.comment_at(place, occasion.code)));
         if fitting.is_empty() && comments.is_empty() {
             return false;
         }
         lock(&self.used_rules).extend(fitting);
         lock(&self.used_comments).extend(comments);
         true
+    }
+
+    fn candidates(&self, occasion: &Occasion) -> Vec<usize> {
+        if self.rules.is_empty() {
+            return Vec::new();
+        }
+        let files = occasion.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
+        let mut texts = Vec::from_iter(files.map(crate::util::paths::with_slashes));
+        texts.extend([occasion.code.name, occasion.root].map(str::to_owned));
+        if let Some(subject) = occasion.subject {
+            texts.extend([subject.kind.to_lowercase(), subject.namespace.clone(), subject.name.clone()]);
+        }
+        self.index.candidates(&texts)
+    }
+
+    /// The comment that allows a code: on the line, or among the comments just above it.
+    fn comment_at(&self, place: &Location, code: &'static Code) -> Option<(String, usize, &'static str)> {
+        let source = &place.source;
+        let comments =
+            lock(&self.comments).entry(source.span(0)).or_insert_with(|| Arc::new(comments_of(source))).clone();
+        if comments.is_empty() {
+            return None;
+        }
+        let above = (1..place.line).rev().take(20).take_while(|&line| source.line(line).trim_start().starts_with('#'));
+        let allows = |line: &usize| comments.get(line).is_some_and(|names| names.iter().any(|name| name == code.name));
+        let line = [place.line].into_iter().chain(above).find(allows)?;
+        Some((place.file.clone(), line, code.name))
     }
 
     fn fits(&self, rule: &Ignore, occasion: &Occasion) -> bool {
@@ -165,13 +203,11 @@ impl Ignores {
     }
 }
 
-/// The comment that allows a code: on the line, or among the comments just above it.
-fn comment_at(place: &Location, code: &'static Code) -> Option<(String, usize, &'static str)> {
-    let above =
-        (1..place.line).rev().take(20).take_while(|&line| place.source.line(line).trim_start().starts_with('#'));
-    let line = [place.line]
-        .into_iter()
-        .chain(above)
-        .find(|&line| allowed_by(place.source.line(line)).any(|it| it == code.name))?;
-    Some((place.file.clone(), line, code.name))
+fn comments_of(source: &Source) -> Comments {
+    let mut comments = Comments::default();
+    for offset in memchr::memmem::find_iter(source.text.as_bytes(), COMMENT) {
+        let line = source.line_of(offset);
+        comments.entry(line).or_insert_with(|| allowed_by(source.line(line)).map(str::to_owned).collect());
+    }
+    comments
 }

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::amplification::Amplification;
 use super::secrets::Secrets;
 use crate::util::lock;
 use crate::util::paths::relative_path;
@@ -65,6 +66,8 @@ pub(crate) struct Source {
     pub(crate) text: String,
     start: u32,
     line_starts: OnceLock<Vec<usize>>,
+    /// That of the run.
+    pub(crate) amplification: Amplification,
 }
 
 impl Source {
@@ -83,14 +86,15 @@ impl Source {
     }
 
     /// The line, counted from 1, that holds a byte offset.
-    fn line_of(&self, offset: usize) -> usize {
+    pub(super) fn line_of(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
     /// A line, counted from 1, without its line end. Empty past the end of the text.
     pub(crate) fn line(&self, number: usize) -> &str {
-        let start = number.checked_sub(1).and_then(|index| self.line_starts().get(index));
-        start.and_then(|&start| self.text[start..].split('\n').next()).unwrap_or("")
+        let starts = self.line_starts();
+        let Some(&start) = number.checked_sub(1).and_then(|index| starts.get(index)) else { return "" };
+        &self.text[start..starts.get(number).map_or(self.text.len(), |next| next - 1)]
     }
 }
 
@@ -139,6 +143,7 @@ pub(crate) struct Sources {
     /// The numbers that the tables of a run have taken.
     taken: Arc<AtomicU32>,
     pub(crate) secrets: Arc<Secrets>,
+    pub(crate) amplification: Amplification,
     /// The bytes that variables have added to the objects of a run, beyond what is ordinary.
     pub(crate) substituted: Arc<AtomicUsize>,
 }
@@ -152,7 +157,14 @@ impl Sources {
     /// A table whose texts are found through this one too, and through all beside it.
     pub(crate) fn lasting(&self) -> Self {
         let (lasting, taken, secrets) = (self.lasting.clone(), self.taken.clone(), self.secrets.clone());
-        Sources { texts: lasting.clone(), lasting, taken, secrets, substituted: self.substituted.clone() }
+        Sources {
+            texts: lasting.clone(),
+            lasting,
+            taken,
+            secrets,
+            substituted: self.substituted.clone(),
+            amplification: self.amplification.clone(),
+        }
     }
 
     /// Registers a text, after turning every line end that YAML knows into `\n`.
@@ -163,7 +175,13 @@ impl Sources {
         let mut texts = lock(&self.texts);
         let take = |taken: u32| taken.checked_add(u32::try_from(text.len() + 1).ok()?);
         let start = 1 + self.taken.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).map_err(|_| SourcesFull)?;
-        let source = Arc::new(Source { name, text, start, line_starts: OnceLock::new() });
+        let source = Arc::new(Source {
+            name,
+            text,
+            start,
+            line_starts: OnceLock::new(),
+            amplification: self.amplification.clone(),
+        });
         texts.push(source.clone());
         Ok(source)
     }

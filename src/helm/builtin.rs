@@ -132,7 +132,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings
     let suspects = if finds_unused { unused::suspects(chart, files, &values) } else { Vec::new() };
     let chance = chance.for_purpose(format!("{}/{release}", request.namespace));
     let mut runner = Runner::new(&LIBRARY, &templates, budget, &chance);
-    runner.watch.unseen = suspects.iter().flat_map(unused::Suspect::origins).collect();
+    runner.watch.unseen = suspects.iter().flat_map(unused::Suspects::origins).collect();
     runner.taint = Taint::of(&given.viewed_as(given.ty).into(), &sources.secrets);
     let mut outputs = Vec::new();
     for page in pages.iter().filter(|page| !page.is_partial()) {

@@ -23,7 +23,7 @@ pub(super) fn parse(chart: &str, entry: Span, output: Vec<u8>, sources: &Sources
             SourceName::Rendered { template: template.to_owned(), entry, lines: Box::default() },
             body.to_owned(),
         )?;
-        all.append(parse_stream(&source)?);
+        all.append(parse_stream(&source)?)?;
     }
     Ok(all)
 }

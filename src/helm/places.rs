@@ -61,12 +61,19 @@ impl<'a> Places<'a> {
     /// `None` for a key that is only there to hold what aliases repeat.
     pub(super) fn finding(&self, unused: &Unused) -> Option<Diagnostic> {
         let mut lines = unused.spans().into_iter().filter_map(|span| self.caller.sources.locate(self.of(span)));
-        if lines.any(|place| [": &", "- &"].iter().any(|anchor| place.line_text().contains(anchor))) {
+        if lines.any(|place| has_anchor(place.line_text(), place.byte)) {
             return None;
         }
         unused.hide_credentials(&self.caller.sources.secrets);
         Some(self.move_all(unused.finding.clone()).during(self.caller.entry, "in this chart"))
     }
+}
+
+/// Looks only near `byte`, since one line may hold thousands of keys.
+fn has_anchor(line: &str, byte: usize) -> bool {
+    const REACH: usize = 256;
+    let near = &line.as_bytes()[byte.saturating_sub(REACH).min(line.len())..line.len().min(byte + REACH)];
+    memchr::memchr_iter(b'&', near).any(|at| near[..at].ends_with(b": ") || near[..at].ends_with(b"- "))
 }
 
 fn pair(read: &Node, written: &Node, sources: &Sources, spans: &mut HashMap<Span, Span>) {

@@ -31,6 +31,8 @@ pub(crate) struct Set {
     index: index::Index,
     /// The first slot that each entry of `resources` filled, for saying how a duplicate got here.
     entries: Vec<(Slot, Span)>,
+    /// The targets that have matched nothing in it.
+    misses: usize,
 }
 
 impl Default for Set {
@@ -42,6 +44,7 @@ impl Default for Set {
             unique: unique::Registry::default(),
             index: index::Index::default(),
             entries: Vec::new(),
+            misses: 0,
         }
     }
 }

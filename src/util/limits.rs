@@ -4,6 +4,10 @@
 pub(crate) const NESTING: usize = 2_000;
 /// Bytes of YAML that the aliases of one file, or the copies of one patch, may stand for.
 pub(crate) const EXPANSION_BYTES: usize = 64 << 20;
+/// Bytes that aliases, copies and oversized values may add in one run, beyond what is usual for the size of their input.
+pub(crate) const AMPLIFICATION_BYTES: usize = 256 << 20;
+/// What a tree may weigh for each byte of the text that it was read from, before the rest counts as amplification.
+pub(crate) const USUAL_WEIGHT: usize = 32;
 /// Bytes in one input file.
 pub(crate) const FILE_BYTES: u64 = 64 << 20;
 /// Bytes of output from one root.

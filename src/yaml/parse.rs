@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             entries: Vec::with_capacity(32),
             items: Vec::new(),
-            anchors: properties::Anchors::default(),
+            anchors: properties::Anchors::new(range.len()),
             saw_json_comment: false,
             has_separators: false,
             comments: None,

@@ -20,14 +20,22 @@ pub(crate) struct Stream {
     /// Whether a `---` line stands after the first line. kustomize treats a `List` differently if so.
     pub(crate) has_separator: bool,
     pub(crate) findings: Vec<Diagnostic>,
-    expansion: usize,
+    /// What its aliases stand for.
+    pub(crate) expansion: usize,
 }
 
 impl Stream {
-    pub(crate) fn append(&mut self, other: Stream) {
+    /// Joins the pieces of a chart's output, whose aliases are limited as those of one file are.
+    pub(crate) fn append(&mut self, other: Stream) -> Result<()> {
+        self.expansion += other.expansion;
+        if self.expansion > limits::EXPANSION_BYTES {
+            let start = other.documents.first().map_or(Span::NONE, |document| document.span);
+            return Err(too_much_expansion("the aliases in this chart's output").at(start));
+        }
         self.has_separator |= other.has_separator;
         self.documents.extend(other.documents);
         self.findings.extend(other.findings);
+        Ok(())
     }
 }
 

@@ -132,3 +132,47 @@ fn list_items_that_their_first_key_does_not_tell_apart() {
     merge(1_001, "{protocol: UDP}").fails_with(&["limit of 1000000 pairs", "r.yaml:6"]);
     merge(900, &["{port: ''}"; 900].join("\n  - ")).fails_with(&["limit of 1000000 pairs"]);
 }
+
+/// A document whose aliases stand for about 40 MiB, nearly all of it in long texts.
+fn heavy(name: &str) -> String {
+    let levels: String = (1..4).map(|n| format!("l{n}: &l{n} [{}]\n", format!("*l{},", n - 1).repeat(10))).collect();
+    format!("---\n{}l0: &l0 {}\n{levels}", config_map(name), "x".repeat(36_000))
+}
+
+#[test]
+fn aliases_are_counted_over_a_chart_a_root_and_a_run() {
+    let chart = tree([
+        ("kustomization.yaml", "helmCharts: [{name: c, releaseName: c}]".to_owned()),
+        ("charts/c/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n".to_owned()),
+        ("charts/c/values.yaml", "{}".to_owned()),
+        ("charts/c/templates/all.yaml", heavy("a") + &heavy("b")),
+    ]);
+    krender(chart, &["build", "--enable-helm", "--helm-engine=builtin"])
+        .fails_with(&["aliases in this chart's output"]);
+
+    let overlays =
+        (0..8).map(|n| (format!("{n}/kustomization.yaml"), format!("resources: [../base]\nnamespace: n{n}")));
+    let root = tree(overlays.chain([
+        ("kustomization.yaml".to_owned(), "resources: ['0', '1', '2', '3', '4', '5', '6', '7']".to_owned()),
+        ("base/kustomization.yaml".to_owned(), "resources: [r.yaml]".to_owned()),
+        ("base/r.yaml".to_owned(), heavy("a")),
+    ]));
+    krender(root, &["build"]).fails_with(&["limit of 256 MiB of resources"]);
+
+    let files = (0..8).map(|n| (format!("{n}.yaml"), heavy(&format!("m{n}"))));
+    let patches = (0..8).map(|n| format!("- {{path: {n}.yaml, target: {{kind: Absent}}}}\n"));
+    let run =
+        tree(files.chain([("kustomization.yaml".to_owned(), format!("patches:\n{}", String::from_iter(patches)))]));
+    krender(run, &["build"]).fails_with(&["take this run past the limit"]);
+}
+
+#[test]
+fn one_patch_for_many_targets_is_counted_for_each() {
+    let resources: String = (0..20).map(|n| format!("---\n{}", config_map(&format!("m{n}")))).collect();
+    let folder = tree([
+        ("kustomization.yaml", "resources: [r.yaml]\npatches: [{path: p.yaml, target: {kind: ConfigMap}}]".to_owned()),
+        ("r.yaml", resources),
+        ("p.yaml", heavy("any")),
+    ]);
+    krender(folder, &["build", "--strict"]).fails_with(&["limit of 256 MiB", "r.yaml:"]);
+}

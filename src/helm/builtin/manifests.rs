@@ -56,7 +56,7 @@ pub(in crate::helm) fn documents(
     // helm puts an empty line before hooks that stand alone, so the `---` of the first is not on the first line.
     all.has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), _)| *is_hook);
     for (_, stream) in sorted {
-        all.append(stream);
+        all.append(stream)?;
     }
     Ok(all)
 }

@@ -3,13 +3,14 @@
 //! A key is declared by a `values.yaml`, a schema or a dependency. It is read if this render looked at it, or if a
 //! branch that was not taken could. Where that is in doubt, nothing is said.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::chart::Chart;
 use crate::diagnostic::secrets::Secrets;
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::diagnostic::suggest::{Vocabulary, closest};
+use crate::diagnostic::{Diagnostic, code};
 use crate::template::uses::{Path, Use};
 use crate::template::{Map, Value};
 use crate::yaml::{Entry, Node, Tag, retype};
@@ -49,20 +50,30 @@ fn nodes(top: &Node) -> impl Iterator<Item = &Node> {
     })
 }
 
-/// A key that nothing declares.
-pub(super) struct Suspect {
+/// The keys of one map that nothing declares.
+pub(super) struct Suspects {
+    /// Of the map.
     path: Path,
     /// How many keys at the start of the path name subcharts.
     depth: usize,
-    span: Span,
-    value: Node,
-    /// The keys that are declared beside it, and where their values were set.
+    keys: Vec<Suspect>,
+    /// The keys that are declared beside them, and where their values were set.
     neighbours: Vec<(SmolStr, Span)>,
 }
 
-impl Suspect {
+struct Suspect {
+    name: SmolStr,
+    span: Span,
+    value: Node,
+}
+
+impl Suspects {
     pub(super) fn origins(&self) -> impl Iterator<Item = Span> {
-        self.neighbours.iter().map(|(_, origin)| *origin).chain([self.span])
+        self.neighbours.iter().map(|(_, origin)| *origin).chain(self.keys.iter().map(|key| key.span))
+    }
+
+    fn path_of(&self, name: &SmolStr) -> Path {
+        [&self.path[..], std::slice::from_ref(name)].concat()
     }
 }
 
@@ -123,7 +134,7 @@ impl<'a> Declared<'a> {
 }
 
 /// `merged` is what the templates will see.
-pub(super) fn suspects(chart: &Chart, given: &[Node], merged: &Map) -> Vec<Suspect> {
+pub(super) fn suspects(chart: &Chart, given: &[Node], merged: &Map) -> Vec<Suspects> {
     let mut top = Declared::default();
     top.add_chart(chart);
     let mut suspects = Vec::new();
@@ -139,8 +150,9 @@ fn collect(
     merged: &Map,
     path: &mut Path,
     depth: usize,
-    suspects: &mut Vec<Suspect>,
+    suspects: &mut Vec<Suspects>,
 ) {
+    let (is_open, mut keys) = (declared.is_open(), Vec::new());
     for Entry { key, value } in given.entries() {
         let name = retype::key_v11(key);
         // Globals are meant to be given to many charts, of which each reads some.
@@ -150,43 +162,70 @@ fn collect(
         // A later file may have replaced it, and is then judged in its place.
         let Some(live) = merged.get(&name) else { continue };
         let inner = declared.under(&key.text);
-        path.push(name);
+        path.push(name.clone());
         if !inner.is_empty() {
             let depth = if inner.charts.is_empty() { depth } else { path.len() };
             live.as_map().inspect(|live| collect(value, &inner, live, path, depth, suspects));
-        } else if live.origin == key.span && !declared.is_open() {
-            let origin = |key: &str| merged.get(key).as_ref().map_or(Span::NONE, |value: &Value| value.origin);
-            let neighbours = declared.keys().map(|key| (key.clone(), origin(&key))).collect();
-            suspects.push(Suspect { path: path.clone(), depth, span: key.span, value: value.clone(), neighbours });
+        } else if live.origin == key.span && !is_open {
+            keys.push(Suspect { name, span: key.span, value: value.clone() });
         }
         path.pop();
+    }
+    if !keys.is_empty() {
+        let origin = |key: &str| merged.get(key).as_ref().map_or(Span::NONE, |value: &Value| value.origin);
+        let neighbours = declared.keys().map(|key| (key.clone(), origin(&key))).collect();
+        suspects.push(Suspects { path: path.clone(), depth, keys, neighbours });
     }
 }
 
 /// `unseen` holds the origins of the values that the render did not look at.
-pub(super) fn judge(chart: &Chart, given: &[Node], suspects: &[Suspect], unseen: &HashSet<Span>) -> Vec<Unused> {
-    let mut left: Vec<&Suspect> = suspects.iter().filter(|suspect| unseen.contains(&suspect.span)).collect();
-    if left.is_empty() {
+pub(super) fn judge(chart: &Chart, given: &[Node], suspects: &[Suspects], unseen: &HashSet<Span>) -> Vec<Unused> {
+    if !suspects.iter().flat_map(|map| &map.keys).any(|key| unseen.contains(&key.span)) {
         return Vec::new();
     }
-    let charts = chart.and_subcharts();
-    let uses = uses(&charts, given);
+    let uses = uses(&chart.and_subcharts(), given);
     let is_top_handed_on = uses.contains(&(vec!["Values".into()], Use::HandedOn));
-    left.retain(|suspect| {
+    let mut by_field: HashMap<&str, Vec<&(Path, Use)>> = HashMap::default();
+    for usage @ (fields, _) in &uses {
+        for field in fields {
+            by_field.entry(field).or_default().push(usage);
+        }
+    }
+    let uses_of = |field: &str| by_field.get(field).into_iter().flatten().copied();
+    let of_all_values =
+        Vec::from_iter(uses_of("Values").filter(|(fields, _)| fields.last().is_some_and(|it| it == "Values")));
+    let shallowest = shallowest_paths(&chart.defaults);
+
+    let mut unused = Vec::new();
+    for map in suspects {
         // If nothing but a switch was read of its map, the code that reads the rest may not have run.
-        let was_read_by_key = suspect.neighbours.iter().any(|(key, origin)| {
+        let was_read_by_key = map.neighbours.iter().any(|(key, origin)| {
             !matches!(key.as_str(), "enabled" | "create") && !origin.is_none() && !unseen.contains(origin)
         });
-        let counts = |how: Use| how == Use::Whole || (how == Use::HandedOn && !was_read_by_key);
-        !uses.iter().any(|(fields, how)| may_reach(fields, counts(*how), suspect, is_top_handed_on))
-    });
-    left.into_iter()
-        .map(|suspect| Unused {
-            finding: report(suspect, chart),
-            path: suspect.path.join("."),
-            value: suspect.value.clone(),
-        })
-        .collect()
+        let reaches = |(fields, how): &(Path, Use), path: &[SmolStr]| {
+            let is_whole = *how == Use::Whole || (*how == Use::HandedOn && !was_read_by_key);
+            may_reach(fields, is_whole, (path, map.depth), is_top_handed_on)
+        };
+        // A use that does not name a key can only reach it through a map around it, and so reaches any key there.
+        let any_key = map.path_of(&SmolStr::new_static("\0"));
+        let mut around = map.path.iter().flat_map(|field| uses_of(field)).chain(of_all_values.iter().copied());
+        if around.any(|usage| reaches(usage, &any_key)) {
+            continue;
+        }
+        let neighbours = Vocabulary::new(map.neighbours.iter().map(|(key, _)| key.as_str()));
+        for Suspect { name, span, value } in map.keys.iter().filter(|key| unseen.contains(&key.span)) {
+            let path = map.path_of(name);
+            if !uses_of(name).any(|usage| reaches(usage, &path)) {
+                let path = path.join(".");
+                let message =
+                    format!("the chart `{}` neither declares nor reads the value `{path}`", chart.metadata.name);
+                let hint = hint(name, &path, &neighbours, &shallowest);
+                let finding = Diagnostic::finding(code::UNUSED_VALUE, message).at(*span).hint(hint);
+                unused.push(Unused { finding, path, value: value.clone() });
+            }
+        }
+    }
+    unused
 }
 
 fn uses(charts: &[&Chart], given: &[Node]) -> HashSet<(Path, Use)> {
@@ -223,49 +262,49 @@ fn mentions(text: &str, note: &mut impl FnMut(&[SmolStr], Use)) {
     }
 }
 
-/// Whether `fields` may name the suspect or, if it is used whole, a map around it.
-fn may_reach(fields: &[SmolStr], is_whole: bool, suspect: &Suspect, is_top_handed_on: bool) -> bool {
-    let path = &suspect.path;
+/// Whether `fields` may name the key at `path` or, if it is used whole, a map around it.
+fn may_reach(fields: &[SmolStr], is_whole: bool, (path, depth): (&[SmolStr], usize), is_top_handed_on: bool) -> bool {
     let fits = |fields: &[SmolStr], start: usize| {
         fields.starts_with(&path[start..]) || (is_whole && path[start..].starts_with(fields))
     };
     match fields.iter().position(|field| field == "Values") {
-        Some(top) => (0..=suspect.depth).any(|start| fits(&fields[top + 1..], start)),
+        Some(top) => (0..=depth).any(|start| fits(&fields[top + 1..], start)),
         // They start from some map. After a `dict`, their first is a key of that.
-        None => [fields, fields.get(1..).unwrap_or_default()].into_iter().filter(|fields| !fields.is_empty()).any(
-            |fields| (0..path.len()).any(|start| (start > suspect.depth || is_top_handed_on) && fits(fields, start)),
-        ),
+        None => [fields, fields.get(1..).unwrap_or_default()]
+            .into_iter()
+            .filter(|fields| !fields.is_empty())
+            .any(|fields| (0..path.len()).any(|start| (start > depth || is_top_handed_on) && fits(fields, start))),
     }
 }
 
-fn report(suspect: &Suspect, chart: &Chart) -> Diagnostic {
-    let (name, dotted) = (&suspect.path[suspect.path.len() - 1], suspect.path.join("."));
-    let message = format!("the chart `{}` neither declares nor reads the value `{dotted}`", chart.metadata.name);
-    let finding = Diagnostic::finding(code::UNUSED_VALUE, message).at(suspect.span);
+fn hint(name: &str, path: &str, neighbours: &Vocabulary, shallowest: &HashMap<&str, String>) -> String {
     // `--set` nests at a dot, and a file does not.
     if let Some((first, _)) = name.split_once('.')
-        && suspect.neighbours.iter().any(|(key, _)| key == first)
+        && neighbours.near(first).contains(&first)
     {
-        return finding.hint(format_args!("in a file, a dot does not nest: indent the rest under `{first}:`"));
+        return format!("in a file, a dot does not nest: indent the rest under `{first}:`");
     }
-    let beside = suggest::closest(name, suspect.neighbours.iter().map(|(key, _)| key.as_str()));
-    let beside = beside.map(|key| format!("{}{key}", dotted.strip_suffix(name.as_str()).unwrap_or_default()));
-    match beside.or_else(|| elsewhere(&chart.defaults, &suspect.path)) {
-        Some(meant) => finding.hint(format_args!("did you mean `{meant}`?")),
-        None => finding.hint("remove it, or look for its new name in the chart's `values.yaml`"),
+    let beside =
+        closest(name, neighbours.near(name)).map(|key| format!("{}{key}", path.strip_suffix(name).unwrap_or_default()));
+    // A declared key of the same name is what a slip in the indentation misses.
+    let elsewhere = || shallowest.get(name.rsplit('.').next()?).filter(|found| found.ends_with(name)).cloned();
+    match beside.or_else(elsewhere) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "remove it, or look for its new name in the chart's `values.yaml`".to_owned(),
     }
 }
 
-/// The declared key of the same name that lies nearest the top, as after a slip in the indentation.
-fn elsewhere(defaults: &Node, path: &[SmolStr]) -> Option<String> {
-    let name = path.last()?;
-    let mut level = vec![(String::new(), defaults)];
-    while !level.is_empty() {
-        let entries = level.iter().flat_map(|(above, node)| node.entries().iter().map(move |entry| (above, entry)));
-        level = entries.map(|(above, entry)| (format!("{above}.{}", entry.key.text), &entry.value)).collect();
-        if let Some((found, _)) = level.iter().find(|(found, _)| found.ends_with(&format!(".{name}"))) {
-            return Some(found[1..].to_owned());
+/// For each name of a declared key, the path of the one that lies nearest the top.
+fn shallowest_paths(defaults: &Node) -> HashMap<&str, String> {
+    let mut paths = HashMap::default();
+    let mut waiting = std::collections::VecDeque::from([(String::new(), defaults)]);
+    while let Some((above, node)) = waiting.pop_front() {
+        for Entry { key, value } in node.entries() {
+            paths.entry(key.text.as_str()).or_insert_with(|| format!("{above}{}", key.text));
+            if !value.entries().is_empty() {
+                waiting.push_back((format!("{above}{}.", key.text), value));
+            }
         }
     }
-    None
+    paths
 }

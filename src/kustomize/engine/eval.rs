@@ -24,8 +24,8 @@ use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
 use crate::kustomize::steps::charts::SharedApiVersions;
 use crate::kustomize::steps::finish::{self, vars::Vars};
-use crate::util::lock;
-use crate::util::parallel;
+use crate::util::{limits, lock, parallel};
+use crate::yaml::emit;
 
 /// A root's resources in their final order, not yet printed.
 #[derive(Clone, Default)]
@@ -40,6 +40,16 @@ impl Built {
     pub(crate) fn of(resources: Vec<Resource>, findings: Vec<Diagnostic>) -> Self {
         Built { resources, findings, bytes: 0 }
     }
+
+    /// Patches and replacements can put one large value into any number of resources.
+    fn limit_weight(&self) -> Result<()> {
+        let mut room = limits::OUTPUT_BYTES + self.bytes * limits::USUAL_WEIGHT;
+        for resource in &self.resources {
+            let (weight, _) = resource.node.measure(room);
+            room = room.checked_sub(weight).ok_or_else(|| emit::too_much_output().at(resource.span()))?;
+        }
+        Ok(())
+    }
 }
 
 /// What a kustomization has gathered, before the steps that run only at the root.
@@ -49,6 +59,8 @@ pub(super) struct State {
     pub(super) config: Option<Arc<Config>>,
     pub(super) vars: Vars,
     pub(super) findings: Vec<Diagnostic>,
+    /// The weight of what generators and charts have made.
+    generated: usize,
 }
 
 /// What a kustomization inherits from those that include it.
@@ -163,11 +175,17 @@ impl<'a> Builder<'a> {
             Some(_) => self.accumulate(id, State { set: self.given.clone(), ..State::default() }, &route),
             None => self.base(id, &route),
         };
-        let built = gathered.and_then(|State { set, config, vars, mut findings }| {
+        let built = gathered.and_then(|State { set, config, vars, mut findings, .. }| {
             let config = config.unwrap_or_else(|| Config::builtin().clone());
             let resources =
                 finish::finish(set, &config, &vars, file, &mut self.context(id, &mut findings, Span::NONE))?;
-            Ok(Built { resources, findings, bytes: self.summaries[id].bytes })
+            let built = Built { resources, findings, bytes: self.summaries[id].bytes };
+            // Printing counts as it goes, but checks, diffs and rewrites first make a copy in which nothing is shared.
+            let options = &self.snapshot.options;
+            if self.snapshot.policy.is_thorough || options.is_gate || options.normalize || options.save_config {
+                built.limit_weight()?;
+            }
+            Ok(built)
         });
         choice.and_then(|choice| lock(&choice).fault()).map_or(built, Err)
     }
@@ -312,7 +330,13 @@ impl Route<'_> {
 }
 
 impl State {
+    pub(super) fn count_generated(&mut self, weight: usize) -> Result<()> {
+        self.generated += weight;
+        if self.generated > limits::OUTPUT_BYTES { Err(emit::too_much_output()) } else { Ok(()) }
+    }
+
     fn append(&mut self, mut base: State) -> Result<()> {
+        self.count_generated(base.generated)?;
         self.set.append(base.set)?;
         base.config.iter().try_for_each(|config| Config::gather(&mut self.config, config))?;
         // The longer list keeps its place in memory, so a deep chain of overlays does not copy it at each level.

@@ -21,6 +21,8 @@ pub(super) struct Summary {
     pub(super) resources: usize,
     inclusions: usize,
     pub(super) bytes: usize,
+    /// What aliases add to those.
+    expansion: usize,
     /// The first `openapi` met changes the schema for everything after it, so such a build runs in order.
     pub(super) has_openapi: bool,
     /// Charts take the namespace of whatever includes them.
@@ -121,7 +123,12 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
         let part = match &link.target {
             Ok(Target::Unit(child)) => &summaries[*child],
             Ok(Target::File(file) | Target::Inline(file)) => {
-                own = Summary { resources: file.count(), bytes: file.source.text.len(), ..Summary::default() };
+                own = Summary {
+                    resources: file.count(),
+                    bytes: file.source.text.len(),
+                    expansion: file.expansion(),
+                    ..Summary::default()
+                };
                 &own
             }
             Ok(Target::Unread) | Err(_) => continue,
@@ -130,6 +137,7 @@ fn summarise(plan: &Plan, id: UnitId, summaries: &[Summary]) -> Summary {
         summary.resources = summary.resources.saturating_add(part.resources);
         summary.inclusions = summary.inclusions.saturating_add(part.inclusions);
         summary.bytes = summary.bytes.saturating_add(part.bytes);
+        summary.expansion = summary.expansion.saturating_add(part.expansion);
         summary.has_openapi |= part.has_openapi;
         summary.has_charts |= part.has_charts;
         summary.has_api_versions |= part.has_api_versions;
@@ -149,7 +157,7 @@ impl Summary {
             ("resources", limits::RESOURCES, multiplies)
         } else if self.inclusions > limits::RESOURCES {
             ("included kustomizations", limits::RESOURCES, multiplies)
-        } else if self.bytes > limits::OUTPUT_BYTES {
+        } else if self.bytes.saturating_add(self.expansion) > limits::OUTPUT_BYTES {
             ("MiB of resources", limits::OUTPUT_BYTES >> 20, multiplies)
         } else {
             return None;

@@ -18,6 +18,7 @@ use crate::kustomize::slip;
 use crate::kustomize::steps::generate::{self, data};
 use crate::kustomize::steps::transform::namespace::Namespace;
 use crate::kustomize::steps::transform::{affix, images, labels, patches, replacement, replicas};
+use crate::util::limits;
 
 pub(super) struct Steps<'a> {
     pub(super) builder: &'a Builder<'a>,
@@ -113,13 +114,15 @@ impl Steps<'_> {
         generator: impl FnOnce(&mut Context) -> Result<Vec<Resource>>,
     ) -> Result<()> {
         let mut cx = self.context(&mut state.findings);
+        let mut weight = 0;
         for mut resource in generator(&mut cx).map_err(|error| error.at(entry))? {
+            weight += resource.node.measure(limits::OUTPUT_BYTES).0;
             stamp.iter().try_for_each(|stamp| stamp.mark_generated(&mut resource))?;
             secrets::learn(&resource.node, &cx.sources().secrets);
             generate::absorb(&mut state.set, resource, cx.sources())?;
         }
         cx.trace(&mut state.set, || Step::Generator, entry);
-        Ok(())
+        state.count_generated(weight).map_err(|error| error.at(entry))
     }
 
     /// Runs the transformer that is configured at `entry`.

@@ -26,6 +26,7 @@ pub(crate) struct YamlFile {
     /// Its resources from the time that it is first listed until they are taken or shared.
     unclaimed: Mutex<Option<Parsed<Vec<Resource>>>>,
     count: AtomicUsize,
+    expansion: AtomicUsize,
 }
 
 impl YamlFile {
@@ -40,6 +41,7 @@ impl YamlFile {
             listings: AtomicUsize::new(0),
             unclaimed: Mutex::default(),
             count: AtomicUsize::new(0),
+            expansion: AtomicUsize::new(0),
         }
     }
 
@@ -76,6 +78,11 @@ impl YamlFile {
         self.count.load(Ordering::Relaxed)
     }
 
+    /// What the aliases of a prepared file stand for.
+    pub(crate) fn expansion(&self) -> usize {
+        self.expansion.load(Ordering::Relaxed)
+    }
+
     /// The resources, to keep. A file that only one entry lists gives its trees up, so that edits need not copy them.
     /// In the rare build that asks again, it is parsed again.
     pub(crate) fn take_resources(&self, findings: &mut Vec<Diagnostic>) -> Result<Vec<Resource>> {
@@ -106,6 +113,7 @@ impl YamlFile {
         } else {
             yaml::parse_stream_in_order(&self.source)?
         };
+        self.expansion.store(stream.expansion, Ordering::Relaxed);
         let mut findings = Vec::new();
         if let (Some(how), Some(second)) = (self.hides_separators, stream.documents.get(1)) {
             let finding = yaml::truncated(format_args!("reads only the first document of a file saved {how}"));

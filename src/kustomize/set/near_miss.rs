@@ -7,7 +7,9 @@ use crate::kustomize::resource::{Gvk, Id, Resource};
 use crate::util::pattern::Pattern;
 
 const MOST_SHOWN: usize = 3;
-/// Resources compared for one message, so that many misses in a large build stay linear.
+/// Findings about one set that are given their near misses. Each takes a pass over the resources.
+const MOST_EXPLAINED: usize = 50;
+/// Resources compared for one message.
 const MOST_COMPARED: usize = 5_000;
 
 /// What was looked for. A part that is `None` did not matter.
@@ -120,6 +122,12 @@ impl<'a> Wanted<'a> {
 }
 
 impl Set {
+    /// [`Set::with_near_misses`] for a finding, of which a build may have thousands.
+    pub(crate) fn explain_miss(&mut self, finding: Diagnostic, wanted: Wanted, sources: &Sources) -> Diagnostic {
+        self.misses += 1;
+        if self.misses > MOST_EXPLAINED { finding } else { self.with_near_misses(finding, wanted, sources) }
+    }
+
     /// Adds a note for each of the closest resources.
     pub(crate) fn with_near_misses(&self, mut diagnostic: Diagnostic, wanted: Wanted, sources: &Sources) -> Diagnostic {
         let compared = self.iter().take(MOST_COMPARED);

@@ -30,9 +30,15 @@ pub(super) struct Anchors<'a> {
     /// Made on first use. An anchor has no node while that is being read.
     nodes: Option<HashMap<&'a str, (usize, Option<Node>)>>,
     pub(super) expansion: usize,
+    /// The length of the text that is being read.
+    own_bytes: usize,
 }
 
 impl Anchors<'_> {
+    pub(super) fn new(own_bytes: usize) -> Self {
+        Anchors { own_bytes, ..Anchors::default() }
+    }
+
     pub(super) fn clear(&mut self) {
         self.nodes = None;
     }
@@ -155,10 +161,12 @@ impl<'a> Parser<'a> {
             }
         };
         let (bytes, depth) = node.measure(limits::EXPANSION_BYTES - self.anchors.expansion);
+        let usual = (self.anchors.own_bytes * limits::USUAL_WEIGHT).saturating_sub(self.anchors.expansion);
         self.anchors.expansion += bytes;
         if self.anchors.expansion > limits::EXPANSION_BYTES {
             return Err(too_much_expansion("the aliases in this file").at(span));
         }
+        self.source.amplification.count(bytes, usual, "these aliases").map_err(|error| error.at(span))?;
         if self.depth + depth > limits::NESTING { Err(too_deep().at(span)) } else { Ok(node) }
     }
 

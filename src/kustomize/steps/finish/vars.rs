@@ -1,7 +1,7 @@
 //! `vars`: bound to a resource where they are declared, and expanded at the root.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -17,7 +17,7 @@ use crate::kustomize::set::{IndexQuery, Set, Wanted};
 use crate::util::limits;
 use crate::yaml::de::Spanned;
 use crate::yaml::path;
-use crate::yaml::{Node, Style, Tag, too_much_expansion};
+use crate::yaml::{Node, Style, Tag, emit, too_much_expansion};
 
 #[derive(Clone, Default)]
 pub(crate) struct Vars(IndexMap<SmolStr, Arc<Spanned<Var>>, foldhash::fast::RandomState>);
@@ -105,10 +105,13 @@ impl Vars {
             value.iter().for_each(|value| cx.note_copy(resource, &var.fieldref.field_path, value));
             values.insert(name, (value, AtomicBool::new(false)));
         }
+        let expanded = AtomicUsize::new(0);
         set.edit_all(&mut Vec::new(), |resource, editor| {
             for spec in specs.iter().filter(|spec| spec.applies_to(resource.id().gvk())).collect::<Vec<_>>() {
                 let walk = spec.walk(Blank::Nothing, resource.span());
-                walk.each_where(&mut resource.node, &is_affected, &mut |field| expand_field(field, &values, editor))?;
+                walk.each_where(&mut resource.node, &is_affected, &mut |field| {
+                    expand_field(field, &values, &expanded, editor)
+                })?;
             }
             // Expanding a label is meant to reach its selectors, so that is no slip.
             editor.settle(&mut resource.node);
@@ -173,7 +176,8 @@ fn is_affected(field: &Node) -> bool {
         || field.items().iter().any(|item| changes(item) || !is_text(item))
 }
 
-fn expand_field(field: &mut Node, values: &Values, editor: &mut FieldEditor) -> Result<()> {
+/// `expanded` counts the bytes that vars have added to the root.
+fn expand_field(field: &mut Node, values: &Values, expanded: &AtomicUsize, editor: &mut FieldEditor) -> Result<()> {
     if let Some(other) = field.items().iter().find(|item| !is_text(item)) {
         let error =
             Diagnostic::error(format_args!("vars are expanded in this list, so it cannot hold {}", other.describe()));
@@ -182,7 +186,12 @@ fn expand_field(field: &mut Node, values: &Values, editor: &mut FieldEditor) -> 
     let mut expand = |node: &mut Node| {
         if changes(node) {
             node.style = Style::Plain;
-            editor.overwrite(node, expand_text(node, values)?);
+            let text = expand_text(node, values)?;
+            let growth = text.text().len().saturating_sub(node.text().len());
+            if expanded.fetch_add(growth, Ordering::Relaxed) + growth > limits::OUTPUT_BYTES {
+                return Err(emit::too_much_output().at(node.span));
+            }
+            editor.overwrite(node, text);
         }
         Ok(())
     };

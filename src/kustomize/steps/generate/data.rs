@@ -16,6 +16,8 @@ use crate::yaml::de::{Pairs, Text};
 use crate::yaml::{Key, Map, Node, Style, Tag, too_much_expansion};
 
 const BASE64_LINE: usize = 70;
+/// The most data that the API server keeps in a ConfigMap or a Secret.
+const LARGEST_STORED: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -139,6 +141,9 @@ fn pairs(kind: Kind, entry: &DataGenerator, slips: &mut Vec<Slip>, cx: &mut Cont
         }
         pairs.push(Pair { key: Text::new(key, file.span), value });
     }
+    let bytes = pairs.iter().map(|pair| pair.value.len()).sum();
+    let counted = cx.sources().amplification.count(bytes, LARGEST_STORED, "the files of generators");
+    counted.map_err(|error| error.at(entry.name.span))?;
     Ok(pairs)
 }
 

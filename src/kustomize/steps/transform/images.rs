@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
+use crate::diagnostic::suggest::Vocabulary;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::{Blank, FieldSpec};
@@ -68,9 +69,10 @@ pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpe
         Ok(())
     })?;
     if cx.policy.wants(code::UNMATCHED_IMAGE) {
-        let unused = rules.list.iter().filter(|rule| !rule.was_used.load(Ordering::Relaxed));
-        let mut names = None;
-        cx.findings.extend(unused.map(|rule| unmatched(rule, names.get_or_insert_with(|| image_names(set)))));
+        let unused = Vec::from_iter(rules.list.iter().filter(|rule| !rule.was_used.load(Ordering::Relaxed)));
+        let names = if unused.is_empty() { BTreeSet::new() } else { image_names(set) };
+        let names = Vocabulary::new(names.iter().map(String::as_str));
+        cx.findings.extend(unused.into_iter().map(|rule| unmatched(rule, &names)));
     }
     Ok(())
 }
@@ -102,7 +104,7 @@ fn each_container_image(node: &Node, place: &mut Vec<usize>, visit: &mut impl Fn
     Ok(())
 }
 
-fn image_names(set: &Set) -> Vec<String> {
+fn image_names(set: &Set) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for resource in set.iter() {
         // A malformed container has been reported already.
@@ -110,12 +112,12 @@ fn image_names(set: &Set) -> Vec<String> {
             names.extend([rule::split(image.text()).0.to_owned()])
         });
     }
-    names.into_iter().take(1_000).collect()
+    names
 }
 
-fn unmatched(rule: &Rule, names: &[String]) -> Diagnostic {
+fn unmatched(rule: &Rule, names: &Vocabulary) -> Diagnostic {
     let name = &rule.entry.name;
     let finding = Diagnostic::finding(code::UNMATCHED_IMAGE, format_args!("no container has the image `{name}`"));
-    let finding = finding.at(name.span.or(rule.entry.span)).suggest(name, names.iter().map(String::as_str));
+    let finding = finding.at(name.span.or(rule.entry.span)).suggest(name, names.near(name));
     finding.hint("give the image's whole name as it stands at this point, or remove the entry")
 }

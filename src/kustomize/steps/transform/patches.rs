@@ -115,7 +115,7 @@ fn select(set: &mut Set, target: &Spanned<Selector>, cx: &mut Context) -> Result
     if slots.is_empty() && cx.policy.wants(code::UNMATCHED_PATCH) {
         let finding =
             Diagnostic::finding(code::UNMATCHED_PATCH, "this patch's target matches no resource").at(target.span);
-        let finding = set.with_near_misses(finding, Wanted::Selected(&selection), cx.sources());
+        let finding = set.explain_miss(finding, Wanted::Selected(&selection), cx.sources());
         cx.findings.push(finding.hint("correct the target, or remove the patch"));
     }
     Ok(slots)

@@ -172,7 +172,7 @@ fn find_targets(set: &mut Set, target: &Spanned<ReplacementTarget>, cx: &mut Con
     if slots.is_empty() && cx.policy.wants(code::UNMATCHED_REPLACEMENT) {
         let finding = Diagnostic::finding(code::UNMATCHED_REPLACEMENT, "this replacement's target matches no resource")
             .at(select.span);
-        let finding = set.with_near_misses(finding, Wanted::Selected(&selection), cx.sources());
+        let finding = set.explain_miss(finding, Wanted::Selected(&selection), cx.sources());
         cx.findings.push(finding.hint("correct `select`, or remove the target"));
     }
     // A rejection's id and its labels each reject by themselves.

@@ -12,6 +12,8 @@ use crate::yaml::de::Text;
 use crate::yaml::path::{self, targets};
 use crate::yaml::{Node, Tag, Value, too_deep, too_much_expansion};
 
+/// Bytes by which a replacement may lengthen a text before that counts as amplification. A certificate chain fits.
+const USUAL_GROWTH: usize = 16 << 10;
 /// Fields that are strings in every built-in kind.
 const TEXT_FIELDS: [&str; 12] = [
     "name",
@@ -150,7 +152,13 @@ impl Writer<'_> {
             Ok(index) if index < parts.len() => parts[index] = value,
             Ok(_) => parts.push(value),
         }
-        Ok(parts.join(delimiter))
+        let text = parts.join(delimiter);
+        self.sources.amplification.count(
+            text.len().saturating_sub(target.text().len()),
+            USUAL_GROWTH,
+            "these replacements",
+        )?;
+        Ok(text)
     }
 }
 
