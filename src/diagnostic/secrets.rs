@@ -201,6 +201,14 @@ fn spellings(text: &str) -> [String; 6] {
     [text.to_owned(), json, go_json, text.replace('\'', "''"), url::escape_query(text), in_path]
 }
 
+/// helm reads a number as a float, and prints a long one as `1.2345678e+07`.
+fn as_go_float(text: &str) -> Option<String> {
+    let number = text.parse::<u64>().ok().filter(|number| *number >= 1_000_000)?;
+    let printed = format!("{:e}", number as f64);
+    let (digits, exponent) = printed.split_once('e')?;
+    Some(format!("{digits}e+{exponent:0>2}"))
+}
+
 /// The parts of a value, such as a configuration file or a connection string, that are secret by themselves.
 fn secret_parts(text: &str) -> Vec<&str> {
     let mut parts = Vec::from_iter(assigned_in(text).into_iter().map(|place| &text[place]));
@@ -231,6 +239,7 @@ impl Finder {
                 words.insert(text.to_owned());
             } else if text.len() <= LONGEST_BYTES {
                 anywhere.extend(spellings(text));
+                anywhere.extend(as_go_float(text));
                 // In another case, an ordinary word would hide the name of a variable, such as `POSTGRES_HOST`.
                 if !text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
                     anywhere.extend([text.to_lowercase(), text.to_uppercase()]);
@@ -325,6 +334,7 @@ mod tests {
             secrets.add(key, &value.into(), false);
         }
         secrets.add_credential("it's a&B/c");
+        secrets.add_credential("48213377");
         secrets.add_names(["shop-postgres"].into_iter());
         for (text, expected) in [
             ("db://me@h?x=hunter2&y", "db://**@h?x=#&y"),
@@ -334,6 +344,7 @@ mod tests {
             ("postgres:5432", "postgres:5432"),
             ("x it's\n   a&B/c y", "x # y"),
             ("Basic bWU6aHVudGVyMg==.", "Basic #."),
+            ("pin 4.8213377e+07", "pin #"),
             ("disable", "#"),
             ("disable it", "disable it"),
         ] {

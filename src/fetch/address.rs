@@ -21,7 +21,8 @@ impl Endpoint {
             Some((scheme, rest)) => (rest.split('/').next()?, default_port(scheme)?),
             None => (url.split_once(':').map(|(start, _)| start).filter(|start| !start.contains('/'))?, 22),
         };
-        if authority.contains(['\\', '?', '#']) {
+        // git undoes the escapes of an ssh URL before it looks for the host.
+        if authority.contains(['\\', '?', '#']) || (default_port == 22 && authority.contains('%')) {
             return None;
         }
         let (host, port) = split_port(authority.rsplit('@').next()?)?;
@@ -129,6 +130,7 @@ mod tests {
             ("oci://[::1]:5000/charts", Some("[::1]:5000")),
             ("git@example.test:team/repo", Some("example.test")),
             ("http://example.test\\@127.0.0.1/", None),
+            ("ssh://127.0.0.1%2f@example.test/a", None),
             ("file:///srv/repo", None),
             ("../a:b", None),
         ] {

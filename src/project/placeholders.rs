@@ -1,8 +1,9 @@
 //! Keeping a placeholder out of a cluster. Applied, it would replace the real value, such as a password.
 
 use super::Output;
-use crate::diagnostic::Result;
-use crate::diagnostic::secrets::Secrets;
+use crate::apps::App;
+use crate::diagnostic::secrets::{Secrets, has_placeholder};
+use crate::diagnostic::{Result, code};
 use crate::kube::base64;
 use crate::kube::crds::is_crd;
 use crate::kube::printed::string;
@@ -13,14 +14,18 @@ const LABEL: &str = "krender/placeholder";
 const REFUSED_VALUE: &str = "do not apply, only the cluster knows some of these values";
 
 impl Output {
-    /// The same output, in which the API server refuses each object that holds a placeholder.
-    pub(crate) fn with_placeholders_barred(mut self, secrets: &Secrets) -> Result<Self> {
+    /// The same output of an app, in which the API server refuses each object that holds a placeholder.
+    pub(crate) fn with_placeholders_barred(mut self, app: &App, secrets: &Secrets) -> Result<Self> {
+        // Where a whole file of values is a placeholder, the chart's Secrets have its default passwords.
+        let mut findings = app.outcome.iter().flatten().flat_map(|built| &built.findings);
+        let lacks_values = app.conduct.is_chart && findings.any(|finding| finding.code == Some(code::UNKNOWN_INPUT));
         for (resource, document) in self.resources.iter_mut().zip(&mut self.documents) {
             let object = &mut resource.node;
-            // The prose of a CRD may well have a word that an operator cut out of a placeholder.
-            let is_barred = match is_crd(object) {
-                true => crate::diagnostic::secrets::has_placeholder(document),
-                false => holds_placeholder(object, secrets),
+            let is_barred = if is_crd(object) {
+                // Its prose may well have a word that an operator cut out of a placeholder.
+                has_placeholder(document)
+            } else {
+                (lacks_values && object.text_at(&["kind"]) == "Secret") || holds_placeholder(object, secrets)
             };
             if !is_barred {
                 continue;

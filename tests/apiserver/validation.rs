@@ -44,3 +44,27 @@ fn pulled_crds_serve_check() {
     krender(&root, "crds pull").ok();
     assert!(krender(&root, "check --strict").stderr.contains("rule 0."));
 }
+
+#[test]
+fn no_way_of_applying_puts_a_placeholder_over_a_real_value() {
+    let sealed = "ENC[AES256_GCM,data:a,iv:a,tag:b,type:str]";
+    let secret = |rest: &str| {
+        format!(
+            "apiVersion: v1\nkind: Secret\nmetadata: {{name: sealed, namespace: default}}\nstringData:\n  password: {rest}\n"
+        )
+    };
+    let sync = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: flux-system}, \
+                spec: {interval: 1h, prune: true, path: ./app, sourceRef: {kind: GitRepository, name: flux-system}}}";
+    let root = tree(&[]);
+    for (folder, text) in [("cluster", sync), ("app", &secret(&format!("{sealed}\nsops:\n  mac: {sealed}")))] {
+        fs::create_dir(root.path().join(folder)).unwrap();
+        fs::write(root.path().join(folder).join("a.yaml"), text).unwrap();
+    }
+    let built = krender(&root, "build --flux cluster").ok();
+    kubectl("apply", &secret("real")).ok();
+    for way in ["apply", "apply --validate=false", "apply --server-side --force-conflicts", "replace"] {
+        let refusal = kubectl(way, &built);
+        assert!(!refusal.succeeded && refusal.stderr.contains("do not apply"), "{way}: {}", refusal.stderr);
+    }
+    assert_eq!(kubectl("get secret sealed -o json", "").json()["data"]["password"], "cmVhbA==");
+}

@@ -2,7 +2,7 @@
 
 mod room;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use room::VariableRoom;
 
@@ -93,6 +93,7 @@ impl Variables {
             site,
             room: VariableRoom::new(&site.base.sources().substituted),
             unset: IndexSet::new(),
+            unknown: HashSet::default(),
             suggestions: HashMap::default(),
         };
         for resource in &mut built.resources {
@@ -217,6 +218,8 @@ struct Pass<'a> {
     room: VariableRoom<'a>,
     /// Of the current object.
     unset: IndexSet<String>,
+    /// The variables that are being expanded, and that got a placeholder.
+    unknown: HashSet<String>,
     /// The variable that each unset name resembles.
     suggestions: HashMap<String, Option<&'a str>>,
 }
@@ -228,7 +231,10 @@ impl Scope for Pass<'_> {
             return Ok(variable.value.clone());
         }
         match default {
-            Fallback::Missing if self.variables.has_unknown => return Ok(placeholder(name)),
+            Fallback::Missing if self.variables.has_unknown => {
+                self.unknown.insert(name.to_owned());
+                return Ok(placeholder(name));
+            }
             Fallback::Missing => drop(self.unset.insert(name.to_owned())),
             Fallback::Given => {}
         }
@@ -238,11 +244,12 @@ impl Scope for Pass<'_> {
     fn note(&mut self, name: &str, result: &str) -> Result<()> {
         self.room.take_text(result)?;
         let secrets = &self.site.base.sources().secrets;
-        let Some(variable) = self.variables.known.get(name) else { return Ok(()) };
-        if has_placeholder(&variable.value) && !has_placeholder(result) {
+        let variable = self.variables.known.get(name);
+        let is_placeholder = self.unknown.remove(name) || variable.is_some_and(|it| has_placeholder(&it.value));
+        if is_placeholder && !has_placeholder(result) {
             secrets.add_derived(result, Sensitivity::Placeholder);
         }
-        if variable.is_secret && !variable.value.is_empty() {
+        if variable.is_some_and(|it| it.is_secret && !it.value.is_empty()) {
             secrets.add_credential(result);
         }
         Ok(())

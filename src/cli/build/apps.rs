@@ -72,7 +72,7 @@ fn build(reached: &mut Reached, args: &Args, read: &ReadFiles) -> Result<u8> {
         app,
         output: installed
             .output(app)
-            .and_then(|it| it.with_placeholders_barred(&snapshot.sources().secrets))
+            .and_then(|it| it.with_placeholders_barred(app, &snapshot.sources().secrets))
             .map_err(|error| (Status::of(&error), snapshot.report(error))),
     });
     match (&args.out_dir, &args.output) {

@@ -144,6 +144,11 @@ fn an_object_with_a_placeholder_leaves_build_with_a_label_that_no_server_takes()
     assert_eq!(names, ["encoded", "sealed", "upper", "whole"]);
     repository.run("build --cluster prod").says("krender/placeholder");
     repository.run("check").exits(0).never_says("krender/placeholder");
+
+    repository.write("cluster/release.yaml", &release("valuesFrom: [{kind: Secret, name: sealed, valuesKey: PW}]"));
+    repository.write(TEMPLATE, &secret("password", "the chart's default"));
+    let apps = repository.run("build --cluster prod --output-format json").exits(0).apps();
+    assert!(apps["HelmRelease/flux-system/web"].to_string().contains("krender/placeholder"));
 }
 
 #[test]
