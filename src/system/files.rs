@@ -2,8 +2,8 @@
 
 mod boundary;
 mod disk;
-mod ignored;
 mod edited;
+mod ignored;
 #[cfg(test)]
 mod memory;
 mod mirror;

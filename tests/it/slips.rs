@@ -168,6 +168,8 @@ fn nothing_is_written_and_other_commands_go_on() {
     assert!(!folder.path().join("file.yaml").exists() && !folder.path().join("out/rendered.yaml").exists());
     assert!(krender(&folder, &["explain", ".", "Pod/web"]).output().contains("env: []"));
     assert!(krender(&folder, &["images"]).output().contains("web:1.4"));
+    let run = krender(&folder, &["diff", "base", "."]);
+    assert_eq!((run.code, run.stderr.contains("error")), (Some(0), false), "{run:?}");
     krender(&folder, &["localize", ".", "copy"]).output();
     krender(&folder, &["edit", "fix"]).output();
 
