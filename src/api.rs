@@ -8,7 +8,7 @@ use crate::diagnostic::slips::slip_code;
 use crate::diagnostic::source::Sources;
 use crate::kustomize::Snapshot;
 use crate::options::Options;
-use crate::project::{Output, render_one};
+use crate::session::{Output, render_one};
 use crate::util::parallel;
 
 /// Renders the kustomization in a folder, as `kustomize build` does.

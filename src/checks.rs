@@ -16,12 +16,12 @@ use std::collections::BTreeSet;
 
 use crate::apply::save_config::LastApplied;
 use crate::apply::{self, normalize};
-use crate::apps::{Conduct, has_sync_option};
 use crate::diagnostic::{Diagnostic, Level, Policy, Result, Subject, code, suggest};
 use crate::kube::crds::Crds;
 use crate::kube::{Release, types};
 use crate::kustomize::resource::Resource;
 use crate::options::Options;
+use crate::targets::{Conduct, has_sync_option};
 use crate::util::parallel;
 use crate::yaml::Node;
 

@@ -2,7 +2,7 @@
 
 mod api;
 mod apply;
-mod apps;
+
 mod checks;
 mod cli;
 mod diagnostic;
@@ -14,9 +14,10 @@ mod helm;
 mod kube;
 mod kustomize;
 mod options;
-mod project;
 mod review;
+mod session;
 mod system;
+mod targets;
 mod template;
 mod util;
 mod yaml;

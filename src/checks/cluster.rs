@@ -5,12 +5,12 @@ mod elsewhere;
 use foldhash::{HashMap, HashSet};
 
 use super::links;
-use crate::apps::{App, Cluster};
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::crds::{Crds, kind_of_object};
 use crate::kube::links::namespace_of;
 use crate::kube::printed::{string, subject, title};
 use crate::kube::{apis, types};
+use crate::targets::{App, Cluster};
 use crate::yaml::{Key, Node};
 use elsewhere::Elsewhere;
 

@@ -13,11 +13,11 @@ use super::flags::{BuildFlags, SearchFlags};
 use super::{settings, terminal};
 use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::kustomize::Snapshot;
-use crate::project::config::Config;
-use crate::project::out_dir::Prune;
-use crate::project::provenance::Provenance;
-use crate::project::{self, Query, Renderer, Target, out_dir, select};
 use crate::review::causes;
+use crate::session::config::Config;
+use crate::session::out_dir::Prune;
+use crate::session::provenance::Provenance;
+use crate::session::{self, Query, Renderer, Target, out_dir, select};
 use crate::system::files::View;
 use crate::system::{temporary, write};
 use crate::util::count;
@@ -95,7 +95,7 @@ fn print_pruned(files: &[PathBuf], out: &Path) {
 }
 
 fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {
-    let format = if format == Format::Json { project::Format::Json } else { project::Format::Yaml };
+    let format = if format == Format::Json { session::Format::Json } else { session::Format::Yaml };
     let targets = [Target::typed(dir)];
     let renderer = Renderer::new(snapshot, &targets)?;
     let mut output = renderer.output(0)?;
@@ -104,8 +104,8 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     if let Some(refusal) = refusal {
         return Err(refusal);
     }
-    let lines = if format == project::Format::Json { output.json_lines()? } else { Vec::new() };
-    let stream = output.stream().filter(|_| format == project::Format::Yaml).chain(lines.iter().map(String::as_str));
+    let lines = if format == session::Format::Json { output.json_lines()? } else { Vec::new() };
+    let stream = output.stream().filter(|_| format == session::Format::Yaml).chain(lines.iter().map(String::as_str));
     let Some(destination) = destination else {
         write::to_stdout(stream)?;
         temporary::exit(0)

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::apps::{Cluster, Tool};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::config::Config;
+use crate::session::config::Config;
 use crate::system::files::View;
+use crate::targets::{Cluster, Tool};
 use crate::util::paths::{clean, with_slashes};
 
 #[derive(Default, clap::Args)]

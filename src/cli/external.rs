@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::options::{HelmEngine, HelmOptions, PluginOptions};
-use crate::project::config::Config;
+use crate::session::config::Config;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {

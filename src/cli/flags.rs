@@ -8,9 +8,9 @@ use clap::ValueEnum;
 
 use crate::diagnostic::Result;
 use crate::options::{FetchOptions, LoadRestrictor, Options, Reorder};
-use crate::project::Filter;
-use crate::project::checkout::Opening;
-use crate::project::config::Config;
+use crate::session::Filter;
+use crate::session::checkout::Opening;
+use crate::session::config::Config;
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {

@@ -10,9 +10,9 @@ use super::paint::{BOLD, PLAIN, Page};
 use super::settings::{Given, in_project};
 use super::terminal;
 use crate::diagnostic::{Diagnostic, Policy, fold};
-use crate::project::checkout::Opening;
 use crate::review::causes;
 use crate::review::images::images;
+use crate::session::checkout::Opening;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

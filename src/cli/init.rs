@@ -8,8 +8,8 @@ use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Policy};
 use crate::kustomize::{Services, Snapshot};
 use crate::options::{HelmEngine, Options};
-use crate::project::checkout::{Checkout, Opening};
-use crate::project::{config, init};
+use crate::session::checkout::{Checkout, Opening};
+use crate::session::{config, init};
 use crate::system::write::Staged;
 use crate::util::count;
 

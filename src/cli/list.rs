@@ -10,8 +10,8 @@ use super::settings::{Given, in_project};
 use super::terminal;
 
 use crate::diagnostic::Policy;
-use crate::project::checkout::Opening;
 use crate::review::list::list;
+use crate::session::checkout::Opening;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

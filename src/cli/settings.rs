@@ -9,9 +9,9 @@ use super::terminal;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Policy, Result};
 use crate::kustomize::{Services, Snapshot};
-use crate::project::checkout::{Checkout, Opening};
-use crate::project::config::Config;
-use crate::project::{Project, untrusted};
+use crate::session::checkout::{Checkout, Opening};
+use crate::session::config::Config;
+use crate::session::{Project, untrusted};
 use crate::system::files::View;
 
 /// What the user has said on the command line of a command that reads the file.

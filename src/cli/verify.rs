@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::flags::{BuildFlags, SearchFlags};
 use super::terminal;
 use crate::diagnostic::Diagnostic;
-use crate::project::{Query, select};
 use crate::review::verify::{Kustomize, Verdict, verify};
+use crate::session::{Query, select};
 use crate::util::count;
 
 #[derive(clap::Args)]

@@ -10,13 +10,13 @@ use foldhash::HashSet;
 use scope::Scope;
 
 use super::causes::{self, Cause};
-use crate::apps::Status;
 use crate::diagnostic::{Code, Result, code};
 use crate::kustomize::Snapshot;
 use crate::options::HelmEngine;
-use crate::project::clusters::{self, AppQuery, Reached, name_of};
-use crate::project::installed::Installed;
-use crate::project::{Filter, Project, Renderer, Verdict, config, strays};
+use crate::session::clusters::{self, AppQuery, Reached, name_of};
+use crate::session::installed::Installed;
+use crate::session::{Filter, Project, Renderer, Verdict, config, strays};
+use crate::targets::Status;
 
 #[derive(Default)]
 pub(crate) struct Checked {

@@ -15,7 +15,7 @@ use crate::kube::images;
 use crate::kube::printed::as_printed;
 use crate::kube::secrets::masked;
 use crate::kustomize::resource::{Id, Resource};
-use crate::project::Output;
+use crate::session::Output;
 use crate::yaml::Node;
 use fields::Side;
 

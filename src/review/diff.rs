@@ -13,8 +13,8 @@ use crate::diagnostic::ignore::Occasion;
 use crate::diagnostic::secrets::MASK;
 use crate::diagnostic::{Report, Result, Subject, code};
 use crate::kustomize::Snapshot;
-use crate::project::clusters::{self, AppQuery};
-use crate::project::{Project, Query, render_one};
+use crate::session::clusters::{self, AppQuery};
+use crate::session::{Project, Query, render_one};
 
 #[derive(Default)]
 pub(crate) struct Diff {

@@ -9,9 +9,9 @@ use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kube::secrets::{masked, without_copies};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::{Resource, Step, Version};
-use crate::project::clusters::{self, AppQuery};
-use crate::project::installed::Installed;
-use crate::project::{Output, Project};
+use crate::session::clusters::{self, AppQuery};
+use crate::session::installed::Installed;
+use crate::session::{Output, Project};
 use crate::yaml::{emit, path};
 
 /// A root that has been built with the trail of one resource.

@@ -12,7 +12,7 @@ use crate::kustomize::engine::Builder;
 use crate::kustomize::engine::plan::{Link, Plan, UnitId};
 use crate::kustomize::{Services, Snapshot, inputs};
 use crate::options::HelmEngine;
-use crate::project::search::search;
+use crate::session::search::search;
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::util::paths::Paths;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::apps::Status;
 use crate::diagnostic::secrets::MASK;
 use crate::diagnostic::{Report, Result};
 use crate::kube::images;
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Resource;
-use crate::project::clusters::{self, AppQuery, name_of};
-use crate::project::installed::Installed;
-use crate::project::{Project, Query, Renderer, select};
+use crate::session::clusters::{self, AppQuery, name_of};
+use crate::session::installed::Installed;
+use crate::session::{Project, Query, Renderer, select};
+use crate::targets::Status;
 
 #[derive(Default)]
 pub(crate) struct Images {

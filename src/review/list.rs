@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Result;
 use crate::kustomize::Snapshot;
-use crate::project::checkout::{Change, Checkout};
-use crate::project::clusters::{self, AppQuery, name_of};
-use crate::project::{self, Filter, Project, Query, Target, select};
+use crate::session::checkout::{Change, Checkout};
+use crate::session::clusters::{self, AppQuery, name_of};
+use crate::session::{self, Filter, Project, Query, Target, select};
 use crate::system::git::Repository;
 
 /// With `files` or a change, only the targets that read one of them, and the changed paths that none reads.
@@ -57,7 +57,7 @@ fn roots(
             Vec::new(),
         ));
     }
-    let named: Vec<PathBuf> = files.iter().flat_map(|file| project::meanings(snapshot.view(), file)).collect();
+    let named: Vec<PathBuf> = files.iter().flat_map(|file| session::meanings(snapshot.view(), file)).collect();
     let repositories = named.iter().filter_map(|path| Repository::around(path)).chain(checkout.repository.clone());
     let mut around: Vec<PathBuf> =
         repositories.map(|it| it.top).filter(|top| snapshot.view().admit(top).is_ok()).collect();

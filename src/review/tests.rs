@@ -8,8 +8,8 @@ use super::diff::{self, Diff};
 use crate::diagnostic::Policy;
 use crate::kustomize::{Services, Snapshot};
 use crate::options::Options;
-use crate::project::checkout::Checkout;
-use crate::project::{Filter, Project, render_one};
+use crate::session::checkout::Checkout;
+use crate::session::{Filter, Project, render_one};
 use crate::system::files::Memory;
 use crate::util::parallel;
 

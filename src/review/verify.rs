@@ -12,7 +12,7 @@ use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::steps::plugin;
 use crate::options::{LoadRestrictor, Options, Reorder};
-use crate::project::{Renderer, Target};
+use crate::session::{Renderer, Target};
 use crate::system::files::View;
 use crate::system::process::{self, Command};
 use crate::util::parallel;

@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Destination;
-use crate::apps::{App, AppId};
 use crate::checks::read::items;
 use crate::diagnostic::secrets::has_placeholder;
 use crate::kube::crds::kind_of_object;
 use crate::kube::links::{makers, namespace_of, references};
 use crate::kube::types;
+use crate::targets::{App, AppId};
 use crate::yaml::Node;
 
 /// The ends of the API groups that a distribution or a cloud installs.

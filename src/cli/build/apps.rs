@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use super::{Args, Format, print_pruned};
-use crate::apps::{App, Status};
 use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
 use crate::diagnostic::{Diagnostic, Policy, Report, Result, fold, printable};
-use crate::project::checkout::Opening;
-use crate::project::clusters::{self, AppQuery, Reached};
-use crate::project::installed::Installed;
-use crate::project::provenance::Provenance;
-use crate::project::{Output, out_dir};
 use crate::review::causes::{self, Cause};
+use crate::session::checkout::Opening;
+use crate::session::clusters::{self, AppQuery, Reached};
+use crate::session::installed::Installed;
+use crate::session::provenance::Provenance;
+use crate::session::{Output, out_dir};
 use crate::system::files::ReadFiles;
 use crate::system::readers::Readers;
 use crate::system::write;
+use crate::targets::{App, Status};
 use crate::util::{count, parallel};
 
 /// What became of one app.

@@ -12,9 +12,9 @@ use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
 use crate::diagnostic::{Diagnostic, Policy};
-use crate::project::checkout::Opening;
 use crate::review::causes::{self, Cause};
 use crate::review::check::check;
+use crate::session::checkout::Opening;
 use crate::system::write;
 
 #[derive(clap::Args)]

@@ -9,10 +9,10 @@ use crate::cli::flags::{BuildFlags, GateFlags};
 use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
 use crate::diagnostic::{Policy, printable};
-use crate::project::Target;
-use crate::project::checkout::Opening;
-use crate::project::clusters::{self, AppQuery};
-use crate::project::deps::{self, Graph, Shape};
+use crate::session::Target;
+use crate::session::checkout::Opening;
+use crate::session::clusters::{self, AppQuery};
+use crate::session::deps::{self, Graph, Shape};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

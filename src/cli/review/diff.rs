@@ -13,10 +13,10 @@ use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_project};
 use crate::cli::terminal;
 use crate::diagnostic::{Diagnostic, Policy, Report, code, fold};
-use crate::project::checkout::Opening;
 use crate::review::causes;
 use crate::review::diff::noise::Noise;
 use crate::review::diff::{self, Diff, Root};
+use crate::session::checkout::Opening;
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
 pub(super) const TROUBLE: u8 = 2;

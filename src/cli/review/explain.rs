@@ -11,9 +11,9 @@ use crate::diagnostic::source::Location;
 use crate::diagnostic::{Diagnostic, Policy, Result};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Step;
-use crate::project::checkout::Opening;
-use crate::project::{Output, render_one};
 use crate::review::explain::{Author, Traced, render_apps};
+use crate::session::checkout::Opening;
+use crate::session::{Output, render_one};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
-use crate::project::checkout::{Change, Checkout};
-use crate::project::{self, Filter, Query, Target, is_kustomization, select};
+use crate::session::checkout::{Change, Checkout};
+use crate::session::{self, Filter, Query, Target, is_kustomization, select};
 use crate::system::git::Repository;
 use crate::util::paths::Paths;
 
@@ -39,7 +39,7 @@ impl Scope {
         for path in typed {
             // A folder with no root of its own, such as a component, counts as the files in it.
             if !(view.is_folder(path) && search.folder(path)?) {
-                named.push((path, project::meanings(view, path)));
+                named.push((path, session::meanings(view, path)));
             }
             // pre-commit names every staged file, and a base that was merely edited need not stand by itself.
             if is_kustomization(path) && view.is_file(path) && !checkout.is_staged {

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::{AppPlace, Root, Status};
-use crate::apps::{self, App, AppId, Expansion, has_finalizer};
 use crate::checks::cluster::identity;
 use crate::checks::links;
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Result, code, suggest};
-use crate::project::Output;
-use crate::project::clusters::{Reached, name_of};
-use crate::project::installed::Installed;
 use crate::review::compare::{self, Action, Change, Fate, Hazard, Rules};
+use crate::session::Output;
+use crate::session::clusters::{Reached, name_of};
+use crate::session::installed::Installed;
+use crate::targets::{self, App, AppId, Expansion, has_finalizer};
 use crate::util::paths::Paths;
 use crate::util::{count, parallel};
 
@@ -152,7 +152,7 @@ fn compare_app<'a>(sides @ [old, new]: [&Side<'a>; 2], id: &'a AppId, rules: Rul
     let apps = [old.expansion.apps.get(id).filter(|app| !is_absent(old, app)), new.expansion.apps.get(id)];
     let [before, after] = [0, 1].map(|side| apps[side].map(|app| sides[side].installed.output(app)).transpose());
     let report = |side: usize, error| sides[side].expansion.snapshot().report(Clone::clone(error));
-    let is_skip = |error| apps::Status::of(error) == apps::Status::Skipped;
+    let is_skip = |error| targets::Status::of(error) == targets::Status::Skipped;
     let is_hidden = match apps {
         [Some(then), None] => is_out_of_sight([old, new], then),
         [None, Some(now)] => is_out_of_sight([new, old], now),

@@ -7,9 +7,9 @@ use super::links::{self, Suspect};
 use super::{Diff, Root, Status};
 use crate::diagnostic::{Result, code};
 use crate::kustomize::Snapshot;
-use crate::project::checkout::Change;
-use crate::project::{Query, Renderer, Target, is_kustomization, select};
 use crate::review::compare::{Rules, compare};
+use crate::session::checkout::Change;
+use crate::session::{Query, Renderer, Target, is_kustomization, select};
 
 /// Compares two snapshots, which differ only in the query's change.
 pub(super) fn compare_roots([old, new]: [&Snapshot; 2], query: Query, rules: Rules) -> Result<Diff> {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use crate::apps::Status;
 use crate::cli::terminal;
 use crate::diagnostic::{Level, Report, code, suggest};
 use crate::review::causes::{self, Cause};
 use crate::review::check::Checked;
+use crate::targets::Status;
 use crate::util::count;
 
 const SCREEN_LINES: usize = 60;

@@ -1,0 +1,256 @@
+//! `krender.toml`. A pull request can edit it, so it never enables plugins, names a program or widens what may be read.
+
+mod toml;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::filter::{Declared, glob_set};
+use crate::diagnostic::ignore::{self, Ignore, Ignores, ObjectPattern};
+use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
+use crate::diagnostic::{Code, Diagnostic, Level, Policy, Result, code};
+use crate::fetch::is_http;
+use crate::kube::{Release, crd_files};
+use crate::kustomize::load::unreadable;
+use crate::options::{FeatureGates, HelmEngine};
+use crate::system::files::View;
+use crate::system::git::Repository;
+use crate::targets::{Cluster, Tool};
+use crate::util::paths::relative_path;
+use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
+
+pub(crate) const FILE_NAME: &str = "krender.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct File {
+    roots: Option<Vec<Text>>,
+    exclude: Vec<Text>,
+    kube_version: Option<Text>,
+    feature_gates: WrittenGates,
+    crds: Vec<Text>,
+    enable_helm: bool,
+    helm_engine: Option<Text>,
+    strict: bool,
+    ignore_fields: Vec<String>,
+    findings: Pairs,
+    ignore: Vec<Spanned<IgnoreEntry>>,
+    cluster: Vec<Spanned<ClusterEntry>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct IgnoreEntry {
+    code: Option<Text>,
+    path: Option<Text>,
+    root: Option<Text>,
+    resource: Option<Text>,
+    #[serde(rename = "reason")]
+    _reason: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct ClusterEntry {
+    name: Text,
+    flux: Option<Text>,
+    argocd: Option<Text>,
+    kube_version: Option<Text>,
+    feature_gates: WrittenGates,
+    repo_urls: Vec<String>,
+    clusters: crate::yaml::Node,
+    external: Vec<Text>,
+    branches: Vec<String>,
+}
+
+/// Its paths start at the working directory, as those of flags do.
+#[derive(Default)]
+pub(crate) struct Config {
+    /// Absolute. It need not exist.
+    pub(crate) file: PathBuf,
+    pub(crate) declared: Declared,
+    pub(crate) kube_version: Option<String>,
+    pub(crate) feature_gates: FeatureGates,
+    pub(crate) crds: Vec<PathBuf>,
+    pub(crate) enables_helm: bool,
+    pub(crate) helm_engine: Option<HelmEngine>,
+    pub(crate) is_strict: bool,
+    pub(crate) ignored_fields: Vec<String>,
+    pub(crate) clusters: Vec<Cluster>,
+    levels: Vec<(&'static Code, Option<Level>)>,
+    ignores: Vec<Ignore>,
+}
+
+/// Where the file for a path is, or would be: at the top of its repository. Without one, the nearest counts.
+pub(crate) fn place(view: &View, path: &Path) -> PathBuf {
+    let (absolute, real) = (view.absolute(path), view.destination(path));
+    let home = Repository::around(&view.here).filter(|home| absolute.starts_with(&home.top));
+    let nearest = || real.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| view.is_file(file));
+    let top = home.or_else(|| Repository::around(&real)).map(|repository| repository.top.join(FILE_NAME));
+    top.or_else(nearest).unwrap_or_else(|| view.here.join(FILE_NAME))
+}
+
+/// Puts a text's place on what is wrong with it.
+fn parsed<T>(text: &Text, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    parse(text).map_err(|error| error.at(text.span))
+}
+
+fn optional<T>(text: &Option<Text>, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    text.as_ref().map(|text| parsed(text, parse)).transpose()
+}
+
+fn one_of<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
+    let names = || choices.iter().map(|(name, _)| *name);
+    let unknown = || {
+        let error =
+            Diagnostic::error(format_args!("`{word}` is none of {}", crate::diagnostic::suggest::list(names(), 9)));
+        error.suggest(word, names())
+    };
+    choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, value)| value).ok_or_else(unknown)
+}
+
+fn kube_version(text: &str) -> Result<String> {
+    if text.eq_ignore_ascii_case("cluster") {
+        return Err(
+            Diagnostic::error("this file cannot make krender run kubectl").hint("pass `--kube-version cluster`")
+        );
+    }
+    Release::resolve(text, 1).map(|_| text.to_owned())
+}
+
+type WrittenGates = std::collections::BTreeMap<String, Spanned<bool>>;
+
+fn feature_gates(written: &WrittenGates) -> Result<FeatureGates> {
+    let mut gates = FeatureGates::new();
+    for (name, is_on) in written {
+        crate::kube::gates::check_name(name).map_err(|error| error.at(is_on.span))?;
+        gates.insert(name.clone(), is_on.value);
+    }
+    Ok(gates)
+}
+
+impl Config {
+    /// The settings that hold for a path.
+    pub(crate) fn read(view: &View, path: &Path, sources: &Sources) -> Result<Self> {
+        let file = place(view, path);
+        let top = file.parent().unwrap_or(&view.here).to_owned();
+        let declared = Declared { top: top.clone(), ..Declared::default() };
+        if view.kind(&file).is_none() {
+            return Ok(Config { file, declared, ..Config::default() });
+        }
+        let bytes = view
+            .narrowed_to(&top)
+            .read(&file)
+            .map_err(|error| unreadable(view, &file, &display_path(&file), &error))?;
+        let source = sources.add(SourceName::File(file.clone()), decode(bytes).0)?;
+        let written: File = de::from_node(&toml::parse(&source)?, Rules::Kustomization, &mut Vec::new())?;
+        let reader = Reader { view, top: &top };
+        let roots = written.roots.as_ref().map(|roots| roots.iter().map(|it| parsed(it, ignore::glob)).collect());
+        written.exclude.iter().try_for_each(|glob| parsed(glob, |glob| glob_set(&[glob.to_owned()]).map(drop)))?;
+        let exclude = glob_set(&Vec::from_iter(written.exclude.iter().map(ToString::to_string)))?;
+        let levels = [
+            ("off", None),
+            ("note", Some(Level::Note)),
+            ("warning", Some(Level::Warning)),
+            ("error", Some(Level::Error)),
+        ];
+        let level =
+            |(name, level): &(Text, Text)| Ok((parsed(name, code::named)?, parsed(level, |it| one_of(it, &levels))?));
+        let engines = [("helm", HelmEngine::Helm), ("builtin", HelmEngine::Builtin)];
+        Ok(Config {
+            declared: Declared { roots: roots.transpose()?, exclude, ..declared },
+            kube_version: optional(&written.kube_version, kube_version)?,
+            feature_gates: feature_gates(&written.feature_gates)?,
+            crds: written.crds.iter().map(|it| parsed(it, |it| reader.schemas(it))).collect::<Result<_>>()?,
+            enables_helm: written.enable_helm,
+            helm_engine: optional(&written.helm_engine, |it| one_of(it, &engines))?,
+            is_strict: written.strict,
+            clusters: reader.clusters(&written.cluster)?,
+            levels: written.findings.0.iter().map(level).collect::<Result<_>>()?,
+            ignores: written.ignore.iter().map(ignore).collect::<Result<_>>()?,
+            ignored_fields: written.ignore_fields,
+            file,
+        })
+    }
+
+    pub(crate) fn shape(&self, mut policy: Policy) -> Policy {
+        self.levels.iter().for_each(|&(code, level)| policy.set_level(code, level));
+        policy.ignores = Ignores::new(self.declared.top.clone(), self.ignores.clone()).into();
+        policy
+    }
+}
+
+fn ignore(entry: &Spanned<IgnoreEntry>) -> Result<Ignore> {
+    let Some(first) = [&entry.code, &entry.path, &entry.root, &entry.resource].into_iter().flatten().next() else {
+        let error = Diagnostic::error("this `ignore` would match every finding").at(entry.span);
+        return Err(error.hint("give it a `code`, and a `path`, a `root` or a `resource`"));
+    };
+    Ok(Ignore {
+        code: optional(&entry.code, code::named)?,
+        path: optional(&entry.path, ignore::glob)?,
+        root: optional(&entry.root, ignore::glob)?,
+        resource: optional(&entry.resource, ObjectPattern::parse)?,
+        span: first.span,
+    })
+}
+
+struct Reader<'a> {
+    view: &'a View,
+    top: &'a Path,
+}
+
+impl Reader<'_> {
+    fn path(&self, written: &str) -> Result<PathBuf> {
+        let path = crate::util::paths::clean(&self.top.join(written));
+        match self.view.narrowed_to(self.top).admit(&self.view.destination(&path)) {
+            Ok(()) if path.starts_with(self.top) => Ok(relative_path(&path, &self.view.here)),
+            _ => Err(Diagnostic::error(format_args!("`{written}` is not among the files of the repository"))
+                .hint("only a flag can name it")),
+        }
+    }
+
+    fn schemas(&self, written: &str) -> Result<PathBuf> {
+        if is_http(written) {
+            return Ok(written.into());
+        }
+        let path = self.path(written)?;
+        // A template leads on from its fixed part.
+        crd_files::on_disk(&self.view.absolute(&path))
+            .iter()
+            .try_for_each(|it| self.path(&it.to_string_lossy()).map(drop))?;
+        Ok(path)
+    }
+
+    fn clusters(&self, entries: &[Spanned<ClusterEntry>]) -> Result<Vec<Cluster>> {
+        let mut clusters: Vec<Cluster> = Vec::new();
+        for entry in entries {
+            let (tool, path) = match (&entry.flux, &entry.argocd) {
+                (Some(path), None) => (Tool::Flux, path),
+                (None, Some(path)) => (Tool::ArgoCd, path),
+                _ => return Err(Diagnostic::error("a cluster needs either `flux` or `argocd`").at(entry.span)),
+            };
+            let name = if entry.name.is_empty() { path } else { &entry.name };
+            if name.contains(':') || clusters.iter().any(|other| other.name == **name) {
+                return Err(Diagnostic::error("a cluster needs a name of its own, with no `:` in it").at(name.span));
+            }
+            let files = entry.clusters.as_list().unwrap_or(std::slice::from_ref(&entry.clusters));
+            let files = files
+                .iter()
+                .filter(|file| !file.is_null())
+                .map(|it| self.path(it.text()).map_err(|error| error.at(it.span)));
+            clusters.push(Cluster {
+                name: name.to_string(),
+                tool,
+                entry: parsed(path, |path| self.path(path))?,
+                repo_urls: entry.repo_urls.clone(),
+                files: files.collect::<Result<_>>()?,
+                external: entry.external.iter().map(|it| parsed(it, ObjectPattern::parse)).collect::<Result<_>>()?,
+                kube_version: optional(&entry.kube_version, kube_version)?,
+                feature_gates: feature_gates(&entry.feature_gates)?,
+                branches: entry.branches.clone(),
+            });
+        }
+        Ok(clusters)
+    }
+}

@@ -1,0 +1,102 @@
+//! A source that is a plain folder of manifests.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::source::{SourceName, decode, display_path};
+use crate::diagnostic::{Diagnostic, Result, code};
+use crate::kube::printed::{as_str, as_written};
+use crate::kustomize::file::settings;
+use crate::system::files::Kind;
+use crate::targets::chart::is_about_kustomize;
+use crate::targets::recipe::{Part, Planning};
+use crate::targets::skip;
+use crate::targets::sources::Tree;
+use crate::util::glob::Glob;
+use crate::util::paths::with_slashes;
+use crate::yaml::de::Text;
+use crate::yaml::{Node, find_repeated_keys, parse_stream};
+
+const SKIP_MARK: &str = "+argocd:skip-file-rendering";
+
+settings! {
+    struct Options {
+        recurse: bool,
+        include: Text,
+        exclude: Text,
+        disable_extension_filter: bool,
+    }
+}
+
+pub(super) fn plan(planning: &mut Planning, tree: &Arc<Tree>, folder: &Path, options: &Options) -> Result<Part> {
+    let view = tree.view();
+    let found: Vec<(PathBuf, Kind)> = match options.recurse {
+        true => view.files_under(folder),
+        false => view.list_found(folder).into_iter().flatten().map(|(name, kind)| (folder.join(name), kind)).collect(),
+    };
+    planning.reads_files(tree, folder, if options.recurse { "**" } else { "*" });
+    // A pattern that makes no sense matches nothing.
+    let [include, exclude] =
+        [&options.include, &options.exclude].map(|it| Glob::extended(it).map(Glob::across_slashes));
+    let mut files = Vec::new();
+    for (path, kind) in found {
+        let (inner, end) =
+            (with_slashes(path.strip_prefix(folder).unwrap_or(&path)), path.extension().unwrap_or_default());
+        let matches = |glob: &Option<Glob>| glob.as_ref().is_some_and(|glob| glob.matches(&inner));
+        let is_manifest =
+            options.disable_extension_filter || ["yaml", "yml", "json", "jsonnet"].iter().any(|it| end == *it);
+        if kind == Kind::Folder
+            || !is_manifest
+            || matches(&exclude)
+            || !(options.include.is_empty() || matches(&include))
+        {
+            continue;
+        }
+        if end == "jsonnet" {
+            return Err(skip(format_args!("`{}` is jsonnet, which krender does not run", display_path(&path))));
+        }
+        if kind == Kind::Link {
+            planning.reads(tree, &path);
+        }
+        // A link to nothing is passed over, and one that leads out of the repository is an error.
+        if kind == Kind::File || view.is_file(&path) || view.admit(&view.destination(&path)).is_err() {
+            files.push(path);
+        }
+    }
+    Ok(Part::Files(tree.clone(), files, read))
+}
+
+/// YAML that is no manifest is passed over, unless its file looks like one.
+pub(super) fn read(tree: &Tree, path: &Path, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+    let text = decode(tree.read(path, &display_path(path))?).0;
+    if text.contains(SKIP_MARK) {
+        return Ok(Vec::new());
+    }
+    let is_json = path.extension().is_some_and(|end| end == "json");
+    let looks_like_one = is_json || ["apiVersion:", "kind:", "metadata:"].iter().all(|word| text.contains(word));
+    let source = tree.snapshot.sources().add(SourceName::File(path.to_owned()), text)?;
+    if let Some(error) = is_json.then(|| serde_json::from_str::<serde::de::IgnoredAny>(&source.text).err()).flatten() {
+        return Err(Diagnostic::error(format_args!("this file is not one JSON object: {error}")).at(source.span(0)));
+    }
+    let stream = match parse_stream(&source) {
+        Err(_) if !looks_like_one => return Ok(Vec::new()),
+        stream => stream?,
+    };
+    let mut objects = Vec::new();
+    for document in stream.documents.iter().filter(|document| !document.is_null()) {
+        let object = as_written(document)?;
+        match object.get("kind").and_then(as_str).filter(|kind| !kind.is_empty()) {
+            Some(_) => objects.push(object),
+            None if objects.is_empty() && !looks_like_one => return Ok(Vec::new()),
+            None => {
+                let error = Diagnostic::error("this document has no `kind`").at(document.span);
+                return Err(error.hint("leave the file out with `directory.exclude`, if it is no manifest"));
+            }
+        }
+        if tree.snapshot.policy.wants(code::DUPLICATE_KEY) {
+            find_repeated_keys(document, findings);
+        }
+    }
+    findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
+    Ok(objects)
+}

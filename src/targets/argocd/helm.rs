@@ -1,0 +1,208 @@
+//! A source that is a chart. Values, weakest first: `valueFiles` in order, inline values, and then parameters.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::environment::{Environment, kube_version};
+use super::{application, settings, source};
+use crate::diagnostic::source::{SourceName, Span, decode};
+use crate::diagnostic::{Diagnostic, Result, secrets};
+use crate::edit::glob::WILD;
+use crate::fetch::is_http;
+use crate::helm::setting::Setting;
+use crate::kube::secrets::learn_chart_values;
+use crate::kustomize::file::settings;
+use crate::targets::chart::Install;
+use crate::targets::recipe::{Part, Planning};
+use crate::targets::skip;
+use crate::targets::sources::Tree;
+use crate::util::glob::Glob;
+use crate::util::paths::{clean, with_slashes};
+use crate::util::url::split_scheme;
+use crate::yaml::Node;
+use crate::yaml::de::Text;
+
+settings! {
+    struct Options {
+        version: Text,
+        release_name: Text,
+        namespace: Text,
+        value_files: Vec<Text>,
+        ignore_missing_value_files: bool,
+        values: Text,
+        values_object: Node,
+        parameters: Vec<Parameter>,
+        file_parameters: Vec<Parameter>,
+        skip_crds: bool,
+        skip_tests: bool,
+        skip_schema_validation: bool,
+        kube_version: Text,
+        api_versions: Vec<Text>,
+    }
+
+    struct Parameter {
+        name: Text,
+        value: Text,
+        force_string: bool,
+        path: Text,
+    }
+}
+
+/// A tree, and a path in it.
+type Place<'a> = (&'a Arc<Tree>, &'a Path);
+
+pub(super) fn plan(
+    planning: &mut Planning,
+    environment: Environment,
+    chart: Place,
+    options: &Options,
+    entry: Span,
+) -> Result<Part> {
+    let (site, id) = (planning.site, environment.id);
+    if !matches!(&*options.version, "" | "v3" | "v4") {
+        return Err(
+            Diagnostic::error(format_args!("Argo CD has no helm `{}`", options.version)).at(options.version.span)
+        );
+    }
+    let mut install = Install::new(planning, chart.0, chart.1, entry)?;
+    let named = Text::new(if id.is_entry() { "release-name" } else { &id.name }, Span::NONE);
+    let namespace = Some(&*options.namespace).filter(|it| !it.is_empty());
+    let namespace = namespace.unwrap_or(environment.definition.text_at(&["spec", "destination", "namespace"]));
+    let title = ["chart", "path"].map(|key| environment.source.text_at(&[key])).into_iter().find(|it| !it.is_empty());
+    install.name(
+        title.unwrap_or("."),
+        if options.release_name.is_empty() { &named } else { &options.release_name },
+        namespace,
+    )?;
+    add_value_files(planning, &mut install, environment, chart, options)?;
+    if !options.values_object.is_null() {
+        install.add_tree(&options.values_object, site)?;
+    } else if !options.values.is_empty() {
+        install.add_text(SourceName::Embedded(options.values.span), options.values.as_bytes().to_vec());
+    }
+    // Of two parameters with one name, only the last is passed.
+    let parameters: IndexMap<_, _> = options.parameters.iter().map(|it| ((&*it.name, it.force_string), it)).collect();
+    for Parameter { name, value, force_string, .. } in parameters.into_values().filter(|it| !it.name.is_empty()) {
+        let text = format!("{name}={}", with_escaped_commas(&environment.expand(value)));
+        let setting = if *force_string { Setting::Text(text) } else { Setting::Typed(text) };
+        for assignment in setting.assignments().map_err(|error| error.at(name.span))? {
+            let mut values = Node::default();
+            assignment.apply(&mut values, value.span)?;
+            learn_chart_values(&values, &site.base.sources().secrets);
+        }
+        install.set(setting);
+    }
+    for Parameter { name, path, .. } in &options.file_parameters {
+        let (tree, place) = locate(environment, chart, path)?;
+        planning.reads(&tree, &place);
+        let content = decode(tree.read(&place, path).map_err(|error| error.at(path.span))?).0;
+        install.set(Setting::File { path: name.to_string(), content });
+    }
+    let switches = install.switches();
+    (switches.include_crds, switches.skip_tests) = (!options.skip_crds, options.skip_tests);
+    switches.skip_schema = options.skip_schema_validation;
+    if let Some(version) = kube_version(&options.kube_version)? {
+        install.capabilities().kube_version = Some(version);
+    }
+    if !options.api_versions.is_empty() {
+        install.capabilities().api_versions = options.api_versions.iter().map(ToString::to_string).collect();
+    }
+    Ok(Part::Chart(Box::new(install)))
+}
+
+/// A comma is text, unless the value is a list in braces.
+fn with_escaped_commas(value: &str) -> String {
+    if value.starts_with('{') && value.ends_with('}') {
+        return value.to_owned();
+    }
+    value.replace(r"\,", ",").replace(',', r"\,")
+}
+
+/// A path starts at the chart, or at the top of its repository after `/`, or at the top of another source after `$ref/`.
+fn locate(environment: Environment, (tree, folder): Place, written: &Text) -> Result<(Arc<Tree>, PathBuf)> {
+    let all = application::sources(environment.definition);
+    let (name, rest) = written.strip_prefix('$').and_then(|it| it.split_once('/')).unwrap_or_default();
+    match all.iter().find(|source| !name.is_empty() && source.text_at(&["ref"]) == name) {
+        Some(other) => {
+            let origin =
+                source::origin(environment.site, other.text_at(&["repoURL"]), other.text_at(&["targetRevision"]));
+            let tree = source::plain(environment.site, &origin.map_err(|error| error.at(other.span))?)?;
+            let place = clean(&tree.top.join(environment.expand(rest).trim_start_matches('/')));
+            Ok((tree, place))
+        }
+        None if !name.is_empty() && all.len() > 1 => {
+            let refs = all.iter().map(|source| source.text_at(&["ref"]));
+            Err(Diagnostic::error(format_args!("no source has `ref: {name}`")).at(written.span).suggest(name, refs))
+        }
+        None => {
+            let path = environment.expand(written);
+            Ok((
+                tree.clone(),
+                clean(&path.strip_prefix('/').map_or_else(|| folder.join(&path), |it| tree.top.join(it))),
+            ))
+        }
+    }
+}
+
+/// A file counts once, and one that is named goes where it is named, and not where a pattern matches it.
+fn add_value_files(
+    planning: &mut Planning,
+    install: &mut Install,
+    environment: Environment,
+    chart: Place,
+    options: &Options,
+) -> Result<()> {
+    let places = options.value_files.iter().map(|file| locate(environment, chart, file)).collect::<Result<Vec<_>>>()?;
+    let named: IndexSet<&PathBuf> = places.iter().map(|(_, path)| path).collect();
+    let mut seen = IndexSet::new();
+    for (written, (tree, path)) in options.value_files.iter().zip(&places) {
+        let url = environment.expand(written);
+        if let Some((scheme, _)) = split_scheme(&url) {
+            settings::admit_scheme(planning, scheme).map_err(|error| error.at(written.span))?;
+            if !is_http(&url) {
+                let reason =
+                    skip(format_args!("a helm plugin, which only the cluster has, reads its `{scheme}:` values"));
+                return Err(reason.at(written.span));
+            }
+            let content =
+                planning.site.base.services.fetcher.file(&url).map_err(|error| error.diagnostic.at(written.span))?;
+            install.add_text(SourceName::Answer(secrets::mask_urls(&url).into_owned()), content.to_vec());
+            continue;
+        }
+        let mut files = vec![path.clone()];
+        if written.contains(WILD) {
+            files = matching(planning, tree, path);
+            if files.is_empty() && !options.ignore_missing_value_files {
+                return Err(Diagnostic::error(format_args!("no file matches `{written}`")).at(written.span));
+            }
+            files.retain(|file| !named.contains(file));
+        }
+        for file in files.into_iter().filter(|file| seen.insert((&tree.origin, file.clone()))) {
+            planning.reads(tree, &file);
+            if options.ignore_missing_value_files && !tree.view().exists(&file) && tree.view().admit(&file).is_ok() {
+                continue;
+            }
+            let content = tree.read(&file, written).map_err(|error| error.at(written.span))?;
+            install.add_text(SourceName::File(file), content);
+        }
+    }
+    Ok(())
+}
+
+/// The files of a folder come before those of the folders in it.
+fn matching(planning: &mut Planning, tree: &Tree, pattern: &Path) -> Vec<PathBuf> {
+    let is_fixed =
+        |it: &&Path| !it.strip_prefix(&tree.top).unwrap_or(it).to_string_lossy().contains(['*', '?', '[', '{']);
+    let folder = pattern.ancestors().find(is_fixed).unwrap_or(&tree.top);
+    let inner = |path: &Path| with_slashes(path.strip_prefix(folder).unwrap_or(path));
+    let pattern = inner(pattern).replace("**/", "{,**/}");
+    planning.reads_files(tree, folder, &pattern);
+    let Some(glob) = Glob::extended(&pattern) else { return Vec::new() };
+    let mut files = Vec::from_iter(
+        tree.view().files_under(folder).into_iter().map(|(file, _)| file).filter(|it| glob.matches(&inner(it))),
+    );
+    files.sort_by(|a, b| (a.parent(), a).cmp(&(b.parent(), b)));
+    files
+}

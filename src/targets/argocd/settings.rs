@@ -1,0 +1,48 @@
+//! What `argocd-cm` says of rendering. Where it is not known, nothing is refused that it could allow.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::targets::recipe::Planning;
+use crate::targets::world::Need;
+use crate::yaml::Node;
+use crate::yaml::de::Text;
+
+pub(super) const fn need(path: &'static [&'static str]) -> Need {
+    Need::Setting { kind: "ConfigMap", name: "argocd-cm", path }
+}
+
+/// Null where the ConfigMap lacks the field.
+fn field(planning: &mut Planning, path: &'static [&'static str]) -> Option<Node> {
+    planning.ask(need(path)).objects.pop()
+}
+
+pub(super) fn build_options(planning: &mut Planning) -> Option<String> {
+    Some(field(planning, &["data", "kustomize.buildOptions"])?.text_unless_null().to_owned())
+}
+
+/// The fields of `metadata` to which Argo CD adds its mark.
+pub(super) fn tracked_fields(planning: &mut Planning) -> &'static [&'static str] {
+    match field(planning, &["data", "application.resourceTrackingMethod"]).unwrap_or_default().text() {
+        "label" => &["labels"],
+        "annotation+label" => &["annotations", "labels"],
+        _ => &["annotations"],
+    }
+}
+
+pub(super) fn admit_kustomize(planning: &mut Planning, version: &Text) -> Result<()> {
+    let is_registered =
+        |data: Node| ["path", "version"].iter().any(|key| data.get(&format!("kustomize.{key}.{version}")).is_some());
+    if version.is_empty() || field(planning, &["data"]).is_none_or(is_registered) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format_args!("`argocd-cm` has no `kustomize.path.{version}`")).at(version.span))
+}
+
+/// Whether a value file may be a URL with this scheme.
+pub(super) fn admit_scheme(planning: &mut Planning, scheme: &str) -> Result<()> {
+    let Some(listed) = field(planning, &["data", "helm.valuesFileSchemes"]) else { return Ok(()) };
+    let listed = if listed.is_null() { "http,https" } else { listed.text() };
+    if listed.split(',').any(|allowed| allowed.trim().eq_ignore_ascii_case(scheme)) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format_args!("`helm.valuesFileSchemes` in `argocd-cm` does not list `{scheme}`")))
+}
