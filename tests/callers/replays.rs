@@ -108,8 +108,10 @@ fn edit_fix() {
         r#"mkdir old && cd old && cp -R ../helm/charts . && echo A=1 >a.env
         printf 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: m\ndata:\n  b: at/$(SELF)\n' >map.yaml
         printf 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: m\ndata:\n  c: d\n' >patch.yaml
+        echo 'varReference: [{kind: ConfigMap, path: data}]' >fields.yaml
         cat >kustomization.yaml <<END
 resources: [map.yaml]
+configurations: [fields.yaml]
 bases: [../shop/base]
 commonLabels: {a: b}
 configMapGenerator: [{name: e, env: a.env}]
