@@ -13,8 +13,7 @@ pub(super) fn parse(chart: &str, entry: Span, output: Vec<u8>, sources: &Sources
     if starts.first() != Some(&0) {
         starts.insert(0, 0);
     }
-    let mut all = Stream::default();
-    all.has_separator = starts.len() > 1;
+    let mut all = Stream { has_separator: starts.len() > 1, ..Stream::default() };
     for (index, &start) in starts.iter().enumerate() {
         let piece = &text[start..starts.get(index + 1).copied().unwrap_or(text.len())];
         let (template, body) =

@@ -52,9 +52,9 @@ pub(in crate::helm) fn documents(
         }
     }
     sorted.sort_by(|(a, _), (b, _)| a.cmp(b));
-    let mut all = Stream::default();
     // helm puts an empty line before hooks that stand alone, so the `---` of the first is not on the first line.
-    all.has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), _)| *is_hook);
+    let has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), _)| *is_hook);
+    let mut all = Stream { has_separator, ..Stream::default() };
     for (_, stream) in sorted {
         all.append(stream)?;
     }
