@@ -54,6 +54,8 @@ struct Known {
     values: HashSet<Value>,
     /// The values that have left their Secret, and so may be among a chart's values.
     travelling: Needles,
+    /// Those of them that are ordinary words, under a key that names no credential.
+    travelling_words: HashSet<SmolStr>,
     /// What has been made of placeholders, and no longer looks like one.
     stand_ins: Needles,
     /// The words of objects' names, which are public whatever a Secret says.
@@ -120,11 +122,21 @@ impl Secrets {
     fn add_travelling(&self, text: &str, sensitivity: Sensitivity) {
         self.add_derived(text, sensitivity);
         let (text, is_credential) = (text.trim(), sensitivity == Sensitivity::Credential);
-        if !is_trivial(text, is_credential) && (is_credential || !is_word(text)) {
-            let mut loose = Loose::of(text).bytes;
-            loose.truncate(FOLLOWED_BYTES);
-            lock(&self.0).travelling.add(&loose, sensitivity);
+        if is_trivial(text, is_credential) {
+            return;
         }
+        if is_word(text) && !is_credential {
+            lock(&self.0).travelling_words.insert(text.into());
+            return;
+        }
+        let mut loose = Loose::of(text).bytes;
+        loose.truncate(FOLLOWED_BYTES);
+        lock(&self.0).travelling.add(&loose, sensitivity);
+    }
+
+    /// Whether a text has left its Secret, and is too ordinary to be masked within other text.
+    pub(crate) fn is_travelling_word(&self, text: &str) -> bool {
+        lock(&self.0).travelling_words.contains(text.trim())
     }
 
     /// What a template or an operator has made of a secret, or of a placeholder.

@@ -133,7 +133,8 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings
     let chance = chance.for_purpose(format!("{}/{release}", request.namespace));
     let mut runner = Runner::new(&LIBRARY, &templates, budget, &chance);
     runner.watch.unseen = suspects.iter().flat_map(unused::Suspects::origins).collect();
-    runner.taint = Taint::of(&given.viewed_as(given.ty).into(), &sources.secrets);
+    let defaults = chart.defaults_source.as_ref().map_or("", |source| &source.text);
+    runner.taint = Taint::of(&given.viewed_as(given.ty).into(), defaults, &sources.secrets);
     let mut outputs = Vec::new();
     for page in pages.iter().filter(|page| !page.is_partial()) {
         let output = runner.render(&page.name, &page.enter())?;

@@ -51,4 +51,4 @@ pub(crate) const APP_ROUNDS: usize = 500;
 /// Items in a list that `--set` makes. It is helm's own limit.
 pub(crate) const SET_INDEX: usize = 65_536;
 /// Bytes that Flux's variables may add to the objects of one run, beyond what is ordinary for each.
-pub(crate) const VARIABLE_BYTES: usize = 512 << 20;
+pub(crate) const VARIABLE_BYTES: usize = 256 << 20;

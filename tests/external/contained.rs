@@ -49,6 +49,11 @@ fn a_comparison_asks_a_private_host_only_if_the_base_or_a_flag_names_it() {
             assert_eq!(server.take_log(), [""; 0], "{kustomization}");
         }
     }
+    let by_name = url.replace("127.0.0.1", "localhost");
+    for path in ["map.yaml", "team/repo//?ref=main"] {
+        sandbox.kustomization(&format!("resources: ['{by_name}/{path}']"));
+        assert_has(&gate(&sandbox, "diff --base HEAD --allow-host localhost"), &["served"]);
+    }
     sandbox.kustomization(&format!("resources: [{url}/map.yaml]"));
     assert_has(&gate(&sandbox, &format!("diff --base HEAD --allow-host {address}")), &["served"]);
     commit(&sandbox, "app");

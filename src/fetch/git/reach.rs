@@ -1,5 +1,6 @@
 //! Running a git command that connects to a server. In a comparison, each host that it would connect to is judged first.
 
+use std::net::IpAddr;
 use std::path::{Component, Path};
 
 use super::Git;
@@ -73,7 +74,8 @@ impl Git<'_> {
         let mut settings = vec!["http.followRedirects=false".to_owned()];
         if remote.route == Route::Direct && endpoint.literal().is_none() {
             let addresses = hosts.addresses_of(&endpoint.host.to_string());
-            let addresses = Vec::from_iter(addresses.iter().map(ToString::to_string)).join(",");
+            let spell = |address: &IpAddr| if address.is_ipv6() { format!("[{address}]") } else { address.to_string() };
+            let addresses = Vec::from_iter(addresses.iter().map(spell)).join(",");
             settings.push(format!("http.curloptResolve={}:{}:{addresses}", endpoint.host, endpoint.port));
         }
         Ok(settings)

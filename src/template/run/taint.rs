@@ -35,11 +35,15 @@ struct Carrier<'a> {
 }
 
 impl Taint {
-    /// Follows the known secrets and the placeholders that `values` hold.
-    pub(crate) fn of(values: &Value, secrets: &Arc<Secrets>) -> Self {
+    /// Follows the known secrets and the placeholders that `values` hold. `public` is text that anyone can read.
+    pub(crate) fn of(values: &Value, public: &str, secrets: &Arc<Secrets>) -> Self {
         let mut taint = Taint { needles: Needles::default(), secrets: secrets.clone(), allowance: ALLOWANCE };
         for leaf in taint.leaves(std::slice::from_ref(values)) {
             let text = text_of(&leaf);
+            // A template may join a word to anything. One that the chart itself has, such as `standalone`, is a setting.
+            if secrets.is_travelling_word(&text) && taint.pay(public.len()) && !public.contains(text.trim()) {
+                secrets.add_credential(&text);
+            }
             secrets.copy_needles_in(&text, &mut taint.needles);
             for place in placeholders_in(&text) {
                 taint.needles.add(text[place].as_bytes(), Sensitivity::Placeholder);

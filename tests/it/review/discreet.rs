@@ -39,15 +39,18 @@ fn secret(key: &str, text: &str) -> String {
 #[test]
 fn what_a_template_makes_of_a_secret_is_masked() {
     let repository = cluster();
-    let values = "password: correct-horse-battery\nfile: \"user orders\\nphrase plum tree orchard\\n\"\n\
+    let values = "mode: standalone\nhint: quince\npassword: correct-horse-battery\nfile: \"user orders\\nphrase plum tree orchard\\n\"\n\
                   long: first of all a rather long text that toYaml will have to fold before it reaches the walnut at its end\n";
     repository.write("cluster/login.yaml", &secret("values.yaml", values));
     repository.write("cluster/web.yaml", &release("valuesFrom: [{kind: Secret, name: login}]"));
+    repository.write("charts/web/values.yaml", "mode: standalone");
     repository.write(TEMPLATE, &config_map("probe", "old"));
     repository.commit();
     for (expression, leak) in [
         ("toYaml .Values", "walnut"),
         (".Values.file", "orchard"),
+        ("printf \"x=%s;\" .Values.hint", "quince"),
+        ("upper .Values.hint", "QUINCE"),
         ("toJson (toJson .Values)", "orchard"),
         ("trunc 13 .Values.password", "horse"),
         (".Values.password | replace \"-\" \"+\"", "horse"),
@@ -64,9 +67,9 @@ fn what_a_template_makes_of_a_secret_is_masked() {
         }
         repository.run("diff --base HEAD --show-secrets").says(leak);
     }
-    let beside = "{{ printf \"shown-part %s\" .Values.password | trunc 10 }} {{ keys .Values | sortAlpha | last }}";
+    let beside = "{{ printf \"shown-part %s\" .Values.password | trunc 10 }} {{ keys .Values | sortAlpha | last }} {{ .Values.mode }}";
     repository.write(TEMPLATE, &config_map("probe", beside));
-    repository.run("diff --base HEAD").says("shown-part password");
+    repository.run("diff --base HEAD").says("shown-part password standalone");
 }
 
 #[test]

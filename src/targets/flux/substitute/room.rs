@@ -72,7 +72,6 @@ mod tests {
             Ok::<_, String>(())
         };
         assert!(fill_app(6, 50 << 20).unwrap_err().contains("this app"));
-        assert_eq!(fill_app(4, 50 << 20), Ok(()));
         assert!(fill_app(4, 50 << 20).unwrap_err().contains("this run"));
         assert_eq!(fill_app(1_000, 100), Ok(()));
     }
