@@ -1,50 +1,98 @@
 //! Handing a chart over. helm follows links, and a template can print any file of its chart, so none may lead astray.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::quality::FixedState;
 
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Kind as ErrorKind, Result};
 use crate::system::files::{Found, Kind, OutOfBounds, View};
 use crate::util::limits;
 
+/// A chart's files, by their paths within it.
+type FilesByPath = BTreeMap<PathBuf, Vec<u8>>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Chart {
-    /// On the disk, and safe to read as it is.
+    /// On the disk, and read only when it is needed. Caches know it by its path, so it suits a single build.
     Folder(PathBuf),
-    /// The same, and its links are known to stay within a boundary.
-    Contained(PathBuf),
-    /// The files of a folder that the disk does not have in this form, by their paths within it.
-    Files { folder: PathBuf, files: Arc<BTreeMap<PathBuf, Vec<u8>>> },
+    /// Read through a view. Caches know it by its files, so they stay true when those change.
+    Content(Arc<ChartContent>),
 }
 
 impl Chart {
-    pub(super) fn folder(&self) -> &Path {
-        let (Chart::Folder(folder) | Chart::Contained(folder) | Chart::Files { folder, .. }) = self;
-        folder
+    /// `is_on_disk` says whether helm would find just these files in the folder.
+    pub(crate) fn of_files(folder: &Path, files: FilesByPath, is_on_disk: bool) -> Self {
+        let digest = FixedState::default().hash_one((folder, &files));
+        Chart::Content(Arc::new(ChartContent { folder: folder.to_owned(), files, is_on_disk, digest }))
     }
 
-    /// The chart in a folder of `view`.
-    pub(crate) fn at(view: &View, folder: &Path) -> Result<Self> {
-        if !view.is_contained() && view.is_on_disk(folder) {
-            return Ok(Chart::Folder(folder.to_owned()));
-        }
+    /// Reads the chart in a folder of `view`.
+    pub(crate) fn read(view: &View, folder: &Path) -> Result<Self> {
         let walk = Walk::through(view, folder)?;
         if let Some(subchart) = walk.ignored_subchart() {
             return Err(unreadable(&folder.join(subchart), &OutOfBounds::Ignored.into()));
         }
-        if walk.is_on_disk {
-            return Ok(Chart::Contained(folder.to_owned()));
-        }
-        Ok(Chart::Files { folder: folder.to_owned(), files: Arc::new(walk.read()?) })
+        Ok(Chart::of_files(folder, walk.read()?, walk.is_on_disk))
     }
 
     /// The files of the chart in a folder of `view`, and whether helm would find just those on the disk.
-    pub(crate) fn files(view: &View, folder: &Path) -> Result<(BTreeMap<PathBuf, Vec<u8>>, bool)> {
+    pub(crate) fn files(view: &View, folder: &Path) -> Result<(FilesByPath, bool)> {
         let walk = Walk::through(view, folder)?;
         Ok((walk.read()?, walk.is_on_disk))
+    }
+
+    /// The same chart, with one file added or replaced.
+    pub(crate) fn with_file(&self, name: &str, content: Vec<u8>) -> Result<Self> {
+        let mut files = self.all_files()?.into_owned();
+        files.insert(name.into(), content);
+        Ok(Chart::of_files(self.folder(), files, false))
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        match self {
+            Chart::Folder(folder) => folder,
+            Chart::Content(content) => &content.folder,
+        }
+    }
+
+    /// Also those that `.helmignore` names.
+    pub(super) fn all_files(&self) -> Result<Cow<'_, FilesByPath>> {
+        match self {
+            Chart::Folder(folder) => Ok(Cow::Owned(Chart::files(&View::disk(), folder)?.0)),
+            Chart::Content(content) => Ok(Cow::Borrowed(&content.files)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ChartContent {
+    /// Messages name the files by it, and helm a release that has no name.
+    pub(super) folder: PathBuf,
+    pub(super) files: FilesByPath,
+    /// Whether helm can be handed the folder itself. Its output is the same either way.
+    pub(super) is_on_disk: bool,
+    /// Every render hashes its request, so the files are hashed once, here.
+    digest: u64,
+}
+
+impl PartialEq for ChartContent {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (self.digest == other.digest && self.folder == other.folder && self.files == other.files)
+    }
+}
+
+impl Eq for ChartContent {}
+
+impl Hash for ChartContent {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
     }
 }
 
@@ -81,7 +129,7 @@ impl<'a> Walk<'a> {
         self.ignored.iter().map(PathBuf::as_path).find(is_subchart)
     }
 
-    fn read(&self) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    fn read(&self) -> Result<FilesByPath> {
         let (mut files, mut bytes) = (BTreeMap::new(), 0);
         for (name, real) in &self.files {
             let content = self.view.read(real).map_err(|error| unreadable(&self.folder.join(name), &error))?;
@@ -140,4 +188,21 @@ fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
 
 fn too_large(folder: &Path, limit: &str) -> Diagnostic {
     Diagnostic::error(format_args!("the chart `{}` is larger than the limit of {limit}", display_path(folder)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chart(values: &str, is_on_disk: bool) -> Chart {
+        Chart::of_files(Path::new("/web"), BTreeMap::from([("values.yaml".into(), values.into())]), is_on_disk)
+    }
+
+    #[test]
+    fn a_cache_knows_a_chart_by_its_files_wherever_they_were_read() {
+        let cache = std::collections::HashSet::from([chart("a: 1", true)]);
+        assert!(cache.contains(&chart("a: 1", false)));
+        assert!(!cache.contains(&chart("a: 2", true)));
+        assert!(cache.contains(&chart("a: 2", true).with_file("values.yaml", "a: 1".into()).unwrap()));
+    }
 }

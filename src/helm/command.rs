@@ -56,11 +56,14 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
         scratch.write(&name, content).map_err(|error| Diagnostic::cannot_write(&scratch.path().join(&name), &error))
     };
     let folder = match &request.chart {
-        Chart::Folder(folder) | Chart::Contained(folder) => folder.clone(),
-        Chart::Files { folder, files } => {
+        Chart::Folder(folder) => folder.clone(),
+        Chart::Content(content) if content.is_on_disk => content.folder.clone(),
+        Chart::Content(content) => {
             // A release with no name is named after the folder.
-            let copy = Path::new("chart").join(folder.file_name().unwrap_or_default());
-            files.iter().try_for_each(|(name, content)| write(copy.join(name), content).map(drop))?;
+            let copy = Path::new("chart").join(content.folder.file_name().unwrap_or_default());
+            for (name, bytes) in &content.files {
+                write(copy.join(name), bytes)?;
+            }
             scratch.path().join(copy)
         }
     };

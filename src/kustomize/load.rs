@@ -14,10 +14,12 @@ use smol_str::SmolStr;
 use crate::diagnostic::source::{SourceName, Sources, Span, display_path};
 use crate::diagnostic::{Diagnostic, Policy, Result, code};
 use crate::fetch::{Fetcher, is_http};
+use crate::helm::Chart;
 use crate::kustomize::file::FILE_NAMES;
 use crate::options::{LoadRestrictor, Options};
 use crate::system::files::{Found, OutOfBounds, View};
 use crate::util::lock;
+use crate::util::once::OnceMap;
 use crate::util::paths;
 use crate::yaml::de::Text;
 pub(crate) use file::YamlFile;
@@ -41,6 +43,7 @@ pub(crate) struct Loader {
     fetcher: Arc<Fetcher>,
     /// By the top of the work tree.
     checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
+    charts: OnceMap<PathBuf, Result<Chart>>,
     restricted: bool,
     finds_repeated_keys: bool,
     files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
@@ -61,6 +64,7 @@ impl Loader {
             sources,
             fetcher,
             checkouts: Mutex::default(),
+            charts: OnceMap::default(),
             restricted,
             finds_repeated_keys,
             files: Mutex::default(),
@@ -139,6 +143,14 @@ impl Loader {
         let (bytes, name) = (|| read(self.view_of(folder), &path, length), || folder.source_name(&path));
         let load = || YamlFile::decode(bytes()?, name(), &self.sources, self.finds_repeated_keys).map(Arc::new);
         cell.get_or_init(load).clone()
+    }
+
+    /// The chart in a folder of `view`. A plain build leaves the reading to helm, and any other reads it once.
+    pub(crate) fn chart(&self, view: &View, folder: &Path) -> Result<Chart> {
+        if !self.view.is_contained() && !view.is_contained() && view.is_on_disk(folder) {
+            return Ok(Chart::Folder(folder.to_owned()));
+        }
+        self.charts.get_or_compute(folder.to_owned(), || Chart::read(view, folder))
     }
 
     /// YAML that is written in a kustomization's own field.

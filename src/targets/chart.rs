@@ -67,10 +67,7 @@ fn prepare(site: &Site, tree: &Tree, folder: &Path) -> Prepared {
         }
     }
     apis.retain(|api| !is_built_in(api.split('/').next().unwrap_or_default()));
-    let chart = gathered.map(|(files, is_on_disk)| match is_on_disk {
-        true => Chart::Contained(folder.to_owned()),
-        false => Chart::Files { folder: folder.to_owned(), files: Arc::new(files) },
-    });
+    let chart = gathered.map(|(files, is_on_disk)| Chart::of_files(folder, files, is_on_disk));
     Prepared { chart, inputs: gathering.inputs, mentions: mentions.into_iter().collect(), apis }
 }
 
@@ -224,13 +221,9 @@ impl Install {
     }
 
     /// Puts other values in the place of the chart's own.
-    pub(super) fn replace_defaults(&mut self, tree: &Tree, defaults: &Node) -> Result<()> {
-        let (folder, mut files) = match &self.request.chart {
-            Chart::Files { folder, files } => (folder.clone(), Files::clone(files)),
-            Chart::Folder(folder) | Chart::Contained(folder) => (folder.clone(), Chart::files(tree.view(), folder)?.0),
-        };
-        files.insert("values.yaml".into(), emit::document(defaults, &mut Vec::new())?.into_bytes());
-        self.request.chart = Chart::Files { folder, files: Arc::new(files) };
+    pub(super) fn replace_defaults(&mut self, defaults: &Node) -> Result<()> {
+        let values = emit::document(defaults, &mut Vec::new())?.into_bytes();
+        self.request.chart = self.request.chart.with_file("values.yaml", values)?;
         self.mentions = Mentions::ALL;
         Ok(())
     }

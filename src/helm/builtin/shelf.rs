@@ -23,12 +23,11 @@ impl Shelf {
     pub(in crate::helm) fn chart(&self, wanted: &helm::Chart, sources: &Sources) -> Result<Arc<Chart>> {
         self.0.get_or_compute(wanted.clone(), || {
             let mut room = Room::default();
-            let (folder, files) = match wanted {
-                helm::Chart::Folder(folder) => (folder, from_disk(folder, false, &mut room)?),
-                helm::Chart::Contained(folder) => (folder, from_disk(folder, true, &mut room)?),
-                helm::Chart::Files { folder, files } => (folder, from_memory(files, &mut room)?),
+            let files = match wanted {
+                helm::Chart::Folder(folder) => from_disk(folder, &mut room)?,
+                helm::Chart::Content(content) => from_memory(&content.files, &mut room)?,
             };
-            Chart::load(folder, files, room, sources).map(Arc::new)
+            Chart::load(wanted.folder(), files, room, sources).map(Arc::new)
         })
     }
 }
@@ -46,11 +45,10 @@ fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Ve
     Ok(kept)
 }
 
-fn from_disk(folder: &Path, follows_all_links: bool, room: &mut Room) -> Result<Vec<ChartFile>> {
+fn from_disk(folder: &Path, room: &mut Room) -> Result<Vec<ChartFile>> {
     let view = View::disk();
     let top = view.destination(folder);
-    let mut walk =
-        Walk { view, folder, top: &top, follows_all_links, open: vec![top.clone()], files: Vec::new(), room };
+    let mut walk = Walk { view, folder, top: &top, open: vec![top.clone()], files: Vec::new(), room };
     let rules = match walk.view.kind(&top.join(IGNORE_FILE)) {
         Some(_) => walk.find(IGNORE_FILE, &top).and_then(|found| walk.read(IGNORE_FILE, found))?,
         None => Vec::new(),
@@ -64,7 +62,6 @@ struct Walk<'a> {
     /// The chart as the caller named it, and without links.
     folder: &'a Path,
     top: &'a Path,
-    follows_all_links: bool,
     /// The folders on the way here.
     open: Vec<PathBuf>,
     files: Vec<ChartFile>,
@@ -112,7 +109,7 @@ impl Walk<'_> {
     }
 
     fn admit(&mut self, name: &str, real: &Path, length: u64) -> Result<()> {
-        if !self.follows_all_links && !real.starts_with(self.top) {
+        if !real.starts_with(self.top) {
             return Err(Error::unsupported(format_args!("the link `{name}`, which leads out of the chart")));
         }
         self.room.take(name, length).map_err(Error::failed)

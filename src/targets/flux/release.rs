@@ -162,7 +162,7 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
         }
     }
     if !defaults.is_null_or_empty() {
-        install.replace_defaults(&tree, &defaults)?;
+        install.replace_defaults(&defaults)?;
     }
     Ok((install, spec.chart.to_string()))
 }

@@ -10,7 +10,6 @@ use crate::diagnostic::{Diagnostic, Kind};
 use crate::fetch::{Fetcher, is_http};
 use crate::helm;
 use crate::helm::builtin::archive::{self, Room};
-use crate::system::files::View;
 use crate::util::limits;
 
 /// The documents that one schema may bring in.
@@ -71,14 +70,7 @@ impl SchemaLoader {
 
 /// Whether helm might load another document for a schema of the chart or of a subchart. In doubt it might.
 pub(in crate::helm) fn may_refer_out(chart: &helm::Chart) -> bool {
-    let files = match chart {
-        helm::Chart::Files { files, .. } => files.clone(),
-        helm::Chart::Folder(folder) | helm::Chart::Contained(folder) => match helm::Chart::files(&View::disk(), folder)
-        {
-            Ok((files, _)) => Arc::new(files),
-            Err(_) => return true,
-        },
-    };
+    let Ok(files) = chart.all_files() else { return true };
     let mut room = Room::default();
     files.iter().any(|(path, bytes)| file_refers_out(&path.to_string_lossy(), bytes, &mut room, 0))
 }

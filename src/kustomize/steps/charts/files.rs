@@ -73,7 +73,7 @@ impl<'c> ChartFiles<'_, 'c> {
             self.cx.findings.push(finding.hint("put each in a kustomization of its own"));
         }
         if let Some(dir) = self.in_pulled_chart(&place)? {
-            return Ok(Chart::Folder(dir));
+            return self.cx.loader.chart(&View::disk(), &dir);
         }
         let view = self.view();
         if let Some(error) = view.find(&place).err().filter(|error| error.get_ref().is_some()) {
@@ -86,7 +86,7 @@ impl<'c> ChartFiles<'_, 'c> {
                 .at(chart.name.span)
                 .suggest(&chart.name, siblings.iter().map(String::as_str)));
         }
-        Chart::at(view, &place)
+        self.cx.loader.chart(view, &place)
     }
 
     /// The files to pass to helm, in order.
