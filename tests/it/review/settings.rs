@@ -136,7 +136,7 @@ fn keys(schema: &Value) -> Vec<&str> {
 #[test]
 fn the_schema_and_the_docs_have_every_key_and_code() {
     let schema: Value = serde_json::from_str(include_str!("../../../docs/krender.schema.json")).unwrap();
-    let (source, page) = (include_str!("../../../src/project/config.rs"), include_str!("../../../docs/adopting.md"));
+    let (source, page) = (include_str!("../../../src/session/config.rs"), include_str!("../../../docs/adopting.md"));
     let table = |name: &str| &schema["properties"][name]["items"];
     for (name, schema) in [("File", &schema), ("IgnoreEntry", table("ignore")), ("ClusterEntry", table("cluster"))] {
         let body = source.split_once(&format!("struct {name} {{")).unwrap().1.split_once('}').unwrap().0;
