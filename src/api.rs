@@ -1,5 +1,8 @@
-//! The library's entry point, and what it returns.
+//! The library's entry points, and what they return.
 
+mod gate;
+
+pub use gate::{Canceller, Findings, Gate};
 use std::path::Path;
 use std::sync::Arc;
 

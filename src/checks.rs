@@ -16,12 +16,13 @@ use std::collections::BTreeSet;
 
 use crate::apply::save_config::LastApplied;
 use crate::apply::{self, normalize};
-use crate::diagnostic::{Diagnostic, Level, Policy, Result, Subject, code, suggest};
+use crate::diagnostic::code::Concern;
+use crate::diagnostic::{Diagnostic, Level, Policy, Result, code, suggest};
 use crate::kube::crds::Crds;
 use crate::kube::{Release, types};
 use crate::kustomize::resource::Resource;
 use crate::options::Options;
-use crate::targets::{Conduct, has_sync_option};
+use crate::targets::{ApplyMethod, ApplySettings};
 use crate::util::parallel;
 use crate::yaml::Node;
 
@@ -37,8 +38,9 @@ pub(crate) struct Objects<'a> {
     pub(crate) release: Option<&'a Release>,
     pub(crate) options: &'a Options,
     pub(crate) policy: &'a Policy,
-    /// They are one app of a cluster, whose references are followed across all its apps.
-    pub(crate) is_app: bool,
+    /// Present for an app of a cluster, whose references are followed across all its apps.
+    pub(crate) apply: Option<&'a ApplySettings>,
+    pub(crate) method_of: &'a (dyn Fn(&Node) -> ApplyMethod + Sync),
 }
 
 /// Runs every check of a thorough policy, and returns the objects for which the target has no schema.
@@ -48,10 +50,11 @@ pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<V
     let mut unvalidated = Vec::new();
     for (object, outcome) in objects.printed.iter().zip(outcomes) {
         let (found, has_schema) = outcome?;
-        findings.extend(found);
+        let method = (objects.method_of)(object);
+        findings.extend(found.into_iter().filter_map(|finding| under_method(finding, method, objects.apply.is_some())));
         unvalidated.extend((!has_schema).then(|| object.clone()));
     }
-    if objects.is_app {
+    if objects.apply.is_some() {
         return Ok(unvalidated);
     }
     let linked = objects.resources.iter().zip(objects.printed);
@@ -59,31 +62,21 @@ pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<V
     // The build has seen why it did not follow these names.
     let explained = findings.iter().filter(|it| it.code == Some(code::DANGLING_REFERENCE)).map(|it| it.span);
     let explained: foldhash::HashSet<_> = explained.collect();
-    let unlinked = links::check(&Vec::from_iter(linked), &|_, _| true);
+    let unlinked = links::check(&Vec::from_iter(linked), &|_, _, _| None);
     findings.extend(unlinked.into_iter().flatten().filter(|finding| !explained.contains(&finding.span)));
     Ok(unvalidated)
 }
 
-/// Drops the findings about kubectl's own way of applying, where a controller has another.
-pub(crate) fn keep_those_of_conduct(findings: &mut Vec<Diagnostic>, conduct: &Conduct, objects: &[Node]) {
-    let is_server_side = |subject: &Subject| {
-        let is_it =
-            |it: &&Node| it.text_at(&["kind"]) == subject.kind && it.text_at(&["metadata", "name"]) == subject.name;
-        objects
-            .iter()
-            .filter(is_it)
-            .any(|it| ["ServerSideApply=true", "Replace=true"].iter().any(|option| has_sync_option(it, option)))
-    };
-    findings.retain(|finding| match finding.code {
-        // A controller applies only what differs by its own comparison.
-        Some(code::ALWAYS_CONFIGURED | code::APPLY_ALWAYS_WRITES) => false,
-        Some(code::TOO_BIG_TO_APPLY | code::AMBIGUOUS_PORT) => {
-            !conduct.is_server_side && !finding.subject.as_ref().is_some_and(is_server_side)
-        }
-        // Its app gives it one.
-        Some(code::CHART_WITHOUT_NAMESPACE) => conduct.namespace.is_empty(),
-        _ => true,
-    });
+/// What a finding comes to where the object is applied in one way. `is_app` says that a controller keeps it up.
+fn under_method(finding: Diagnostic, method: ApplyMethod, is_app: bool) -> Option<Diagnostic> {
+    let Some(code) = finding.code else { return Some(finding) };
+    match (code.tool, method) {
+        (Concern::Kubectl, _) if is_app => None,
+        (Concern::ClientSideApply, ApplyMethod::ServerSide | ApplyMethod::Replace | ApplyMethod::Helm) => None,
+        (_, ApplyMethod::ClientSide) if code == code::TOO_BIG_TO_APPLY => Some(finding.certain()),
+        (_, ApplyMethod::ServerSide) if code == code::DUPLICATE_ENV => Some(finding.certain()),
+        _ => Some(finding),
+    }
 }
 
 /// The findings of one object, and whether there was a schema for it.
@@ -131,7 +124,7 @@ pub(crate) fn require_apis(
     const MOST_SHOWN: usize = 10;
     findings.extend(lifecycle::newer_than_known(release));
     let all = resources.iter().filter_map(|resource| lifecycle::against_release(&resource.node, release));
-    let all = all.filter(|finding| finding.code.is_none_or(|code| !policy.allows(code)));
+    let all = all.filter(|finding| finding.code.is_none_or(|code| !policy.is_off(code)));
     let (errors, warnings): (Vec<_>, Vec<_>) = all.partition(|finding| finding.level == Level::Error);
     findings.extend(warnings);
     let mut errors = errors.into_iter();

@@ -23,6 +23,7 @@ pub use report::Report;
 pub(crate) use report::VALUE_LABEL;
 
 use crate::diagnostic::source::{SourcesFull, Span};
+use crate::util::cancel::Cancelled;
 use crate::util::pattern::InvalidPattern;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -54,11 +55,13 @@ pub(crate) enum Kind {
     Unreachable,
     /// It needs a flag, such as `--enable-helm` or `--allow-read`.
     NotAllowed,
+    /// Nobody waits for the answer any more.
+    Cancelled,
 }
 
 impl Kind {
     pub(crate) fn word(self) -> &'static str {
-        ["broken", "unreachable", "not-allowed"][self as usize]
+        ["broken", "unreachable", "not-allowed", "cancelled"][self as usize]
     }
 }
 
@@ -84,6 +87,8 @@ pub(crate) struct Details {
     pub(crate) hints: Vec<String>,
     /// The entries that included the failing kustomization, innermost first.
     pub(crate) chain: Vec<Span>,
+    /// What this has in common with others at any place, so that all are reported once. It follows "since".
+    pub(crate) shared_cause: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -110,6 +115,7 @@ impl Diagnostic {
             notes: Vec::new(),
             hints: Vec::new(),
             chain: Vec::new(),
+            shared_cause: None,
         }))
     }
 
@@ -126,6 +132,24 @@ impl Diagnostic {
 
     pub(crate) fn of_kind(mut self, kind: Kind) -> Self {
         self.0.kind = kind;
+        self
+    }
+
+    /// For a finding that rests on something which krender cannot see.
+    pub(crate) fn at_most(mut self, level: Level) -> Self {
+        self.0.level = self.0.level.min(level);
+        self
+    }
+
+    /// For a finding that is certain here, though others of its code are not.
+    pub(crate) fn certain(mut self) -> Self {
+        self.0.level = Level::Error;
+        self
+    }
+
+    /// Names a cause that others may share, unless one is known already.
+    pub(crate) fn caused_by(mut self, cause: impl Display) -> Self {
+        self.0.shared_cause.get_or_insert_with(|| cause.to_string());
         self
     }
 
@@ -209,6 +233,12 @@ impl Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<Cancelled> for Diagnostic {
+    fn from(_: Cancelled) -> Self {
+        Self::error("the run was cancelled").of_kind(Kind::Cancelled)
+    }
+}
 
 impl From<SourcesFull> for Diagnostic {
     fn from(_: SourcesFull) -> Self {

@@ -69,6 +69,13 @@ impl Fetcher {
         self.hosts.restrict(base_urls);
     }
 
+    /// Lets each fetch that has failed be tried again.
+    pub(crate) fn forget_failures(&self) {
+        self.files.retain(Result::is_ok);
+        self.checkouts.retain(Result::is_ok);
+        self.hosts.forget_failures();
+    }
+
     /// Whether an HTTP(S) URL should be tried as a repository before it is tried as a file.
     pub(crate) fn is_likely_repository(&self, url: &GitUrl) -> bool {
         (url.is_marked && !url.names_manifest())
@@ -98,6 +105,7 @@ fn log_cached(what: &str, started: Instant) {
 fn not_cached(what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} is not in the cache"))
         .of_kind(Kind::Unreachable)
+        .caused_by("`--offline` is on, and the cache lacks what is needed")
         .hint("build once without `--offline` to fetch it")
 }
 

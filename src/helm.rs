@@ -109,6 +109,12 @@ impl Helm {
         Self { engine, program, fetcher, processes, version_check, shelf, chance, printed, answers, refer_out }
     }
 
+    /// A chart may have failed for want of a schema that could not be fetched, or of a helm that could run.
+    pub(crate) fn forget_failures(&self) {
+        self.printed.retain(Result::is_ok);
+        self.answers.retain(|answer| answer.has_rendered());
+    }
+
     /// One clock and one source of chance for the whole run.
     pub(crate) fn chance(&self) -> &Chance {
         &self.chance

@@ -22,7 +22,7 @@ mod template;
 mod util;
 mod yaml;
 
-pub use api::{Rendered, RenderedResource, build};
+pub use api::{Canceller, Findings, Gate, Rendered, RenderedResource, build};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use diagnostic::{Level, Report};

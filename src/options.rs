@@ -51,8 +51,6 @@ pub struct Options {
     pub(crate) trace: Option<String>,
     /// The run only judges its output, and deploys none of it.
     pub(crate) is_gate: bool,
-    /// The `krender.toml` that the run has looked for.
-    pub(crate) config_file: Option<PathBuf>,
 }
 
 impl Options {

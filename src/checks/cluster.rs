@@ -10,7 +10,7 @@ use crate::kube::crds::{Crds, kind_of_object};
 use crate::kube::links::namespace_of;
 use crate::kube::printed::{string, subject, title};
 use crate::kube::{apis, types};
-use crate::targets::{App, Cluster};
+use crate::targets::{App, Cluster, Gaps, Wanted};
 use crate::yaml::{Key, Node};
 use elsewhere::Elsewhere;
 
@@ -20,7 +20,7 @@ const ALWAYS_THERE: [&str; 4] = ["default", "kube-system", "kube-public", "kube-
 pub(crate) struct Applied<'a> {
     pub(crate) app: &'a App,
     /// As kubectl reads it, with its app's namespace if it needs one and names none.
-    pub(crate) node: Node,
+    pub(crate) node: &'a Node,
     pub(crate) written_name: &'a str,
     /// It is applied only if it is missing, so that another app may have it too.
     pub(crate) is_shared: bool,
@@ -29,14 +29,15 @@ pub(crate) struct Applied<'a> {
 /// One cluster that apps are applied to.
 pub(crate) struct Destination<'a> {
     pub(crate) cluster: &'a Cluster,
+    /// Empty for the one that runs the controller.
+    pub(crate) name: &'a str,
     pub(crate) apps: Vec<&'a App>,
     pub(crate) objects: Vec<Applied<'a>>,
     /// What only the cluster has, and no app applies.
     pub(crate) given: &'a [Node],
     /// Those of the objects, and those that the user has supplied.
-    pub(crate) crds: Crds,
-    /// Something that defines apps was skipped or failed, and they may go anywhere.
-    pub(crate) has_unknown_apps: bool,
+    pub(crate) crds: &'a Crds,
+    pub(crate) gaps: &'a Gaps,
 }
 
 /// `None` if the kind is not known.
@@ -68,7 +69,7 @@ pub(crate) fn identity(object: &Node) -> [&str; 4] {
 
 impl<'a> Destination<'a> {
     pub(crate) fn linked(&self) -> Vec<links::Object<'_>> {
-        let applied = self.objects.iter().map(|it| links::Object { node: &it.node, written_name: it.written_name });
+        let applied = self.objects.iter().map(|it| links::Object { node: it.node, written_name: it.written_name });
         applied
             .chain(
                 self.given.iter().map(|node| links::Object { node, written_name: node.text_at(&["metadata", "name"]) }),
@@ -78,24 +79,32 @@ impl<'a> Destination<'a> {
 
     pub(crate) fn findings(&self) -> Vec<(&'a App, Diagnostic)> {
         let elsewhere = Elsewhere::new(self);
-        let may_exist = |index: usize, wanted: [&str; 3]| {
-            self.objects.get(index).is_none_or(|it| elsewhere.may_make(it.app, wanted))
+        let weigh = |index: usize, wanted @ [kind, namespace, _]: [&str; 3], finding| {
+            if elsewhere.may_make(self.objects.get(index)?.app, wanted) {
+                return None;
+            }
+            let wanted = if kind == "ClusterRole" { Wanted::ClusterScoped } else { Wanted::Object(namespace) };
+            Some(self.gaps.weigh(finding, self.name, wanted))
         };
-        let unlinked = self.objects.iter().zip(links::check(&self.linked(), &may_exist));
+        let unlinked = self.objects.iter().zip(links::check(&self.linked(), &weigh));
         let mut findings =
             Vec::from_iter(unlinked.flat_map(|(object, found)| found.into_iter().map(|it| (object.app, it))));
-        findings.extend(self.missing_namespaces(&elsewhere));
-        findings.extend(self.missing_crds(&elsewhere));
+        for (app, finding) in self.missing_namespaces(&elsewhere) {
+            findings.push((app, self.gaps.weigh(finding, self.name, Wanted::Namespace)));
+        }
+        for (app, finding) in self.missing_crds(&elsewhere) {
+            findings.push((app, self.gaps.weigh(finding, self.name, Wanted::ClusterScoped)));
+        }
         findings.extend(self.owned_twice());
         findings
     }
 
     /// One for each app and namespace.
     fn missing_namespaces(&self, elsewhere: &Elsewhere) -> Vec<(&'a App, Diagnostic)> {
-        let all = self.objects.iter().map(|it| &it.node).chain(self.given);
+        let all = self.objects.iter().map(|it| it.node).chain(self.given);
         let rendered = all.filter(|it| matches!(it.text_at(&["kind"]), "Namespace" | "Project"));
         let created =
-            self.apps.iter().filter(|app| app.conduct.creates_namespace).map(|app| app.conduct.namespace.as_str());
+            self.apps.iter().filter(|app| app.apply.creates_namespace).map(|app| app.apply.namespace.as_str());
         // Whoever applied the entry needed its namespaces.
         let of_entry = self.apps.iter().filter(|app| app.parent.is_entry()).map(|app| app.id.namespace.as_str());
         let known: HashSet<&str> = (rendered.map(|it| it.text_at(&["metadata", "name"])))
@@ -108,9 +117,9 @@ impl<'a> Destination<'a> {
             let is_there = known.contains(namespace)
                 || (!namespace.is_empty() && elsewhere.may_make(app, ["Namespace", "", namespace]));
             // A kind that is not known may have no namespace at all.
-            let is_written = || !namespace.is_empty() && namespace != app.conduct.namespace;
+            let is_written = || !namespace.is_empty() && namespace != app.apply.namespace;
             if is_there
-                || !is_namespaced(node, &self.crds).unwrap_or_else(is_written)
+                || !is_namespaced(node, self.crds).unwrap_or_else(is_written)
                 || !seen.insert((&app.id, namespace))
             {
                 continue;
@@ -144,9 +153,9 @@ impl<'a> Destination<'a> {
             if built_in.contains(group) || self.crds.of(node).is_some() || !seen.insert((&app.id, group, kind)) {
                 continue;
             }
-            if !self.cluster.tool.brings_group(group, kind) && !elsewhere.may_define(group, kind) {
+            if !self.cluster.tool.brings(group, kind) && !elsewhere.may_define(group, kind) {
                 let siblings =
-                    self.objects.iter().map(|it| crate::kube::crds::defined_kind(&it.node)).filter(|it| it.0 == group);
+                    self.objects.iter().map(|it| crate::kube::crds::defined_kind(it.node)).filter(|it| it.0 == group);
                 let finding =
                     Diagnostic::finding(code::MISSING_CRD, format_args!("no app defines the kind {kind} of `{group}`"))
                         .at(node.get("kind").unwrap_or(node).span)
@@ -164,15 +173,15 @@ impl<'a> Destination<'a> {
     fn owned_twice(&self) -> Vec<(&'a App, Diagnostic)> {
         let (mut owners, mut findings) = (HashMap::default(), Vec::new());
         for object in
-            self.objects.iter().filter(|it| !it.is_shared && !it.app.id.is_entry() && !identity(&it.node)[3].is_empty())
+            self.objects.iter().filter(|it| !it.is_shared && !it.app.id.is_entry() && !identity(it.node)[3].is_empty())
         {
-            let first: &Applied = owners.entry(identity(&object.node)).or_insert(object);
+            let first: &Applied = owners.entry(identity(object.node)).or_insert(object);
             if first.app.id != object.app.id {
-                let name = |it: &Applied| it.node.at(&["metadata", "name"]).unwrap_or(&it.node).span;
+                let name = |it: &Applied| it.node.at(&["metadata", "name"]).unwrap_or(it.node).span;
                 let message =
-                    format!("{} is applied by both `{}` and `{}`", title(&object.node), first.app.id, object.app.id);
+                    format!("{} is applied by both `{}` and `{}`", title(object.node), first.app.id, object.app.id);
                 let finding =
-                    Diagnostic::finding(code::OWNED_TWICE, message).at(name(object)).about(subject(&object.node, ""));
+                    Diagnostic::finding(code::OWNED_TWICE, message).at(name(object)).about(subject(object.node, ""));
                 findings.push((
                     object.app,
                     finding.related(name(first), "and here").hint("each undoes the other, so keep it in one"),

@@ -6,11 +6,14 @@ use crate::kube::apis::{self, Api, group_of};
 use crate::kube::crds::{Crd, Crds};
 use crate::yaml::Node;
 
+/// How many releases before the newest a cluster may well run, under the longest support that clouds sell.
+const SUPPORTED_RELEASES: u32 = 8;
+
 /// What `release` has against the resource's API. It is an error if the server would refuse it.
 pub(crate) fn against_release(resource: &Node, release: &Release) -> Option<Diagnostic> {
     let api = api_of(resource)?;
     let (minor, name) = (release.table_minor(), name(api));
-    let mut finding = if release.serves(api) {
+    let finding = if release.serves(api) {
         let deprecated = api.deprecated.filter(|&deprecated| deprecated <= minor)?;
         let removal = api.removed.map(|removed| format!(", and is removed in 1.{removed}")).unwrap_or_default();
         Diagnostic::finding(
@@ -33,19 +36,19 @@ pub(crate) fn against_release(resource: &Node, release: &Release) -> Option<Diag
             format_args!("{release} serves {name} only where it has been switched on"),
         )
     };
-    if [Some(code::REMOVED_API), Some(code::UNKNOWN_API)].contains(&finding.code) {
-        finding.level = Level::Error;
-    }
     Some(with_replacement(finding, resource, api, |other| release.serves(other)))
 }
 
-/// Without a release, only a removal is certain to matter sooner or later.
+/// Without a release, only a removal is certain to matter sooner or later. It is an error once it is long past.
 pub(crate) fn against_newest(resource: &Node) -> Option<Diagnostic> {
     let (api, newest) = (api_of(resource)?, *apis::known_releases().end());
     let removed = api.removed.filter(|&removed| removed <= newest)?;
     let finding =
         Diagnostic::finding(code::REMOVED_API, format_args!("{} was removed in Kubernetes 1.{removed}", name(api)));
-    let finding = with_replacement(finding, resource, api, |other| other.is_served_in(newest));
+    let mut finding = with_replacement(finding, resource, api, |other| other.is_served_in(newest));
+    if removed + SUPPORTED_RELEASES > newest {
+        finding = finding.at_most(Level::Warning);
+    }
     Some(finding.hint("give `--kube-version` to check against your own cluster's release, and to tell it to helm"))
 }
 

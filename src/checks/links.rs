@@ -22,9 +22,9 @@ pub(crate) struct Object<'a> {
     pub(crate) written_name: &'a str,
 }
 
-/// Whether an object that is not among those given may come from elsewhere, so that only evidence of a mistake counts.
-/// It takes the index of the object that names it, and its kind, namespace and name.
-pub(crate) type MayExist<'a> = &'a dyn Fn(usize, [&str; 3]) -> bool;
+/// What is left of the finding that an object is not among those given, since it may come from elsewhere. It takes the
+/// index of the object that names it, its kind, namespace and name, and the finding.
+pub(crate) type Weigh<'a> = &'a dyn Fn(usize, [&str; 3], Diagnostic) -> Option<Diagnostic>;
 
 /// Something that an object needs of others.
 struct Link<'a> {
@@ -75,19 +75,17 @@ impl<'a> Surroundings<'a> {
 }
 
 /// The findings of each object. A selector always needs evidence, since operators make pods.
-pub(crate) fn check<'a>(objects: &[Object<'a>], may_exist: MayExist) -> Vec<Vec<Diagnostic>> {
+pub(crate) fn check<'a>(objects: &[Object<'a>], weigh: Weigh) -> Vec<Vec<Diagnostic>> {
     let surroundings = Surroundings::new(objects);
     let of_object = |(index, object): (usize, &Object<'a>)| {
         let mut faults = Faults::default();
         for link in surroundings.links(object.node) {
             match (link.state, link.need) {
-                (State::Absent(finding), Need::Object { kind, namespace, name })
-                    if !may_exist(index, [kind, namespace, name]) =>
-                {
-                    faults.add(
-                        link.node,
-                        finding.hint("if something else creates it, list it under the cluster's `external`"),
-                    );
+                (State::Absent(finding), Need::Object { kind, namespace, name }) => {
+                    let finding = finding.hint("if something else creates it, list it under the cluster's `external`");
+                    if let Some(finding) = weigh(index, [kind, namespace, name], finding) {
+                        faults.add(link.node, finding);
+                    }
                 }
                 (State::Mistaken(finding), _) => faults.add(link.node, finding),
                 _ => {}

@@ -16,7 +16,10 @@ pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) {
     if objects.policy.wants(code::CLUSTER_SCOPED_NAMESPACE) {
         findings.extend(namespaces_on_cluster_scoped_kinds(objects.resources));
     }
-    findings.extend(charts_without_namespace(objects));
+    // An app gives its own namespace to the objects that have none.
+    if objects.apply.is_none_or(|apply| apply.namespace.is_empty()) {
+        findings.extend(charts_without_namespace(objects));
+    }
 }
 
 /// One finding for each chart. helm gives its namespace only to the templates that ask for it.

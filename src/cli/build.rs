@@ -10,16 +10,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::clusters::ClusterFlags;
 use super::flags::{BuildFlags, SearchFlags};
-use super::{settings, terminal};
-use crate::diagnostic::{Diagnostic, Policy, Result, fold};
-use crate::kustomize::Snapshot;
+use super::terminal;
+use crate::diagnostic::{Diagnostic, Result, fold};
+use crate::kustomize::{Services, Snapshot};
+use crate::review::build::out_dir::{self, Prune};
+use crate::review::build::provenance::Provenance;
 use crate::review::causes;
 use crate::session::config::Config;
-use crate::session::out_dir::Prune;
-use crate::session::provenance::Provenance;
-use crate::session::{self, Query, Renderer, Target, out_dir, select};
+use crate::session::settings::{Flags, Purpose, Settings};
+use crate::session::{self, RootRenderer};
 use crate::system::files::View;
 use crate::system::{temporary, write};
+use crate::targets::root::{Root, Roots};
 use crate::util::count;
 
 #[derive(clap::Args)]
@@ -57,7 +59,8 @@ enum Format {
 }
 
 pub(super) fn run(args: Args) -> ! {
-    if args.clusters.name_any() || args.clusters.has_details() {
+    let clusters = args.clusters.choice();
+    if clusters.names_any() || clusters.has_details() {
         apps::run(args);
     }
     if let (true, Some(out)) = (args.all, &args.out_dir) {
@@ -67,7 +70,7 @@ pub(super) fn run(args: Args) -> ! {
         _ if args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
         (dirs, Some(out)) => {
             let prune = if args.prune { Prune::Deleted(dirs) } else { Prune::Nothing };
-            build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Target::typed(dir))), out, prune)
+            build_many(snapshot, &Vec::from_iter(dirs.iter().map(|dir| Root::typed(dir))), out, prune)
         }
         ([dir], None) => build_one(snapshot, dir, args.output.as_deref(), args.output_format),
         _ => Err(Diagnostic::error("one stream holds one root").hint("pass `--out-dir OUT` to render several")),
@@ -77,10 +80,13 @@ pub(super) fn run(args: Args) -> ! {
 fn build_all(args: &Args, out: &Path) -> ! {
     terminal::run(args.flags.options().jobs, 1, |sources| {
         let config = Config::read(&View::disk(), &args.dirs[0], sources)?;
-        let snapshot = settings::snapshot(View::disk(), sources, &args.flags, &config, Policy::of_build)?;
-        let mut filter = args.search.filter()?;
-        filter.declared = config.declared;
-        let targets = select(&snapshot, Query::of(&args.dirs, &filter))?.targets;
+        let flags = Flags { filter: args.search.filter()?, ..args.flags.flags() };
+        let Settings { options, policy, roots, .. } =
+            Settings::resolve(&flags, Purpose::BuildRoots, &config, &View::disk())?;
+        let services = Services::new(&options)?;
+        let snapshot = Snapshot::new(View::disk(), sources.clone(), options, policy, services);
+        let filter = roots.unwrap_or_default();
+        let targets = Roots::under(&snapshot, &args.dirs, &filter)?;
         if targets.is_empty() {
             return Err(Diagnostic::error("there is no top-level kustomization to render")
                 .hint("check the folder and the globs; the search passes over what `.gitignore` names"));
@@ -96,8 +102,8 @@ fn print_pruned(files: &[PathBuf], out: &Path) {
 
 fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {
     let format = if format == Format::Json { session::Format::Json } else { session::Format::Yaml };
-    let targets = [Target::typed(dir)];
-    let renderer = Renderer::new(snapshot, &targets)?;
+    let targets = [Root::typed(dir)];
+    let renderer = RootRenderer::new(snapshot, &targets)?;
     let mut output = renderer.output(0)?;
     let refusal = snapshot.policy.refusal(&output.reports);
     terminal::print_reports(&fold::fold(std::mem::take(&mut output.reports)));
@@ -120,7 +126,7 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     temporary::exit(0)
 }
 
-fn build_many(snapshot: &Snapshot, targets: &[Target], out: &Path, prune: Prune) -> Result<u8> {
+fn build_many(snapshot: &Snapshot, targets: &[Root], out: &Path, prune: Prune) -> Result<u8> {
     let (started, progress) = (Instant::now(), progress_bar(targets.len()));
     let written = out_dir::write_all(snapshot, targets, (out, prune), || progress.inc(1));
     progress.finish_and_clear();

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::options::{HelmEngine, HelmOptions, PluginOptions};
-use crate::session::config::Config;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
@@ -17,15 +16,15 @@ pub(super) struct ExternalArgs {
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]
     enable_helm: bool,
-    /// Do not, whatever krender.toml says
+    /// Turn off `enable-helm` from krender.toml
     #[arg(long, overrides_with = "enable_helm", help_heading = "Helm")]
     no_enable_helm: bool,
-    /// What renders charts [default: helm]
+    /// What renders charts [default: helm for a build of folders, and otherwise builtin]
     #[arg(long, value_name = "ENGINE", help_heading = "Helm")]
     helm_engine: Option<Engine>,
-    /// The helm to run
-    #[arg(long, value_name = "PATH", default_value = "helm", help_heading = "Helm")]
-    helm_command: PathBuf,
+    /// The helm to run, which makes helm the default engine [default: helm]
+    #[arg(long, value_name = "PATH", help_heading = "Helm")]
+    helm_command: Option<PathBuf>,
     /// `.Capabilities.KubeVersion`, for charts without a `kubeVersion`
     #[arg(long, value_name = "VERSION", help_heading = "Helm")]
     helm_kube_version: Option<String>,
@@ -66,15 +65,28 @@ enum Engine {
 }
 
 impl ExternalArgs {
-    pub(super) fn helm(&self, config: &Config) -> HelmOptions {
+    /// `None` leaves it to krender.toml.
+    pub(super) fn enables_helm(&self) -> Option<bool> {
+        let is_enabled = self.enable_helm || self.enable_alpha_plugins;
+        (is_enabled || self.no_enable_helm).then_some(is_enabled)
+    }
+
+    pub(super) fn engine(&self) -> Option<HelmEngine> {
+        self.helm_engine.map(|engine| match engine {
+            Engine::Builtin => HelmEngine::Builtin,
+            Engine::Helm => HelmEngine::Helm,
+        })
+    }
+
+    pub(super) fn names_helm(&self) -> bool {
+        self.helm_command.is_some()
+    }
+
+    pub(super) fn helm(&self) -> HelmOptions {
         HelmOptions {
-            enabled: self.enable_helm || self.enable_alpha_plugins || (config.enables_helm && !self.no_enable_helm),
-            engine: match self.helm_engine {
-                Some(Engine::Builtin) => HelmEngine::Builtin,
-                Some(Engine::Helm) => HelmEngine::Helm,
-                None => config.helm_engine.unwrap_or_default(),
-            },
-            command: self.helm_command.clone(),
+            enabled: self.enables_helm().unwrap_or(false),
+            engine: self.engine().unwrap_or_default(),
+            command: self.helm_command.clone().unwrap_or_else(|| "helm".into()),
             kube_version: self.helm_kube_version.clone(),
             api_versions: self.helm_api_versions.clone(),
             debug: self.helm_debug,

@@ -8,9 +8,9 @@ use clap::ValueEnum;
 
 use crate::diagnostic::Result;
 use crate::options::{FetchOptions, LoadRestrictor, Options, Reorder};
-use crate::session::Filter;
-use crate::session::checkout::Opening;
-use crate::session::config::Config;
+use crate::session::checkout::{NamedBase, Opening};
+use crate::session::settings::Flags;
+use crate::targets::root::Filter;
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
@@ -26,7 +26,7 @@ pub(super) struct BuildFlags {
     /// Run every check, and fail on any warning
     #[arg(long)]
     strict: bool,
-    /// Do not, whatever krender.toml says
+    /// Turn off `strict` from krender.toml
     #[arg(long, overrides_with = "strict")]
     no_strict: bool,
     /// Leave out the findings with this code
@@ -75,15 +75,16 @@ enum Order {
 }
 
 impl BuildFlags {
-    pub(super) fn options_over(&self, config: &Config) -> Options {
-        let mut options = self.options();
-        options.strict |= config.is_strict && !self.no_strict;
-        options.kube_version = options.kube_version.or(config.kube_version.clone());
-        options.feature_gates = config.feature_gates.clone();
-        options.crds.splice(0..0, config.crds.iter().cloned());
-        options.helm = self.external.helm(config);
-        options.config_file = Some(config.file.clone());
-        options
+    /// For a command that reads krender.toml.
+    pub(super) fn flags(&self) -> Flags {
+        Flags {
+            options: self.options(),
+            strict: (self.strict || self.no_strict).then_some(self.strict),
+            enable_helm: self.external.enables_helm(),
+            helm_engine: self.external.engine(),
+            names_helm: self.external.names_helm(),
+            ..Flags::default()
+        }
     }
 
     pub(super) fn options(&self) -> Options {
@@ -114,11 +115,10 @@ impl BuildFlags {
                 cache_dir: None,
                 allowed_hosts: self.external.allow_host.clone(),
             },
-            helm: self.external.helm(&Config::default()),
+            helm: self.external.helm(),
             plugins: self.external.plugins(),
             trace: None,
             is_gate: false,
-            config_file: None,
         }
     }
 }
@@ -153,7 +153,27 @@ pub(super) struct GateFlags {
 }
 
 impl GateFlags {
-    pub(super) fn opening(&self) -> Opening<'_> {
-        Opening { allowed: &self.allow_read, ..Opening::default() }
+    /// The first of `paths` tells which repository is meant.
+    pub(super) fn opening(&self, paths: &[PathBuf]) -> Opening {
+        Opening {
+            paths: paths.to_vec(),
+            anchor: paths.first().cloned(),
+            allowed: self.allow_read.clone(),
+            ..Opening::default()
+        }
+    }
+}
+
+// The flag of the commands that compare with a revision.
+#[derive(clap::Args)]
+pub(super) struct BaseFlags {
+    /// Compare with the very commit that is named, and not with the one where this branch left it
+    #[arg(long)]
+    exact: bool,
+}
+
+impl BaseFlags {
+    pub(super) fn base(&self, revision: Option<&String>, flag: &'static str) -> Option<NamedBase> {
+        Some(NamedBase { revision: revision?.clone(), flag, is_exact: self.exact })
     }
 }

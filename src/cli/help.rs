@@ -9,7 +9,7 @@ pub(super) fn run(topic: &str) -> ! {
         let code =
             code::named(&topic.to_lowercase()).map_err(|error| error.hint("`krender help` lists the commands"))?;
         let mut page = Page::for_stdout();
-        let when = if code.strict_only { ", from `check` and `--strict`" } else { "" };
+        let when = if code.stage == code::Stage::Check { ", from `check` and `--strict`" } else { "" };
         page.put(BOLD, code.name).line(PLAIN, &format!(": a {}{when}", code.level.word()));
         page.line(PLAIN, "");
         let accept =

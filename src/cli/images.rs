@@ -7,12 +7,12 @@ use serde_json::json;
 use super::clusters::ClusterFlags;
 use super::flags::{BuildFlags, GateFlags, SearchFlags};
 use super::paint::{BOLD, PLAIN, Page};
-use super::settings::{Given, in_project};
+use super::settings::{Given, in_session};
 use super::terminal;
-use crate::diagnostic::{Diagnostic, Policy, fold};
+use crate::diagnostic::fold;
 use crate::review::causes;
 use crate::review::images::images;
-use crate::session::checkout::Opening;
+use crate::session::settings::Purpose;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,16 +40,16 @@ enum Format {
 
 pub(super) fn run(mut args: Args) -> ! {
     args.clusters.claim(&mut args.paths);
-    let trees = if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths.clone() };
-    let opening = Opening { paths: &trees, anchor: args.paths.first().map(AsRef::as_ref), ..args.gate.opening() };
-    let policy = Policy::without_findings;
-    let given =
-        Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, policy, is_gate: true };
-    in_project(given, 1, |snapshot, project| {
-        let found = images(snapshot, project, &trees)?;
-        if found.targets + found.skips.len() == 0 {
-            return Err(Diagnostic::error("there is no root or app to look at").hint("check the folder and the globs"));
-        }
+    let opening = args.gate.opening(&args.paths);
+    let given = Given {
+        opening,
+        build: &args.flags,
+        search: &args.search,
+        clusters: &args.clusters,
+        purpose: Purpose::Inspect,
+    };
+    in_session(given, 1, |session| {
+        let found = images(&session.revisions()?, &args.paths)?;
         match args.format {
             Format::Text => {
                 let mut page = Page::for_stdout();
@@ -65,10 +65,12 @@ pub(super) fn run(mut args: Args) -> ! {
             }
         }
         let skips = causes::group(found.skips.iter().map(|(name, report)| (Some(name.as_str()), report.clone())));
-        terminal::print_reports(&fold::fold(skips.iter().map(causes::Cause::naming_roots).collect()));
+        terminal::print_reports(&fold::fold(causes::merged(&skips).iter().map(causes::Cause::naming_roots).collect()));
         terminal::print_reports(&causes::of_failures(
             found.failures.iter().map(|(name, it)| (name.as_str(), it.clone())),
         ));
-        Ok(u8::from(!found.failures.is_empty() || skips.iter().any(|skip| snapshot.policy.fails_on(&skip.report))))
+        Ok(u8::from(
+            !found.failures.is_empty() || skips.iter().any(|skip| session.settings().policy.fails_on(&skip.report)),
+        ))
     })
 }

@@ -8,8 +8,10 @@ use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Policy};
 use crate::kustomize::{Services, Snapshot};
 use crate::options::{HelmEngine, Options};
-use crate::session::checkout::{Checkout, Opening};
-use crate::session::{config, init};
+use crate::review::init;
+use crate::session::checkout::{Checkout, Opening, Trust};
+use crate::session::config;
+use crate::system::files::View;
 use crate::system::write::Staged;
 use crate::util::count;
 
@@ -31,11 +33,12 @@ pub(super) fn run(Args { create }: Args) -> ! {
     // To look around needs no network, and starts no helm.
     (options.fetch.offline, options.helm.enabled, options.helm.engine) = (true, true, HelmEngine::Builtin);
     terminal::run(None, 1, |sources| {
-        let (checkout, view) = Checkout::open(Opening::default(), &options)?;
+        let checkout = Checkout::open(&View::disk(), &Opening::default(), &options, Trust::Owner)?;
+        let view = checkout.view().again();
         let file = config::place(&view, Path::new("."));
         let (top, here) = (file.with_file_name(""), view.here.clone());
         let services = Services::new(&options)?;
-        let snapshot = Snapshot::new(view, Arc::clone(sources), options, Policy::default(), services);
+        let snapshot = Arc::new(Snapshot::new(view, Arc::clone(sources), options, Policy::default(), services));
         let found = init::find(&snapshot, &crate::util::paths::clean(&top))?;
         // Scripts run `kustomize init` in a folder that is to become a kustomization.
         let is_bare = checkout.repository.is_some() && here != top && init::find(&snapshot, &here)?.is_empty();

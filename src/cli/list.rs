@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::clusters::ClusterFlags;
-use super::flags::{BuildFlags, GateFlags, SearchFlags};
-use super::settings::{Given, in_project};
+use super::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
+use super::settings::{Given, in_session};
 use super::terminal;
-
-use crate::diagnostic::Policy;
-use crate::review::list::list;
+use crate::review::list::{Listed, list};
 use crate::session::checkout::Opening;
+use crate::session::settings::Purpose;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,6 +26,8 @@ pub(super) struct Args {
     /// One root a line, or a JSON array for a CI matrix
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    base: BaseFlags,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
@@ -47,22 +48,19 @@ pub(super) fn run(mut args: Args) -> ! {
     args.clusters.claim(&mut args.paths);
     let named =
         if args.paths.is_empty() { [&[".".into()], &args.affected_by[..]].concat() } else { args.paths.clone() };
-    let opening = Opening {
-        paths: &named,
-        anchor: args.paths.first().map(AsRef::as_ref),
-        base: args.since.as_deref().map(|revision| (revision, "--since")),
-        ..args.gate.opening()
-    };
+    let base = args.base.base(args.since.as_ref(), "--since");
+    let opening = Opening { paths: named, base, ..args.gate.opening(&args.paths) };
     let given = Given {
         opening,
         build: &args.flags,
         search: &args.search,
         clusters: &args.clusters,
-        policy: Policy::without_findings,
-        is_gate: true,
+        purpose: Purpose::Inspect,
     };
-    in_project(given, 1, |snapshot, project| {
-        let (names, unread) = list(snapshot, project, &args.paths, &args.affected_by)?;
+    in_session(given, 1, |session| {
+        let revisions = session.revisions()?;
+        let Listed { names, unread } = list(&revisions, &args.paths, &args.affected_by)?;
+        terminal::print_base(revisions.base.as_ref());
         let names = names.iter().map(String::as_str);
         match args.format {
             Format::Text => terminal::print_paths(names)?,

@@ -9,6 +9,7 @@ use crate::diagnostic::source::{Sources, display_path};
 use crate::diagnostic::{Policy, Report, Result, fold, printable, secrets};
 use crate::kustomize::Snapshot;
 use crate::options::Options;
+use crate::session::checkout::{Base, BaseChoice};
 use crate::system::{temporary, write};
 use crate::util::{count, parallel};
 
@@ -120,5 +121,27 @@ pub(super) fn print_unread(unread: &[PathBuf]) {
         print_line(&format!("No root reads {files}:{}", list.collect::<String>()));
     } else {
         print_line(&format!("No root reads {files}; `-v` lists them"));
+    }
+}
+
+/// Says which commit a comparison starts from, unless that is the one that is checked out.
+pub(super) fn print_base(base: Option<&Base>) {
+    let Some(Base { commit, choice }) = base else { return };
+    let commit = &commit[..commit.len().min(12)];
+    match choice {
+        BaseChoice::Head => {}
+        BaseChoice::Named(revision) => print_line(&format!("Compared with `{revision}`, which is {commit}")),
+        BaseChoice::MergeBase(revision) => {
+            print_line(&format!(
+                "Compared with {commit}, where this branch left `{revision}`; `--exact` takes that itself"
+            ));
+        }
+    }
+}
+
+/// What a change accepts for itself, a line each.
+pub(super) fn print_remarks(remarks: &[Report]) {
+    for remark in remarks {
+        print_line(&remark.one_line());
     }
 }

@@ -6,7 +6,7 @@ use super::flags::{BuildFlags, SearchFlags};
 use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::review::verify::{Kustomize, Verdict, verify};
-use crate::session::{Query, select};
+use crate::targets::root::Roots;
 use crate::util::count;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> ! {
     terminal::on_disk(args.flags.options(), |snapshot| {
         let kustomize = Kustomize::new(&args.kustomize, &snapshot.options)?;
-        let targets = select(snapshot, Query::of(&args.paths, &args.search.filter()?))?.targets;
+        let targets = Roots::under(snapshot, &args.paths, &args.search.filter()?)?;
         if targets.is_empty() {
             return Err(Diagnostic::error("there is no top-level kustomization to verify").hint("check the folder"));
         }

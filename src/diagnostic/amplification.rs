@@ -12,6 +12,10 @@ use crate::util::limits;
 pub(crate) struct Amplification(Arc<AtomicUsize>);
 
 impl Amplification {
+    pub(super) fn reset(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+
     /// Counts what exceeds `usual`. `what` is plural.
     pub(crate) fn count(&self, bytes: usize, usual: usize, what: &str) -> Result<()> {
         let excess = bytes.saturating_sub(usual);

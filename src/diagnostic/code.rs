@@ -6,8 +6,31 @@ use super::{Diagnostic, Level, Result};
 pub(crate) struct Code {
     pub(crate) name: &'static str,
     pub(crate) level: Level,
-    /// Reported only by `--strict` and `check`.
-    pub(crate) strict_only: bool,
+    pub(crate) stage: Stage,
+    pub(crate) tool: Concern,
+}
+
+/// Which runs look for a code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    /// Every build, since that costs nothing.
+    Build,
+    /// `check`, and a build under `--strict`.
+    Check,
+    /// Only a run that has two revisions.
+    Comparison,
+}
+
+/// The program without which a code does not arise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Concern {
+    Any,
+    /// kustomize reads the text, and not a controller by itself.
+    Kustomize,
+    BuiltinEngine,
+    /// A person or a script applies the object. A controller applies only what differs by its own comparison.
+    Kubectl,
+    ClientSideApply,
 }
 
 /// What the manual says of a code.
@@ -24,29 +47,8 @@ impl Code {
         row.strip_suffix(" |")?.split_once(" | ").map(|(finds, fix)| Explanation { finds, fix })
     }
 
-    /// A warning that every build reports.
-    pub(crate) const fn warning(name: &'static str) -> Self {
-        Self { name, level: Level::Warning, strict_only: false }
-    }
-
-    /// kustomize loses or garbles what the user wrote. Every build reports it, and `build` refuses to print the result.
-    pub(crate) const fn slip(name: &'static str) -> Self {
-        Self { name, level: Level::Error, strict_only: false }
-    }
-
-    /// A warning that only a strict build reports.
-    pub(crate) const fn strict(name: &'static str) -> Self {
-        Self { name, level: Level::Warning, strict_only: true }
-    }
-
-    /// A remark that every build reports, and that fails none.
-    pub(crate) const fn remark(name: &'static str) -> Self {
-        Self { name, level: Level::Note, strict_only: false }
-    }
-
-    /// A remark that a strict build reports without failing.
-    pub(crate) const fn note(name: &'static str) -> Self {
-        Self { name, level: Level::Note, strict_only: true }
+    const fn new(name: &'static str, level: Level, stage: Stage, tool: Concern) -> Self {
+        Self { name, level, stage, tool }
     }
 }
 
@@ -57,86 +59,90 @@ pub(crate) fn named(name: &str) -> Result<&'static Code> {
 }
 
 macro_rules! codes {
-    ($($constant:ident = $kind:ident($name:literal);)*) => {
-        $(pub(crate) const $constant: &Code = &Code::$kind($name);)*
+    ($($constant:ident = $name:literal: $level:ident, $stage:ident, $tool:ident;)*) => {
+        $(pub(crate) const $constant: &Code = &Code::new($name, Level::$level, Stage::$stage, Concern::$tool);)*
         pub(crate) const ALL: &[&Code] = &[$($constant),*];
     };
 }
 
 codes! {
-    DESTRUCTIVE_REMOVAL = warning("destructive-removal");
-    IMMUTABLE_FIELD = warning("immutable-field");
-    BROKEN_REFERENCE = warning("broken-reference");
-    BROKEN_ROOT = warning("broken-root");
-    NOT_COMPARED = warning("not-compared");
-    KUSTOMIZE_REFUSES = warning("kustomize-refuses");
-    KUSTOMIZE_TRUNCATES = warning("kustomize-truncates");
-    IGNORED_CONTENT = slip("ignored-content");
-    DEPRECATED_FIELD = warning("deprecated-field");
-    LOST_LIST_ITEM = slip("lost-list-item");
-    IGNORED_PATCH_ITEM = slip("ignored-patch-item");
-    LEAKED_DIRECTIVE = slip("leaked-directive");
-    NULL_BECAME_TEXT = slip("null-became-text");
-    TEXT_CHANGED_TYPE = slip("text-changed-type");
-    SUFFIX_APPLIED_TWICE = slip("suffix-applied-twice");
-    OPENAPI_LEAK = slip("openapi-leak");
-    API_VERSIONS_LEAK = slip("api-versions-leak");
-    LINKED_LABEL = slip("linked-label");
-    IGNORED_SETTING = warning("ignored-setting");
-    PLUGIN_MESSAGE = warning("plugin-message");
-    ENV_LINE_ENDS = slip("env-line-ends");
-    ENV_VALUE_AS_WRITTEN = strict("env-value-as-written");
-    UNMATCHED_PATCH = strict("unmatched-patch");
-    UNMATCHED_IMAGE = strict("unmatched-image");
-    UNMATCHED_REPLACEMENT = strict("unmatched-replacement");
-    NEEDS_HELM = remark("needs-helm");
-    UNUSED_VALUE = strict("unused-value");
-    UNUSED_VAR = note("unused-var");
-    DANGLING_REFERENCE = strict("dangling-reference");
-    REORDERED_INIT_CONTAINERS = strict("reordered-init-containers");
-    REORDERED_ENV = strict("reordered-env");
-    CLUSTER_SCOPED_NAMESPACE = strict("cluster-scoped-namespace");
-    UNKNOWN_BEHAVIOR = strict("unknown-behavior");
-    STRAY_MANIFEST = strict("stray-manifest");
-    REPLACED_LIST = warning("replaced-list");
-    DEPRECATED_API = warning("deprecated-api");
-    DISABLED_API = warning("disabled-api");
-    CONFIG_NOT_SAVED = warning("config-not-saved");
-    NEWER_KUBE_VERSION = remark("newer-kube-version");
-    REMOVED_API = strict("removed-api");
-    UNKNOWN_API = strict("unknown-api");
-    APPLY_WIPES_FIELD = strict("apply-wipes-field");
-    APPLY_ALWAYS_WRITES = strict("apply-always-writes");
-    AMBIGUOUS_PORT = strict("ambiguous-port");
-    LIVE_OBJECT_FIELD = strict("live-object-field");
-    TOO_BIG_TO_APPLY = strict("too-big-to-apply");
-    UNKNOWN_FIELD = strict("unknown-field");
-    WRONG_TYPE = strict("wrong-type");
-    MISSING_FIELD = strict("missing-field");
-    INVALID_NAME = strict("invalid-name");
-    INVALID_VALUE = strict("invalid-value");
-    UNEVALUATED_RULE = note("unevaluated-rule");
-    UNUSUAL_NODE_PORT = note("unusual-node-port");
-    MISSING_REFERENCE = strict("missing-reference");
-    SELECTS_NOTHING = strict("selects-nothing");
-    DUPLICATE_KEY = strict("duplicate-key");
-    CHART_WITHOUT_NAMESPACE = strict("chart-without-namespace");
-    LOST_NULL_VALUE = strict("lost-null-value");
-    UNUSABLE_SCHEMA = note("unusable-schema");
-    DUPLICATE_ENV = strict("duplicate-env");
-    SKIPPED_APP = warning("skipped-app");
-    UNKNOWN_INPUT = remark("unknown-input");
-    UNSET_VARIABLE = warning("unset-variable");
-    PINNED_SOURCE = remark("pinned-source");
-    MISSING_NAMESPACE = strict("missing-namespace");
-    MISSING_CRD = strict("missing-crd");
-    OWNED_TWICE = strict("owned-twice");
-    MISSING_DEPENDENCY = strict("missing-dependency");
-    DEPENDENCY_CYCLE = strict("dependency-cycle");
-    PROJECT_DENIES = strict("project-denies");
-    UNUSED_IGNORE = note("unused-ignore");
-    ALWAYS_CONFIGURED = note("always-configured");
-    NOT_VALIDATED = note("not-validated");
+    DESTRUCTIVE_REMOVAL = "destructive-removal": Warning, Comparison, Any;
+    IMMUTABLE_FIELD = "immutable-field": Warning, Comparison, Any;
+    BROKEN_REFERENCE = "broken-reference": Warning, Comparison, Any;
+    BROKEN_ROOT = "broken-root": Warning, Comparison, Any;
+    NOT_COMPARED = "not-compared": Warning, Comparison, Any;
+    KUSTOMIZE_REFUSES = "kustomize-refuses": Error, Build, Kustomize;
+    KUSTOMIZE_TRUNCATES = "kustomize-truncates": Error, Build, Kustomize;
+    IGNORED_CONTENT = "ignored-content": Error, Build, Any;
+    DEPRECATED_FIELD = "deprecated-field": Warning, Build, Any;
+    LOST_LIST_ITEM = "lost-list-item": Error, Build, Any;
+    IGNORED_PATCH_ITEM = "ignored-patch-item": Error, Build, Any;
+    LEAKED_DIRECTIVE = "leaked-directive": Error, Build, Any;
+    NULL_BECAME_TEXT = "null-became-text": Error, Build, Any;
+    TEXT_CHANGED_TYPE = "text-changed-type": Error, Build, Any;
+    SUFFIX_APPLIED_TWICE = "suffix-applied-twice": Error, Build, Any;
+    OPENAPI_LEAK = "openapi-leak": Error, Build, Any;
+    API_VERSIONS_LEAK = "api-versions-leak": Error, Build, Any;
+    LINKED_LABEL = "linked-label": Error, Build, Any;
+    IGNORED_SETTING = "ignored-setting": Warning, Build, Any;
+    PLUGIN_MESSAGE = "plugin-message": Warning, Build, Any;
+    ENV_LINE_ENDS = "env-line-ends": Error, Build, Any;
+    ENV_VALUE_AS_WRITTEN = "env-value-as-written": Warning, Check, Any;
+    UNMATCHED_PATCH = "unmatched-patch": Warning, Check, Any;
+    UNMATCHED_IMAGE = "unmatched-image": Warning, Check, Any;
+    UNMATCHED_REPLACEMENT = "unmatched-replacement": Warning, Check, Any;
+    NEEDS_HELM = "needs-helm": Note, Build, BuiltinEngine;
+    UNUSED_VALUE = "unused-value": Warning, Check, BuiltinEngine;
+    UNUSED_VAR = "unused-var": Note, Check, Any;
+    DANGLING_REFERENCE = "dangling-reference": Warning, Check, Any;
+    REORDERED_INIT_CONTAINERS = "reordered-init-containers": Warning, Check, Any;
+    REORDERED_ENV = "reordered-env": Warning, Check, Any;
+    CLUSTER_SCOPED_NAMESPACE = "cluster-scoped-namespace": Warning, Check, Any;
+    UNKNOWN_BEHAVIOR = "unknown-behavior": Warning, Check, Any;
+    STRAY_MANIFEST = "stray-manifest": Warning, Check, Any;
+    REPLACED_LIST = "replaced-list": Warning, Build, Any;
+    DEPRECATED_API = "deprecated-api": Warning, Build, Any;
+    DISABLED_API = "disabled-api": Warning, Build, Any;
+    CONFIG_NOT_SAVED = "config-not-saved": Warning, Build, Any;
+    NEWER_KUBE_VERSION = "newer-kube-version": Note, Build, Any;
+    REMOVED_API = "removed-api": Error, Check, Any;
+    UNKNOWN_API = "unknown-api": Error, Check, Any;
+    APPLY_WIPES_FIELD = "apply-wipes-field": Warning, Check, Any;
+    APPLY_ALWAYS_WRITES = "apply-always-writes": Warning, Check, Kubectl;
+    AMBIGUOUS_PORT = "ambiguous-port": Warning, Check, ClientSideApply;
+    LIVE_OBJECT_FIELD = "live-object-field": Warning, Check, Any;
+    TOO_BIG_TO_APPLY = "too-big-to-apply": Warning, Check, ClientSideApply;
+    UNKNOWN_FIELD = "unknown-field": Error, Check, Any;
+    WRONG_TYPE = "wrong-type": Error, Check, Any;
+    MISSING_FIELD = "missing-field": Error, Check, Any;
+    INVALID_NAME = "invalid-name": Error, Check, Any;
+    INVALID_VALUE = "invalid-value": Error, Check, Any;
+    UNEVALUATED_RULE = "unevaluated-rule": Note, Check, Any;
+    UNUSUAL_NODE_PORT = "unusual-node-port": Note, Check, Any;
+    MISSING_REFERENCE = "missing-reference": Warning, Check, Any;
+    SELECTS_NOTHING = "selects-nothing": Warning, Check, Any;
+    DUPLICATE_KEY = "duplicate-key": Warning, Check, Any;
+    CHART_WITHOUT_NAMESPACE = "chart-without-namespace": Warning, Check, Any;
+    LOST_NULL_VALUE = "lost-null-value": Error, Check, Any;
+    UNUSABLE_SCHEMA = "unusable-schema": Note, Check, Any;
+    DUPLICATE_ENV = "duplicate-env": Warning, Check, Any;
+    SKIPPED_APP = "skipped-app": Error, Build, Any;
+    UNKNOWN_INPUT = "unknown-input": Note, Build, Any;
+    UNSET_VARIABLE = "unset-variable": Warning, Build, Any;
+    PINNED_SOURCE = "pinned-source": Note, Comparison, Any;
+    MISSING_NAMESPACE = "missing-namespace": Warning, Check, Any;
+    MISSING_CRD = "missing-crd": Warning, Check, Any;
+    OWNED_TWICE = "owned-twice": Warning, Check, Any;
+    MISSING_DEPENDENCY = "missing-dependency": Warning, Check, Any;
+    DEPENDENCY_CYCLE = "dependency-cycle": Error, Check, Any;
+    PROJECT_DENIES = "project-denies": Error, Check, Any;
+    UNUSED_IGNORE = "unused-ignore": Note, Check, Any;
+    ALWAYS_CONFIGURED = "always-configured": Note, Check, Kubectl;
+    NOT_VALIDATED = "not-validated": Note, Check, Any;
+    NOT_JUDGED = "not-judged": Note, Check, Any;
+    UNMATCHED_ROOT = "unmatched-root": Warning, Check, Any;
+    NEW_ACCEPTANCE = "new-acceptance": Note, Comparison, Any;
+    DEFERRED_SETTING = "deferred-setting": Note, Comparison, Any;
 }
 
 #[cfg(test)]

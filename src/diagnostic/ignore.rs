@@ -24,7 +24,19 @@ pub(crate) fn glob(pattern: &str) -> Result<GlobMatcher> {
 
 /// `Kind/name` in any namespace, or `Kind/namespace/name`. Each part is a glob.
 #[derive(Clone, Debug)]
-pub(crate) struct ObjectPattern([GlobMatcher; 3]);
+pub(crate) struct ObjectPattern([GlobMatcher; 3], String);
+
+impl PartialEq for ObjectPattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1
+    }
+}
+
+impl std::fmt::Display for ObjectPattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.1)
+    }
+}
 
 impl ObjectPattern {
     pub(crate) fn parse(text: &str) -> Result<Self> {
@@ -37,7 +49,7 @@ impl ObjectPattern {
                 )));
             }
         };
-        Ok(Self([glob(&kind.to_lowercase())?, glob(namespace)?, glob(name)?]))
+        Ok(Self([glob(&kind.to_lowercase())?, glob(namespace)?, glob(name)?], text.to_owned()))
     }
 
     pub(crate) fn matches(&self, kind: &str, namespace: &str, name: &str) -> bool {
@@ -52,11 +64,13 @@ pub(crate) struct Ignore {
     pub(crate) path: Option<GlobMatcher>,
     pub(crate) root: Option<GlobMatcher>,
     pub(crate) resource: Option<ObjectPattern>,
+    /// All that it names, in words.
+    pub(crate) description: String,
     pub(crate) span: Span,
 }
 
 /// A finding, as far as an ignore looks at it.
-pub(crate) struct Occasion<'a> {
+pub(crate) struct IgnoreTarget<'a> {
     pub(crate) code: &'static Code,
     /// Its own place first.
     pub(crate) places: Vec<&'a Location>,
@@ -111,11 +125,10 @@ impl Ignores {
         crate::util::paths::with_slashes(&crate::util::paths::relative_path(folder, &self.top))
     }
 
-    pub(crate) fn cover(&self, occasion: &Occasion) -> bool {
-        let fitting = Vec::from_iter(
-            self.candidates(occasion).into_iter().filter(|&index| self.fits(&self.rules[index], occasion)),
-        );
-        let comments = Vec::from_iter(occasion.places.iter().filter_map(|place| self.comment_at(place, occasion.code)));
+    pub(crate) fn cover(&self, target: &IgnoreTarget) -> bool {
+        let fitting =
+            Vec::from_iter(self.candidates(target).into_iter().filter(|&index| self.fits(&self.rules[index], target)));
+        let comments = Vec::from_iter(target.places.iter().filter_map(|place| self.comment_at(place, target.code)));
         if fitting.is_empty() && comments.is_empty() {
             return false;
         }
@@ -124,14 +137,14 @@ impl Ignores {
         true
     }
 
-    fn candidates(&self, occasion: &Occasion) -> Vec<usize> {
+    fn candidates(&self, target: &IgnoreTarget) -> Vec<usize> {
         if self.rules.is_empty() {
             return Vec::new();
         }
-        let files = occasion.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
+        let files = target.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
         let mut texts = Vec::from_iter(files.map(crate::util::paths::with_slashes));
-        texts.extend([occasion.code.name, occasion.root].map(str::to_owned));
-        if let Some(subject) = occasion.subject {
+        texts.extend([target.code.name, target.root].map(str::to_owned));
+        if let Some(subject) = target.subject {
             texts.extend([subject.kind.to_lowercase(), subject.namespace.clone(), subject.name.clone()]);
         }
         self.index.candidates(&texts)
@@ -151,55 +164,84 @@ impl Ignores {
         Some((place.file.clone(), line, code.name))
     }
 
-    fn fits(&self, rule: &Ignore, occasion: &Occasion) -> bool {
+    fn fits(&self, rule: &Ignore, target: &IgnoreTarget) -> bool {
         let is_within =
             |glob: &GlobMatcher, path: &Path| path.ancestors().any(|it| it.file_name().is_some() && glob.is_match(it));
-        let mut paths = occasion.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
-        let (root, cluster) = (Path::new(occasion.root), occasion.root.split(':').next().unwrap_or_default());
-        rule.code.is_none_or(|code| code == occasion.code)
+        let mut paths = target.places.iter().filter_map(|place| file_of(place)?.strip_prefix(&self.top).ok());
+        let (root, cluster) = (Path::new(target.root), target.root.split(':').next().unwrap_or_default());
+        rule.code.is_none_or(|code| code == target.code)
             && rule.path.as_ref().is_none_or(|glob| paths.any(|path| is_within(glob, path)))
             && rule.root.as_ref().is_none_or(|glob| glob.is_match(cluster) || is_within(glob, root))
             && rule
                 .resource
                 .as_ref()
-                .is_none_or(|it| occasion.subject.is_some_and(|of| it.matches(&of.kind, &of.namespace, &of.name)))
+                .is_none_or(|it| target.subject.is_some_and(|of| it.matches(&of.kind, &of.namespace, &of.name)))
     }
 
-    /// A note for each rule, and each comment in the files that were read, that has covered nothing.
+    /// Forgets which rules and comments have covered a finding, for the next run.
+    pub(crate) fn start_run(&self) {
+        lock(&self.used_rules).clear();
+        lock(&self.used_comments).clear();
+    }
+
+    /// A note for each rule, and each of the comments, that has covered nothing.
     ///
     /// `could_arise` says whether the run looked for a code at all.
-    pub(crate) fn unused(&self, sources: &Sources, could_arise: impl Fn(&Code) -> bool) -> Vec<Diagnostic> {
+    pub(crate) fn unused(&self, comments: &[AllowComment], could_arise: impl Fn(&Code) -> bool) -> Vec<Diagnostic> {
         let note = |what: &str, span| {
             Diagnostic::finding(code::UNUSED_IGNORE, format_args!("{what} matches no finding")).at(span)
         };
-        let (used_rules, used_comments) = (lock(&self.used_rules), lock(&self.used_comments));
-        let idle = self
-            .rules
-            .iter()
-            .enumerate()
-            .filter(|(index, it)| !used_rules.contains(index) && it.code.is_none_or(&could_arise));
-        let mut notes = Vec::from_iter(idle.map(|(_, rule)| note("this `ignore`", rule.span).hint("remove it")));
-        for source in sources.files_under(&self.top) {
-            for place in source
-                .text
-                .match_indices(COMMENT)
-                .filter_map(|(at, _)| Some((sources.locate(source.span(at))?, source.span(at))))
-            {
-                let (place, span) = place;
-                for name in allowed_by(place.line_text()) {
-                    match code::named(name) {
-                        Ok(code)
-                            if !could_arise(code)
-                                || used_comments.contains(&(place.file.clone(), place.line, code.name)) => {}
-                        Ok(_) => notes.push(note(&format!("`allow {name}`"), span).hint("remove it")),
-                        Err(_) => notes.push(
-                            note(&format!("`allow {name}`"), span).suggest(name, code::ALL.iter().map(|it| it.name)),
-                        ),
-                    }
-                }
+        let mut notes = Vec::new();
+        let used_rules = lock(&self.used_rules);
+        for (index, rule) in self.rules.iter().enumerate() {
+            if !used_rules.contains(&index) && rule.code.is_none_or(&could_arise) {
+                notes.push(note("this `ignore`", rule.span).hint("remove it"));
+            }
+        }
+        let used_comments = lock(&self.used_comments);
+        for AllowComment { name, place, span } in comments {
+            let note = note(&format!("`allow {name}`"), *span);
+            match code::named(name) {
+                Ok(code) if !could_arise(code) => {}
+                Ok(code) if used_comments.contains(&(place.file.clone(), place.line, code.name)) => {}
+                Ok(_) => notes.push(note.hint("remove it")),
+                Err(_) => notes.push(note.suggest(name, code::ALL.iter().map(|code| code.name))),
             }
         }
         notes
+    }
+}
+
+/// One code that a comment allows.
+pub(crate) struct AllowComment {
+    pub(crate) name: String,
+    pub(crate) place: Location,
+    pub(crate) span: Span,
+}
+
+impl AllowComment {
+    pub(crate) fn may_be_in(text: &[u8]) -> bool {
+        memchr::memmem::find(text, COMMENT.as_bytes()).is_some()
+    }
+
+    pub(crate) fn all_in(source: &Source, sources: &Sources) -> Vec<AllowComment> {
+        let mut comments = Vec::new();
+        for offset in memchr::memmem::find_iter(source.text.as_bytes(), COMMENT) {
+            let span = source.span(offset);
+            let Some(place) = sources.locate(span) else { continue };
+            for name in allowed_by(place.line_text()) {
+                comments.push(AllowComment { name: name.to_owned(), place: place.clone(), span });
+            }
+        }
+        comments
+    }
+
+    /// The line whose findings the comment accepts, without the comment.
+    pub(crate) fn subject(&self) -> &str {
+        let source = &self.place.source;
+        let lines = (self.place.line..).take(21).map(|line| source.line(line).trim());
+        let line = lines.into_iter().find(|line| !line.starts_with('#')).unwrap_or_default();
+        line.split_once(COMMENT).map_or(line, |(before, _)| before.trim_end_matches([' ', '#']))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::code::Stage;
 use super::ignore::Ignores;
 use super::{Code, Diagnostic, Level, Report, Result, code};
 
@@ -17,24 +18,24 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
+    /// krender renders what kustomize would refuse, and says which apps it left out, so these only warn.
     pub(crate) fn of_build(is_strict: bool) -> Self {
-        Policy { is_thorough: is_strict, is_strict, ..Policy::default() }
+        let codes = [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES, code::SKIPPED_APP];
+        let levels = codes.map(|code| (code, Some(Level::Warning))).to_vec();
+        Policy { is_thorough: is_strict, is_strict, levels, ..Policy::default() }
     }
 
-    /// The cluster's own renderer is kustomize, so what stops kustomize is an error here.
     pub(crate) fn of_check(is_strict: bool) -> Self {
-        let levels = [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].map(|code| (code, Some(Level::Error)));
-        Policy { is_thorough: true, is_strict, levels: levels.to_vec(), ..Policy::default() }
+        Policy { is_thorough: true, is_strict, ..Policy::default() }
+    }
+
+    pub(crate) fn of_diff(is_strict: bool) -> Self {
+        Policy { is_strict, ..Policy::default() }
     }
 
     /// For a command that reports only what kept it from looking.
     pub(crate) fn without_findings(is_strict: bool) -> Self {
-        Policy { is_strict, ..Policy::default() }.warning_of_slips()
-    }
-
-    /// For a build whose findings nobody reads.
-    pub(crate) fn without_checks(&self) -> Self {
-        Policy { is_thorough: false, is_strict: false, ..self.clone() }
+        Policy { is_thorough: false, ..Self::of_build(is_strict) }.warning_of_slips()
     }
 
     pub(crate) fn set_level(&mut self, code: &'static Code, level: Option<Level>) {
@@ -52,22 +53,22 @@ impl Policy {
         self.levels.iter().rfind(|(set, _)| *set == code).map(|&(_, level)| level)
     }
 
-    pub(crate) fn allows(&self, code: &Code) -> bool {
+    pub(crate) fn is_off(&self, code: &Code) -> bool {
         self.level_for(code) == Some(None)
     }
 
     /// Whether findings with this code are wanted. Ask before a check that costs time.
     pub(crate) fn wants(&self, code: &Code) -> bool {
-        (self.is_thorough || !code.strict_only) && !self.allows(code)
+        (self.is_thorough || code.stage != Stage::Check) && !self.is_off(code)
     }
 
     /// The finding at its final level, if it is wanted.
     pub(crate) fn judge(&self, mut finding: Diagnostic) -> Option<Diagnostic> {
         let Some(code) = finding.code else { return Some(finding) };
-        // What is only a note for its circumstances, as in a component, is not raised with the rest of its code.
-        let is_excused = finding.level < code.level;
-        if let Some(level) = self.level_for(code).flatten().filter(|_| !is_excused) {
-            finding.level = level;
+        if let Some(level) = self.level_for(code).flatten() {
+            // What is less for its circumstances, as in a component, is not raised with the rest of its code.
+            let is_excused = finding.level < code.level;
+            finding.level = if is_excused { finding.level.min(level) } else { level };
         }
         self.wants(code).then_some(finding)
     }

@@ -96,10 +96,10 @@ impl Report {
     }
 
     /// What an ignore is held against. An error without a code cannot be ignored.
-    pub(crate) fn occasion<'a>(&'a self, root: &'a str) -> Option<super::ignore::Occasion<'a>> {
+    pub(crate) fn ignore_target<'a>(&'a self, root: &'a str) -> Option<super::ignore::IgnoreTarget<'a>> {
         let Resolved { diagnostic, place, related, .. } = &*self.0;
         let places = place.iter().chain(related.iter().map(|(place, _)| place)).collect();
-        Some(super::ignore::Occasion { code: diagnostic.code?, places, root, subject: diagnostic.subject.as_ref() })
+        Some(super::ignore::IgnoreTarget { code: diagnostic.code?, places, root, subject: diagnostic.subject.as_ref() })
     }
 
     /// `file:line:column: level: message [code]`, as editors read it.
@@ -142,6 +142,12 @@ impl Report {
     /// Ways to fix it.
     pub fn hints(&self) -> &[String] {
         &self.words().hints
+    }
+
+    /// What this has in common with others at any place, masked.
+    pub(crate) fn shared_cause(&self) -> Option<String> {
+        let cause = self.0.diagnostic.shared_cause.as_ref()?;
+        Some(self.0.secrets.finder().mask_text(cause, MASK).into_owned())
     }
 
     pub(crate) fn notes(&self) -> &[String] {

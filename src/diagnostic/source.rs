@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::amplification::Amplification;
 use super::secrets::Secrets;
 use crate::util::lock;
-use crate::util::paths::relative_path;
+use crate::util::paths::{lies_in, relative_path};
 
 /// A position in [`Sources`]. All texts share one range of numbers, so that a node's position takes four bytes.
 ///
@@ -167,6 +167,17 @@ impl Sources {
         }
     }
 
+    /// The bytes of all texts, in this table and those beside it.
+    pub(crate) fn size(&self) -> usize {
+        self.taken.load(Ordering::Relaxed) as usize
+    }
+
+    /// The limits of one run start over.
+    pub(crate) fn start_run(&self) {
+        self.amplification.reset();
+        self.substituted.store(0, Ordering::Relaxed);
+    }
+
     /// Registers a text, after turning every line end that YAML knows into `\n`.
     pub(crate) fn add(&self, name: SourceName, mut text: String) -> Result<Arc<Source>, SourcesFull> {
         if memchr::memchr2(b'\r', 0x85, text.as_bytes()).is_some() {
@@ -186,19 +197,17 @@ impl Sources {
         Ok(source)
     }
 
-    /// The files in a folder that have been read, by their paths.
+    /// Every text that was read from a file in a folder. A file that has changed since may have several.
     pub(crate) fn files_under(&self, folder: &Path) -> Vec<Arc<Source>> {
-        let mut files = std::collections::BTreeMap::new();
+        let mut files = Vec::new();
         for texts in [&self.texts, &self.lasting] {
             for source in lock(texts).iter() {
-                if let SourceName::File(path) = &source.name
-                    && path.starts_with(folder)
-                {
-                    files.insert(path.clone(), source.clone());
+                if matches!(&source.name, SourceName::File(path) if lies_in(path, folder)) {
+                    files.push(source.clone());
                 }
             }
         }
-        files.into_values().collect()
+        files
     }
 
     /// The text that holds a span, and the offset within it.

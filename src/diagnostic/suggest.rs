@@ -103,6 +103,40 @@ fn sort_keys(word: &str) -> [String; 2] {
     [lower, reversed]
 }
 
+pub(crate) const LONGEST_NAME: usize = 253;
+
+fn is_separator(c: char) -> bool {
+    matches!(c, '-' | '_' | '.' | '/' | ':')
+}
+
+/// Without letter case and separators.
+pub(crate) fn bare(name: &str) -> Vec<u8> {
+    name.bytes().filter(|&byte| !is_separator(byte.into())).map(|byte| byte.to_ascii_lowercase()).collect()
+}
+
+/// Whether two different names are the same but for case, separators or one slip of the fingers.
+pub(crate) fn is_slip(one: &str, other: &str) -> bool {
+    if one.len().max(other.len()) > LONGEST_NAME || one == other {
+        return false;
+    }
+    let (a, b) = (bare(one), bare(other));
+    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    // The length of the word of `name` that `rival` lacks. Short words tell siblings apart, as in `db-ro` and `db-rw`.
+    let odd_word = |name: &str, rival: &str| {
+        name.split(is_separator).find(|word| !rival.split(is_separator).any(|it| it == *word)).map_or(0, str::len)
+    };
+    let word = odd_word(one, other).max(odd_word(other, one));
+    match (&a[start..a.len() - end], &b[start..b.len() - end]) {
+        ([], []) => true,
+        (x, y) if x.iter().chain(y).any(u8::is_ascii_digit) => false,
+        ([p, q], [r, s]) => p == s && q == r && word >= 3,
+        ([_], []) | ([], [_]) => word >= 3,
+        ([_], [_]) => word >= 4,
+        _ => false,
+    }
+}
+
 /// Up to `most` words in backticks, with a count of the rest.
 pub(crate) fn list<T: std::fmt::Display>(words: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut words = words.into_iter();

@@ -83,6 +83,11 @@ impl Charts {
         Charts { fetcher, helm, indexes: OnceMap::default(), pulls: OnceMap::default() }
     }
 
+    pub(crate) fn forget_failures(&self) {
+        self.indexes.retain(Result::is_ok);
+        self.pulls.retain(Result::is_ok);
+    }
+
     /// The canonical directory of the chart, in the cache.
     pub(crate) fn pull(&self, pull: Pull) -> Result<PathBuf> {
         self.fetcher.hosts.admit_written(pull.repo)?;

@@ -62,13 +62,19 @@ impl Outage {
             Outage::NoAddress => format!("cannot reach `{}`: its name does not resolve", endpoint.host),
             Outage::NoConnection => format!("cannot reach `{endpoint}`: no connection can be made"),
         };
-        Diagnostic::error(message).of_kind(Kind::Unreachable).note(format_args!("needed for {what}"))
+        let error = Diagnostic::error(&message).of_kind(Kind::Unreachable).caused_by(message);
+        error.note(format_args!("needed for {what}"))
     }
 }
 
 impl Hosts {
     pub(super) fn new(allowed: Vec<String>) -> Self {
         Hosts { allowed, ..Hosts::default() }
+    }
+
+    pub(super) fn forget_failures(&self) {
+        lock(&self.outages).clear();
+        self.addresses.retain(|addresses| !addresses.is_empty());
     }
 
     pub(super) fn restrict(&self, base_urls: BaseUrls) {

@@ -41,6 +41,12 @@ pub(super) struct Answer {
     pub(super) rendered: Result<Rendered>,
 }
 
+impl Answer {
+    pub(super) fn has_rendered(&self) -> bool {
+        self.rendered.is_ok()
+    }
+}
+
 pub(super) struct Given {
     pub(super) source: Arc<Source>,
     pub(super) tree: Node,

@@ -1,6 +1,7 @@
 //! Reading CRDs from files: those under `--crds`, and those that lie anywhere in a repository.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use memchr::memmem;
@@ -11,7 +12,7 @@ use super::printed::as_printed;
 use crate::diagnostic::source::{self, SourceName, Sources, display_path, has_manifest_extension};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::is_http;
-use crate::system::files::View;
+use crate::system::files::{Found, View};
 use crate::util::parallel;
 use crate::util::paths::is_hidden_under;
 use crate::yaml::{self, Node};
@@ -59,15 +60,38 @@ pub(crate) fn on_disk(given: &Path) -> Option<PathBuf> {
     (!given.to_str().is_some_and(is_http)).then(|| fixed.collect())
 }
 
-/// The CRDs of those files that mention one of `kinds`. What cannot be read, such as a chart's template, is passed over.
-pub(crate) fn among(files: &[PathBuf], kinds: &[&str], view: &View, sources: &Sources) -> Vec<Node> {
-    let kinds = AhoCorasick::new(kinds).ok();
-    let read = |file: &PathBuf| {
-        let bytes = view.read(file).ok().filter(|bytes| memmem::find(bytes, KIND.as_bytes()).is_some())?;
-        let is_wanted = kinds.as_ref().is_none_or(|kinds| kinds.is_match(&bytes));
-        is_wanted.then(|| parse(SourceName::File(file.clone()), bytes, sources))?.ok()
-    };
-    parallel::map(files, true, read).into_iter().flatten().flatten().collect()
+/// A file of a repository that may hold CRDs. They are large, so it is parsed only when one of them is wanted.
+pub(crate) struct CrdFile {
+    real_path: PathBuf,
+    bytes: Vec<u8>,
+    crds: OnceLock<Vec<Node>>,
+}
+
+impl CrdFile {
+    pub(crate) fn read(path: &Path, view: &View) -> Option<Self> {
+        let Ok(Found::File(real_path, length)) = view.find(path) else { return None };
+        let bytes = view.read_found(&real_path, length).ok()?;
+        memmem::find(&bytes, KIND.as_bytes())?;
+        Some(CrdFile { real_path, bytes, crds: OnceLock::new() })
+    }
+
+    pub(crate) fn real_path(&self) -> &Path {
+        &self.real_path
+    }
+
+    pub(crate) fn mentions(&self, words: &AhoCorasick) -> bool {
+        words.is_match(&self.bytes)
+    }
+
+    /// What cannot be read, such as a chart's template, has none.
+    pub(crate) fn crds(&self, sources: &Sources) -> &[Node] {
+        if let Some(known) = self.crds.get() {
+            return known;
+        }
+        // Parsed outside the cell: a job that waits for a cell can deadlock rayon.
+        let crds = parse(SourceName::File(self.real_path.clone()), self.bytes.clone(), sources).unwrap_or_default();
+        self.crds.get_or_init(|| crds)
+    }
 }
 
 /// The file itself, or the YAML and JSON files under a directory, in order.

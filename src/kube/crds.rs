@@ -1,6 +1,6 @@
 //! The schemas of custom resources, from CRDs in the build and under `--crds`.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::apis::group_of;
 use crate::yaml::{Node, Tag};
@@ -62,6 +62,21 @@ impl Crds {
             (Some(ours), Some(theirs)) => ours.schema.0.same_content(theirs.schema.0),
             (ours, theirs) => ours.is_none() && theirs.is_none(),
         }
+    }
+
+    /// The groups and kinds that only one of the two has, or that they define in different ways.
+    pub(crate) fn differing_kinds<'a>(
+        &'a self,
+        other: &'a Crds,
+        is_same: impl Fn(&Node, &Node) -> bool,
+    ) -> HashSet<(&'a str, &'a str)> {
+        let mut kinds = HashSet::default();
+        for key @ (group, kind) in self.0.keys().chain(other.0.keys()) {
+            if !self.0.get(key).zip(other.0.get(key)).is_some_and(|(ours, theirs)| is_same(ours, theirs)) {
+                kinds.insert((group.as_str(), kind.as_str()));
+            }
+        }
+        kinds
     }
 
     pub(crate) fn of(&self, resource: &Node) -> Option<Crd<'_>> {

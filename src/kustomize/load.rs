@@ -46,7 +46,8 @@ pub(crate) struct Loader {
     charts: OnceMap<PathBuf, Result<Chart>>,
     restricted: bool,
     finds_repeated_keys: bool,
-    files: Mutex<HashMap<std::ffi::OsString, CachedFile>>,
+    /// Shared with the loaders that see a part of the same files.
+    files: Arc<Mutex<HashMap<std::ffi::OsString, CachedFile>>>,
 }
 
 impl Loader {
@@ -67,8 +68,20 @@ impl Loader {
             charts: OnceMap::default(),
             restricted,
             finds_repeated_keys,
-            files: Mutex::default(),
+            files: Arc::default(),
         }
+    }
+
+    /// Reads each file once together with a loader of the same files.
+    pub(super) fn share_files(&mut self, other: &Loader) {
+        self.files = other.files.clone();
+    }
+
+    /// Starts with what a loader of another state has read, but for the paths in which the two differ.
+    pub(crate) fn take_over(&mut self, other: &Loader, changed: &paths::Paths) {
+        let mut files = lock(&other.files).clone();
+        files.retain(|path, cell| !changed.covers(Path::new(path)) && cell.get().is_some_and(Result::is_ok));
+        self.files = Arc::new(Mutex::new(files));
     }
 
     /// The folder that the user named.

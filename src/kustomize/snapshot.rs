@@ -15,6 +15,7 @@ use crate::options::Options;
 use crate::system::files::View;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
+use crate::util::cancel::Cancellation;
 
 /// What does not depend on the files. Snapshots share it, so that a diff fetches nothing twice.
 pub(crate) struct Services {
@@ -25,10 +26,15 @@ pub(crate) struct Services {
     pub(crate) processes: Arc<Semaphore>,
     /// The Kubernetes that `--kube-version` names.
     pub(crate) release: Option<Release>,
+    pub(crate) cancellation: Cancellation,
 }
 
 impl Services {
     pub(crate) fn new(options: &Options) -> Result<Arc<Self>> {
+        Self::cancelled_by(options, Cancellation::default())
+    }
+
+    pub(crate) fn cancelled_by(options: &Options, cancellation: Cancellation) -> Result<Arc<Self>> {
         let processes = Arc::new(Semaphore::new(options.most_jobs()));
         let fetcher = Arc::new(Fetcher::new(&options.fetch, processes.clone()));
         let program = HelmProgram(options.helm.command.clone());
@@ -39,14 +45,27 @@ impl Services {
             release: release.transpose()?,
             fetcher,
             processes,
+            cancellation,
         }))
     }
 
     /// The same services, for a cluster that runs another Kubernetes.
-    pub(crate) fn for_release(&self, release: Release) -> Arc<Self> {
-        let (fetcher, processes) = (self.fetcher.clone(), self.processes.clone());
-        let (charts, helm) = (self.charts.clone(), self.helm.clone());
-        Arc::new(Services { fetcher, charts, helm, processes, release: Some(release) })
+    pub(crate) fn for_version(&self, version: Option<&str>, options: &Options) -> Result<Arc<Self>> {
+        Ok(Arc::new(Services {
+            fetcher: self.fetcher.clone(),
+            charts: self.charts.clone(),
+            helm: self.helm.clone(),
+            processes: self.processes.clone(),
+            release: version.map(|version| Release::resolve(version, options.most_jobs())).transpose()?,
+            cancellation: self.cancellation.clone(),
+        }))
+    }
+
+    /// Lets all that has failed be tried again.
+    pub(crate) fn forget_failures(&self) {
+        self.fetcher.forget_failures();
+        self.charts.forget_failures();
+        self.helm.forget_failures();
     }
 }
 
@@ -78,14 +97,22 @@ impl Snapshot {
         Ok(Self::new(View::disk(), sources, options, policy, services))
     }
 
-    /// Another state of the files, to be built in the same way.
-    pub(crate) fn beside(&self, view: View, policy: Policy) -> Self {
-        Self::new(view, Arc::new(self.sources().beside()), self.options.clone(), policy, self.services.clone())
+    /// Other files, such as another revision or another repository. Spans hold in both.
+    pub(crate) fn elsewhere(&self, view: View, options: Options) -> Self {
+        Self::new(view, self.loader.sources.clone(), options, self.policy.clone(), self.services.clone())
     }
 
-    /// A part of the same state, such as one source of a cluster. Spans hold in both.
+    /// A part of the same files, such as one source of a cluster. What either reads is read for both.
     pub(crate) fn part(&self, view: View, options: Options, services: Arc<Services>) -> Self {
-        Self::new(view, self.loader.sources.clone(), options, self.policy.clone(), services)
+        let mut part = Self::new(view, self.loader.sources.clone(), options, self.policy.clone(), services);
+        part.loader.share_files(&self.loader);
+        part
+    }
+
+    /// The same files, built with the whole trail of each resource that may come to have a name.
+    pub(crate) fn traced(&self, name: &str) -> Self {
+        let options = Options { trace: Some(name.to_owned()), ..self.options.clone() };
+        self.part(self.view().again(), options, self.services.clone())
     }
 
     pub(crate) fn view(&self) -> &View {
@@ -126,7 +153,7 @@ impl Snapshot {
         let mut seen = foldhash::HashSet::default();
         let wanted = findings.into_iter().filter_map(|finding| self.policy.judge(finding));
         let distinct = wanted.filter(|finding| seen.insert((finding.span, finding.message.clone())));
-        let is_ignored = |report: &Report| report.occasion(root).is_some_and(|it| self.policy.ignores.cover(&it));
+        let is_ignored = |report: &Report| report.ignore_target(root).is_some_and(|it| self.policy.ignores.cover(&it));
         fold::distinct(distinct.map(|finding| self.report(finding)).filter(|report| !is_ignored(report)))
     }
 }

@@ -1,93 +1,112 @@
-//! Telling each fault once, however many roots run into it.
+//! Telling each fault once, however many targets run into it.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use crate::diagnostic::{Level, Report, code, suggest};
+use crate::diagnostic::{Code, Level, Report, code, suggest};
 use crate::util::count;
 
 const MOST_ROOTS_NAMED: usize = 10;
+/// A warning in a shared base may reach every root, and which ones matters little.
+const MOST_ROOTS_OF_WARNING: usize = 3;
 
-/// A report, and the roots that ran into it.
+/// A report, and the targets that ran into it.
 #[derive(Clone)]
 pub(crate) struct Cause {
     pub(crate) report: Report,
     pub(crate) roots: Vec<String>,
-    /// It kept those roots from being checked.
+    /// It kept those targets from being checked.
     pub(crate) stops: bool,
 }
 
 /// The same fault at the same line, whichever objects show it.
-pub(crate) type Likeness = (Option<&'static str>, Option<(String, usize, usize)>, String);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    code: Option<&'static Code>,
+    /// A finding that has become certain is another than the one that was in doubt.
+    level: Level,
+    place: Option<(String, usize, usize)>,
+    fault: String,
+}
 
 /// What the findings of one cause have in common.
-pub(crate) fn cause_of(report: &Report) -> Likeness {
+pub(crate) fn cause_of(report: &Report) -> Origin {
     let finding = report.diagnostic();
-    match finding.code == Some(code::MISSING_DEPENDENCY) {
+    let anywhere =
+        |fault: &String| Origin { code: finding.code, level: finding.level, place: None, fault: fault.clone() };
+    match &finding.shared_cause {
+        Some(cause) => anywhere(cause),
         // The fault is the object that is missing, and none of the lines that name it.
-        true => (Some(code::MISSING_DEPENDENCY.name), None, finding.message.clone()),
-        false => likeness(report),
+        None if finding.code == Some(code::MISSING_DEPENDENCY) => anywhere(&finding.message),
+        None => origin_of(report),
     }
 }
 
-pub(crate) fn likeness(report: &Report) -> Likeness {
+pub(crate) fn origin_of(report: &Report) -> Origin {
     let finding = report.diagnostic();
-    let what = match (&finding.subject, report.place()) {
+    let fault = match (&finding.subject, report.place()) {
         // An object's name differs from root to root, and a field's position does too.
         (Some(subject), Some(_)) => {
-            subject.field.rsplit('.').next().unwrap_or_default().split('[').next().unwrap_or_default().to_owned()
+            let last_key = subject.field.rsplit('.').next().unwrap_or_default();
+            last_key.split('[').next().unwrap_or_default().to_owned()
         }
         (None, Some(_)) if finding.code.is_some() => {
-            finding.message.split('`').step_by(2).collect::<String>().replace(char::is_numeric, "")
+            let without_values: String = finding.message.split('`').step_by(2).collect();
+            without_values.replace(char::is_numeric, "")
         }
         _ => finding.message.clone(),
     };
-    (finding.code.map(|code| code.name), report.cause().1, what)
+    Origin { code: finding.code, level: finding.level, place: report.cause().1, fault }
 }
 
-/// One for each cause, which names the roots of all its findings and counts their other wordings.
+/// One for each cause, which names the targets of all its findings and counts their other wordings.
 pub(crate) fn merged(findings: &[Cause]) -> Vec<Cause> {
-    let mut causes: IndexMap<Likeness, Vec<&Cause>> = IndexMap::new();
-    findings.iter().for_each(|finding| causes.entry(cause_of(&finding.report)).or_default().push(finding));
-    let merge = |alike: Vec<&Cause>| {
-        let gravest = alike.iter().rev().max_by_key(|it| it.report.level()).unwrap_or(&alike[0]);
-        let roots: indexmap::IndexSet<&String> = alike.iter().flat_map(|finding| &finding.roots).collect();
-        let report = match alike.len() - 1 {
-            0 => gravest.report.clone(),
-            more if alike.iter().any(|it| it.report.cause().1 != gravest.report.cause().1) => {
-                gravest.report.clone().with_note(format!("the same holds at {}", count(more, "more place")))
-            }
-            more => {
-                gravest.report.clone().with_note(format!("this line causes {} like it", count(more, "more finding")))
-            }
-        };
-        Cause { report, roots: roots.into_iter().cloned().collect(), stops: gravest.stops }
-    };
-    causes.into_values().map(merge).collect()
+    let mut causes: IndexMap<Origin, Vec<&Cause>> = IndexMap::new();
+    for finding in findings {
+        causes.entry(cause_of(&finding.report)).or_default().push(finding);
+    }
+    causes.values().map(|alike| merge(alike[0], &alike[1..])).collect()
 }
 
-/// Each cause once, in the order of its first report. A report may belong to no root.
-pub(crate) fn group<'a>(reports: impl IntoIterator<Item = (Option<&'a str>, Report)>) -> Vec<Cause> {
+fn merge(first: &Cause, others: &[&Cause]) -> Cause {
+    if others.is_empty() {
+        return first.clone();
+    }
+    let place = first.report.cause().1;
+    let note = if others.iter().any(|other| other.report.cause().1 != place) {
+        format!("the same holds at {}", count(others.len(), "more place"))
+    } else {
+        format!("this line causes {} like it", count(others.len(), "more finding"))
+    };
+    let roots: IndexSet<&String> = first.roots.iter().chain(others.iter().flat_map(|other| &other.roots)).collect();
+    Cause {
+        report: first.report.clone().with_note(note),
+        roots: roots.into_iter().cloned().collect(),
+        stops: first.stops,
+    }
+}
+
+/// Each report once, in the order in which it first came. A report may belong to no target.
+pub(crate) fn group(reports: impl IntoIterator<Item = (Option<impl Into<String>>, Report)>) -> Vec<Cause> {
     let mut causes = IndexMap::new();
     for (root, report) in reports {
-        causes
-            .entry(report.cause())
-            .or_insert(Cause { report, roots: Vec::new(), stops: false })
-            .roots
-            .extend(root.map(str::to_owned));
+        let level = report.level();
+        let cause = causes.entry((report.cause(), level)).or_insert(Cause { report, roots: Vec::new(), stops: false });
+        cause.roots.extend(root.map(Into::into));
     }
     causes.into_values().collect()
 }
 
-/// The errors that stopped some roots, ready to print.
+/// The errors that stopped some targets, ready to print. A host that is out of reach is one error.
 pub(crate) fn of_failures<'a>(failures: impl Iterator<Item = (&'a str, Report)>) -> Vec<Report> {
-    group(failures.map(|(root, error)| (Some(root), error))).iter().map(Cause::naming_roots).collect()
+    merged(&group(failures.map(|(root, error)| (Some(root), error)))).iter().map(Cause::naming_roots).collect()
 }
 
 impl Cause {
     pub(crate) fn naming_roots(&self) -> Report {
-        let fails = self.report.level() == Level::Error;
-        // A warning in a shared base may reach every root, and which ones matters little.
-        let (lead, most) = if fails { ("this fails", MOST_ROOTS_NAMED) } else { ("in", 3) };
+        let (lead, most) = match self.report.level() {
+            Level::Error => ("this fails", MOST_ROOTS_NAMED),
+            _ => ("in", MOST_ROOTS_OF_WARNING),
+        };
         let roots = suggest::list(&self.roots, most);
         match self.roots.len() {
             0 => self.report.clone(),

@@ -1,149 +1,188 @@
-//! `check`: every finding of the roots and apps in question, each once.
+//! `check`: every finding of the targets in question, each once.
 
+mod idle;
 mod novelty;
-mod scope;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foldhash::HashSet;
-use scope::Scope;
 
+use super::acceptances;
 use super::causes::{self, Cause};
-use crate::diagnostic::{Code, Result, code};
-use crate::kustomize::Snapshot;
-use crate::options::HelmEngine;
-use crate::session::clusters::{self, AppQuery, Reached, name_of};
-use crate::session::installed::Installed;
-use crate::session::{Filter, Project, Renderer, Verdict, config, strays};
-use crate::targets::Status;
+use crate::diagnostic::{Diagnostic, Report, Result, code};
+use crate::session::checkout::Base;
+use crate::session::{self, Reach, Request, Revisions, Selected, Selection, Workspace, select};
+use crate::targets::root::strays;
+use crate::targets::{Status, TargetId};
+use crate::util::Sides;
 
 #[derive(Default)]
 pub(crate) struct Checked {
-    pub(crate) roots: Vec<String>,
-    /// With the entries of their clusters.
-    pub(crate) apps: Vec<(String, Status)>,
+    pub(crate) targets: Vec<CheckedTarget>,
     /// Errors come last, where a terminal leaves them in sight.
     pub(crate) findings: Vec<Cause>,
     /// Those that the other revision has too, if only new ones are wanted.
     pub(crate) known: Vec<Cause>,
+    /// The targets that the change touches, and that stop as they did at the other revision.
+    pub(crate) unchecked: BTreeSet<String>,
+    /// What the change accepts, and what it does to the settings of its own review.
+    pub(crate) remarks: Vec<Report>,
     /// The kinds for which there was no schema.
     pub(crate) unvalidated: BTreeSet<String>,
     /// The changed files that nothing reads.
     pub(crate) unread: Vec<PathBuf>,
     /// Where the readers of a file were looked for, if no repository told where they could be.
     pub(crate) guessed_tree: Option<PathBuf>,
+    pub(crate) base: Option<Base>,
+    pub(crate) fails: bool,
+}
+
+pub(crate) struct CheckedTarget {
+    pub(crate) id: TargetId,
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    /// Why all or a part of it was not looked at, whether or not that is accepted.
+    pub(crate) skipped_for: Option<Report>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Novelty {
+    All,
+    /// Only the findings that the other revision lacks.
+    NewOnly,
 }
 
 /// `paths` are files and folders, as the user typed them.
-pub(crate) fn check(snapshot: &Snapshot, project: &Project, paths: &[PathBuf], is_new_only: bool) -> Result<Checked> {
-    let (view, has_change) = (snapshot.view(), project.checkout.change.is_some());
-    let needs_old = is_new_only || (has_change && !project.clusters.is_empty());
-    let old = needs_old.then(|| project.checkout.before(view, &snapshot.options)).transpose()?;
-    let old = old.map(|view| snapshot.beside(view, snapshot.policy.clone()));
+pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) -> Result<Checked> {
+    let workspace = &*revisions.new;
     let here = [PathBuf::from(".")];
-    let named = if paths.is_empty() && !has_change && !project.filter.is_closed { &here } else { paths };
-    let mut reached = clusters::reach(snapshot, project, AppQuery { before: old.as_ref(), named, within: &[] }, true)?;
-    // A cluster is judged as a whole, so a change to one app needs them all.
-    for Reached { now, before, .. } in reached.iter_mut().filter(|reached| !reached.ids.is_empty()) {
-        [Some(now), before.as_mut().filter(|_| is_new_only)]
-            .into_iter()
-            .flatten()
-            .for_each(|side| side.render(|_| true));
+    let starts_here = paths.is_empty() && revisions.change.is_none() && workspace.settings.roots.is_some();
+    let named = if starts_here { &here } else { paths };
+    let mut selection = select(revisions, Request { named, ..Request::default() })?;
+    add_users_of_changed_crds(revisions, &mut selection)?;
+
+    workspace.snapshot.policy.ignores.start_run();
+    let mut checked = check_side(revisions, workspace, &selection)?;
+    if revisions.change.is_none() && holds_whole_repository(workspace, named) {
+        finish_whole_run(workspace, &mut checked)?;
     }
-    let filter = clusters::filter_beside(project, &reached);
-    let mut checked = Side { snapshot, project, filter: &filter, reached: &reached, is_old: false }.check(paths)?;
-    let top = config::place(view, &view.here).with_file_name("");
-    let is_whole = !has_change
-        && !project.filter.is_narrowed()
-        && project.apps.is_empty()
-        && named.iter().any(|it| top.starts_with(view.absolute(it)));
-    if is_whole && checked.findings.iter().all(|finding| !finding.stops) {
-        let unused = snapshot.policy.ignores.unused(snapshot.sources(), |code| is_looked_for(code, snapshot));
-        checked
-            .findings
-            .splice(0..0, causes::group(snapshot.reports(unused, "").into_iter().map(|report| (None, report))));
+    if novelty == Novelty::NewOnly {
+        leave_out_known(revisions, &selection, &mut checked)?;
     }
-    if let Some((old, change)) = old.as_ref().zip(project.checkout.change.as_ref()).filter(|_| is_new_only) {
-        let paths = Vec::from_iter(paths.iter().filter(|path| old.view().exists(path)).cloned());
-        let before = Side { snapshot: old, project, filter: &filter, reached: &reached, is_old: true }.check(&paths)?;
-        (checked.known, checked.findings) = novelty::partition(checked.findings, &before.findings, &change.paths);
-    }
+    let policy = &workspace.snapshot.policy;
+    checked.fails |= checked.findings.iter().any(|finding| policy.fails_on(&finding.report));
+    checked.remarks = acceptances::of_change(revisions, &selection.unread)?;
+    checked.base.clone_from(&revisions.base);
+    checked.unread = selection.unread;
+    checked.guessed_tree = selection.guessed_tree;
     Ok(checked)
 }
 
-/// Whether `check` could have found it, so that an ignore of it that matches nothing is stale.
-fn is_looked_for(code: &Code, snapshot: &Snapshot) -> bool {
-    let hazards = [
-        code::DESTRUCTIVE_REMOVAL,
-        code::IMMUTABLE_FIELD,
-        code::BROKEN_REFERENCE,
-        code::BROKEN_ROOT,
-        code::NOT_COMPARED,
-        code::PINNED_SOURCE,
-    ];
-    let needs_builtin = [code::UNUSED_VALUE, code::NEEDS_HELM].contains(&code);
-    snapshot.policy.wants(code)
-        && !hazards.contains(&code)
-        && (!needs_builtin || snapshot.options.helm.engine == HelmEngine::Builtin)
+/// An object that has no CRD in its own root or cluster is held to one from elsewhere in the repository. So an edit of
+/// that CRD reaches it, though its target reads no changed file.
+fn add_users_of_changed_crds(revisions: &Revisions, selection: &mut Selection) -> Result<()> {
+    let Some(old) = &revisions.old else { return Ok(()) };
+    let workspaces = Sides { old, new: &*revisions.new };
+    let mut roots = selection.new_targets();
+    roots.retain(|id| id.folder().is_some());
+    let kinds = session::changed_crd_kinds(workspaces, revisions.changed(), &roots)?;
+    if kinds.is_empty() {
+        return Ok(());
+    }
+    let present = Revisions::of(revisions.new.clone());
+    let everything = select(&present, Request { within: &selection.trees, ..Request::default() })?;
+    let mut others = everything.new_targets();
+    others.retain(|id| !selection.targets.contains_key(*id));
+    for id in session::users_of_kinds(workspaces.new, &others, &kinds)? {
+        let is_in = Sides { old: old.has(id), new: true };
+        selection.targets.insert(id.clone(), Selected { reach: Reach::Direct, is_in });
+    }
+    Ok(())
 }
 
-/// One state of the files.
-struct Side<'a> {
-    snapshot: &'a Snapshot,
-    project: &'a Project,
-    filter: &'a Filter,
-    reached: &'a [Reached],
-    is_old: bool,
-}
-
-impl Side<'_> {
-    fn check(&self, paths: &[PathBuf]) -> Result<Checked> {
-        let (snapshot, may_be_empty) = (self.snapshot, self.is_old || self.reached.iter().any(|it| !it.ids.is_empty()));
-        let scope = Scope::new(snapshot, &self.project.checkout, paths, self.filter, may_be_empty)?;
-        let roots = Vec::from_iter(scope.targets.iter().map(|target| target.name.clone()));
-        let by_root = Renderer::new(snapshot, &scope.targets)?.check(&scope.repositories);
-        let mut verdicts = Vec::from_iter(roots.iter().cloned().map(Some).zip(by_root));
-        let mut checked = Checked { roots, guessed_tree: scope.guessed_tree, ..Checked::default() };
-        for reached in self.reached.iter().filter(|reached| !reached.ids.is_empty()) {
-            verdicts.extend(
-                self.check_cluster(reached, &scope.repositories, &mut checked)?
-                    .into_iter()
-                    .map(|(name, it)| (Some(name), it)),
-            );
+/// Checks the selected targets in one of the two states.
+fn check_side(revisions: &Revisions, workspace: &Workspace, selection: &Selection) -> Result<Checked> {
+    let is_new = std::ptr::eq(workspace, &*revisions.new);
+    let targets = if is_new { selection.new_targets() } else { selection.old_targets() };
+    let mut checked = Checked::default();
+    let mut reports: Vec<(Option<String>, Report)> = Vec::new();
+    let mut stopping = HashSet::default();
+    for (&id, verdict) in targets.iter().zip(session::judge(workspace, &targets, &selection.trees)?) {
+        let name = workspace.name_of(id);
+        for report in verdict.reports {
+            if verdict.status != Status::Rendered || report.diagnostic().code == Some(code::SKIPPED_APP) {
+                stopping.insert(report.cause());
+            }
+            reports.push((Some(name.clone()), report));
         }
-        let strays = scope.strays.iter().filter_map(|path| strays::finding(&snapshot.loader, path)).collect();
-        verdicts.push((None, Verdict { reports: snapshot.reports(strays, ""), ..Verdict::default() }));
-
-        let stopped = verdicts.iter().filter(|(_, verdict)| verdict.has_stopped);
-        let stopping: HashSet<_> = stopped.filter_map(|(_, verdict)| Some(verdict.reports.first()?.cause())).collect();
-        let all =
-            verdicts.iter().flat_map(|(root, verdict)| verdict.reports.iter().map(|it| (root.as_deref(), it.clone())));
-        checked.findings = causes::group(all);
-        checked.findings.iter_mut().for_each(|finding| finding.stops = stopping.contains(&finding.report.cause()));
-        checked.findings.sort_by_key(|finding| finding.report.level());
-        checked.unvalidated = verdicts.into_iter().flat_map(|(_, verdict)| verdict.unvalidated).collect();
-        checked.unread = clusters::unmatched(scope.unread, self.reached);
-        Ok(checked)
+        checked.unvalidated.extend(verdict.unvalidated);
+        let target = CheckedTarget { id: id.clone(), name, status: verdict.status, skipped_for: verdict.skipped_for };
+        checked.targets.push(target);
     }
-
-    fn check_cluster(
-        &self,
-        reached: &Reached,
-        trees: &[PathBuf],
-        checked: &mut Checked,
-    ) -> Result<Vec<(String, Verdict)>> {
-        let expansion = reached.before.as_ref().filter(|_| self.is_old).unwrap_or(&reached.now);
-        let installed = Installed::new(expansion)?;
-        let apps = Vec::from_iter(expansion.apps.values().filter(|app| reached.ids.contains(&app.id)));
-        let names = Vec::from_iter(apps.iter().map(|app| name_of(expansion, &app.id)));
-        checked.apps.extend(names.iter().cloned().zip(apps.iter().map(|app| app.status())));
-        let mut verdicts = Vec::from_iter(names.into_iter().zip(installed.check(&apps, trees)));
-        // What a change takes from one app may be missed in another.
-        let is_wanted = |id| reached.ids.contains(id) || (reached.before.is_some() && self.project.apps.is_empty());
-        let across = installed.findings().into_iter().filter(|(id, _)| is_wanted(*id));
-        verdicts
-            .extend(across.map(|(id, reports)| (name_of(expansion, id), Verdict { reports, ..Verdict::default() })));
-        Ok(verdicts)
+    // What a change takes from one app may be missed in another.
+    let wants_all_apps = revisions.change.is_some() && workspace.settings.apps.is_empty();
+    for cluster in selection.clusters() {
+        for (id, found) in session::cluster_findings(workspace, cluster) {
+            if wants_all_apps || selection.targets.contains_key(&id) {
+                let name = workspace.name_of(&id);
+                reports.extend(found.into_iter().map(|report| (Some(name.clone()), report)));
+            }
+        }
     }
+    let strays = if is_new { &selection.strays.new } else { &selection.strays.old };
+    let strays = strays.iter().filter_map(|path| strays::finding(&workspace.snapshot.loader, path)).collect();
+    reports.extend(workspace.snapshot.reports(strays, "").into_iter().map(|report| (None, report)));
+
+    checked.findings = causes::group(reports);
+    for finding in &mut checked.findings {
+        finding.stops = stopping.contains(&finding.report.cause());
+    }
+    checked.findings.sort_by_key(|finding| finding.report.level());
+    Ok(checked)
+}
+
+fn holds_whole_repository(workspace: &Workspace, named: &[PathBuf]) -> bool {
+    let top = workspace.settings.file.with_file_name("");
+    named.iter().any(|path| top.starts_with(workspace.view().absolute(path)))
+}
+
+/// Only a run over everything can tell that a setting matches nothing.
+fn finish_whole_run(workspace: &Workspace, checked: &mut Checked) -> Result<()> {
+    if checked.targets.is_empty() {
+        let error = Diagnostic::error("there is nothing to check: no root or cluster is left");
+        return Err(error.hint("check `roots` and `exclude` in krender.toml, and `--include` and `--exclude`"));
+    }
+    if workspace.settings.is_narrowed() {
+        return Ok(());
+    }
+    let mut findings = idle::root_globs(workspace)?;
+    // What stopped may well have had the findings that seem to be gone.
+    if checked.findings.iter().all(|finding| !finding.stops) {
+        findings.extend(idle::acceptances(workspace));
+    }
+    let reports = workspace.snapshot.reports(findings, "");
+    checked.findings.splice(0..0, causes::group(reports.into_iter().map(|report| (None::<&str>, report))));
+    checked.findings.sort_by_key(|finding| finding.report.level());
+    Ok(())
+}
+
+fn leave_out_known(revisions: &Revisions, selection: &Selection, checked: &mut Checked) -> Result<()> {
+    let Some(old) = &revisions.old else {
+        return Err(Diagnostic::error("`--new-only` needs another revision").hint("pass `--since REV` or `--staged`"));
+    };
+    let before = check_side(revisions, old, selection)?;
+    let findings = std::mem::take(&mut checked.findings);
+    (checked.known, checked.findings) = novelty::partition(findings, &before.findings, revisions.changed());
+
+    // What stopped a target before keeps the change to it from being checked now, so that is never left out.
+    let touched = selection.targets.iter().filter(|(_, selected)| selected.reach == Reach::Direct);
+    let touched: HashSet<String> = touched.map(|(id, _)| revisions.new.name_of(id)).collect();
+    for finding in checked.known.iter().filter(|finding| finding.stops) {
+        for name in finding.roots.iter().filter(|name| touched.contains(*name)) {
+            checked.unchecked.insert(name.clone());
+            checked.fails |= revisions.new.snapshot.policy.fails_on(&finding.report);
+        }
+    }
+    Ok(())
 }

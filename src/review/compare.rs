@@ -10,12 +10,13 @@ use foldhash::HashMap;
 pub(crate) use fields::Edit;
 
 use crate::diagnostic::secrets::{Finder, MASK};
-use crate::diagnostic::{Code, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::images;
 use crate::kube::printed::as_printed;
 use crate::kube::secrets::masked;
 use crate::kustomize::resource::{Id, Resource};
 use crate::session::Output;
+use crate::util::Sides;
 use crate::yaml::Node;
 use fields::Side;
 
@@ -42,13 +43,13 @@ pub(crate) struct Change {
     pub(crate) original_name: String,
     /// In the order of a JSON patch. An added or removed resource has one, of the whole.
     pub(crate) edits: Vec<Edit>,
-    pub(crate) hazards: Vec<Hazard>,
+    pub(crate) hazards: Vec<Diagnostic>,
     /// The old and the new image of each container that gets another.
     pub(crate) images: Vec<[String; 2]>,
     /// What a controller does about it, where that is not plain.
     pub(crate) fate: Option<Fate>,
-    /// Its index in the build that has it: the new one, unless it is removed.
-    pub(super) index: usize,
+    /// The new one, unless it is removed. It is not masked.
+    pub(super) resource: Resource,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -70,20 +71,75 @@ impl Fate {
     }
 }
 
-/// A change that hurts.
-pub(crate) struct Hazard {
-    pub(crate) code: &'static Code,
-    pub(crate) message: String,
+#[derive(Clone, Copy)]
+pub(crate) struct Comparing {
+    pub(crate) shows_secrets: bool,
+    pub(crate) pairing: Pairing,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Rules {
-    pub(crate) shows_secrets: bool,
-    /// The builds are two overlays, which rename what they share, and neither replaces the other in a cluster.
-    pub(crate) between_overlays: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pairing {
+    /// The new build replaces the old one in a cluster, where another name or namespace is another object.
+    Revisions,
+    /// The builds are two overlays, which rename what they share.
+    Overlays,
+}
+
+impl Comparing {
+    fn shown(self, object: &Node, mask: &str) -> Node {
+        if self.shows_secrets { object.clone() } else { masked(object, mask) }
+    }
 }
 
 impl Change {
+    fn of(action: Action, resource: &Resource, edits: Vec<Edit>) -> Self {
+        Change {
+            action,
+            id: resource.id().clone(),
+            old_name: None,
+            stem: stem(resource).to_owned(),
+            original_name: resource.original().name.to_owned(),
+            edits,
+            hazards: Vec::new(),
+            images: Vec::new(),
+            fate: None,
+            resource: resource.clone(),
+        }
+    }
+
+    fn added(resource: &Resource, comparing: Comparing) -> Result<Self> {
+        let shown = comparing.shown(&as_printed(&resource.node)?, MASK);
+        Ok(Change::of(Action::Added, resource, vec![Edit::whole(None, Some(shown))]))
+    }
+
+    fn removed(resource: &Resource, comparing: Comparing) -> Result<Self> {
+        let object = as_printed(&resource.node)?;
+        let mut change =
+            Change::of(Action::Removed, resource, vec![Edit::whole(Some(comparing.shown(&object, MASK)), None)]);
+        if comparing.pairing == Pairing::Revisions {
+            change.hazards.extend(hazards::of_removal(resource.id(), &object));
+        }
+        Ok(change)
+    }
+
+    pub(super) fn between(old: &Resource, new: &Resource, comparing: Comparing) -> Result<Self> {
+        let before = as_printed(&old.node)?;
+        let after = as_printed(&new.node)?;
+        let edits = fields::edits(
+            Side { real: &before, shown: &comparing.shown(&before, BEFORE) },
+            Side { real: &after, shown: &comparing.shown(&after, AFTER) },
+        );
+        let mut change = Change::of(Action::Changed, new, edits);
+        change.images = changed_images(&old.node, &new.node);
+        if old.id().name != new.id().name {
+            // Under another name the object is created afresh, so no rule for updates applies.
+            change.old_name = Some(old.id().name.to_string());
+        } else if comparing.pairing == Pairing::Revisions {
+            change.hazards = hazards::of_update(new.id(), &before, &after);
+        }
+        Ok(change)
+    }
+
     /// Hides the known secrets that stand outside any Secret's values.
     pub(super) fn mask(&mut self, finder: &Finder) {
         self.edits.iter_mut().for_each(|edit| edit.mask(finder));
@@ -107,22 +163,20 @@ impl Action {
 }
 
 /// In the order of the new build, and then what is removed. A root that does not exist is `None`.
-pub(crate) fn compare(old: Option<&Output>, new: Option<&Output>, rules: Rules) -> Result<Vec<Change>> {
-    let [olds, news] = [old, new].map(|output| output.map_or(&[][..], |output| &output.resources));
-    let (partners, removed) = pair(olds, news, rules);
+pub(crate) fn compare(outputs: Sides<Option<&Output>>, comparing: Comparing) -> Result<Vec<Change>> {
+    let nothing = Output::default();
+    let Sides { old, new } = outputs.map(|output| output.unwrap_or(&nothing));
+    let (partners, removed) = pair(&old.resources, &new.resources, comparing.pairing);
     let mut changes = Vec::new();
     for (index, partner) in partners.into_iter().enumerate() {
-        let is_same = partner
-            .zip(old.zip(new))
-            .is_some_and(|(partner, (old, new))| old.documents[partner] == new.documents[index]);
-        if !is_same {
-            let action = if partner.is_some() { Action::Changed } else { Action::Added };
-            changes
-                .push(Change { index, ..change(action, &news[index], partner.map(|partner| &olds[partner]), rules)? });
+        match partner {
+            Some(partner) if old.documents[partner] == new.documents[index] => {}
+            Some(partner) => changes.push(Change::between(&old.resources[partner], &new.resources[index], comparing)?),
+            None => changes.push(Change::added(&new.resources[index], comparing)?),
         }
     }
     for index in removed {
-        changes.push(Change { index, ..change(Action::Removed, &olds[index], None, rules)? });
+        changes.push(Change::removed(&old.resources[index], comparing)?);
     }
     Ok(changes)
 }
@@ -134,7 +188,7 @@ pub(crate) fn stem(resource: &Resource) -> &str {
 }
 
 /// Each new resource's old self, and the old ones that are left.
-fn pair(olds: &[Resource], news: &[Resource], rules: Rules) -> (Vec<Option<usize>>, Vec<usize>) {
+fn pair(olds: &[Resource], news: &[Resource], pairing: Pairing) -> (Vec<Option<usize>>, Vec<usize>) {
     let keys: [fn(&Resource) -> [&str; 4]; 5] = [
         |it| [&it.id().api_version, &it.id().kind, it.id().effective_namespace(), &it.id().name],
         |it| [it.gvk().group, &it.id().kind, it.id().effective_namespace(), stem(it)],
@@ -143,8 +197,7 @@ fn pair(olds: &[Resource], news: &[Resource], rules: Rules) -> (Vec<Option<usize
         |it| [it.gvk().group, &it.id().kind, "", it.original().name],
     ];
     let (mut partners, mut is_left) = (vec![None; news.len()], vec![true; olds.len()]);
-    // To a cluster, another name or namespace is another object.
-    for key in &keys[..if rules.between_overlays { keys.len() } else { 2 }] {
+    for key in &keys[..if pairing == Pairing::Overlays { keys.len() } else { 2 }] {
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::default();
         for index in (0..olds.len()).filter(|&index| is_left[index]) {
             waiting.entry(key(&olds[index])).or_default().push_back(index);
@@ -155,36 +208,6 @@ fn pair(olds: &[Resource], news: &[Resource], rules: Rules) -> (Vec<Option<usize
         }
     }
     (partners, (0..olds.len()).filter(|&index| is_left[index]).collect())
-}
-
-pub(super) fn change(action: Action, resource: &Resource, old: Option<&Resource>, rules: Rules) -> Result<Change> {
-    let shown = |node: &Node, mask| if rules.shows_secrets { node.clone() } else { masked(node, mask) };
-    let (id, node) = (resource.id(), as_printed(&resource.node)?);
-    let old_name = old.map(|old| &old.id().name).filter(|&name| *name != id.name).map(ToString::to_string);
-    let images = old.map(|old| changed_images(&old.node, &resource.node)).unwrap_or_default();
-    let (edits, hazards) = match old {
-        None if action == Action::Added => (vec![Edit::whole(None, Some(shown(&node, MASK)))], Vec::new()),
-        None => (vec![Edit::whole(Some(shown(&node, MASK)), None)], Vec::from_iter(hazards::of_removal(id))),
-        Some(old) => {
-            let old = as_printed(&old.node)?;
-            let (before, after) = (shown(&old, BEFORE), shown(&node, AFTER));
-            let edits = fields::edits(Side { real: &old, shown: &before }, Side { real: &node, shown: &after });
-            // Under another name it is created afresh.
-            (edits, if old_name.is_none() { hazards::of_update(id, &old, &node) } else { Vec::new() })
-        }
-    };
-    Ok(Change {
-        action,
-        id: id.clone(),
-        old_name,
-        stem: stem(resource).to_owned(),
-        original_name: resource.original().name.to_owned(),
-        edits,
-        hazards: if rules.between_overlays { Vec::new() } else { hazards },
-        images,
-        fate: None,
-        index: 0,
-    })
 }
 
 fn changed_images(old: &Node, new: &Node) -> Vec<[String; 2]> {

@@ -1,167 +1,114 @@
-//! `diff`: what a change does to the rendered resources, or how two overlays differ.
+//! `diff`: what a change does to the rendered objects, or how two overlays differ.
 
-mod apps;
+mod fates;
 mod links;
+mod model;
+mod moves;
 pub(crate) mod noise;
-mod revision;
+mod pinned;
 pub(crate) mod sections;
+mod suspect;
+mod target;
 
 use std::path::{Path, PathBuf};
 
-use super::compare::{Action, Change, Hazard, Rules, compare};
-use crate::diagnostic::ignore::Occasion;
-use crate::diagnostic::secrets::MASK;
-use crate::diagnostic::{Report, Result, Subject, code};
+use indexmap::IndexMap;
+pub(crate) use model::{Diff, Status, TargetDiff};
+
+use super::acceptances;
+use super::compare::{Comparing, Pairing, compare};
+use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
-use crate::session::clusters::{self, AppQuery};
-use crate::session::{Project, Query, render_one};
+use crate::session::{Reach, Renderer, Request, Revisions, Selection, Workspace, render_one, select};
+use crate::targets::TargetId;
+use crate::util::{Sides, parallel};
+use target::Compared;
 
-#[derive(Default)]
-pub(crate) struct Diff {
-    pub(crate) roots: Vec<Root>,
-    /// The changed files that no root reads, or read before.
-    pub(crate) unread: Vec<std::path::PathBuf>,
-}
+/// `within` holds the folders that the user named.
+pub(crate) fn of_change(revisions: &Revisions, within: &[PathBuf], shows_secrets: bool) -> Result<Diff> {
+    let Some(old) = &revisions.old else {
+        return Err(Diagnostic::error("there is nothing to compare with").hint("pass `--base REV`"));
+    };
+    let workspaces = Sides { old, new: &*revisions.new };
+    let comparing = Comparing { shows_secrets, pairing: Pairing::Revisions };
+    require_one_repository(revisions, within)?;
+    let selection = select(revisions, Request { within, ..Request::default() })?;
 
-/// What becomes of one root.
-pub(crate) struct Root {
-    pub(crate) name: String,
-    pub(crate) status: Status,
-    pub(crate) changes: Vec<Change>,
-    /// What a reviewer must not miss.
-    pub(crate) hazards: Vec<Hazard>,
-    /// Of the new side.
-    pub(crate) findings: Vec<Report>,
-    /// Present if it is an app, or a cluster's entry.
-    pub(crate) app: Option<AppPlace>,
-}
-
-pub(crate) struct AppPlace {
-    pub(crate) cluster: String,
-    /// Empty for the entry.
-    pub(crate) id: String,
-    /// Empty for the cluster that runs the controller.
-    pub(crate) destination: String,
-}
-
-pub(crate) enum Status {
-    Compared,
-    Added,
-    Removed,
-    /// It built before, or is new.
-    Broken(Report),
-    StillBroken(Report),
-    /// It failed before, with this error, so there is nothing to compare with.
-    WasBroken(Report),
-    /// An app that cannot be rendered here, on one side or on both.
-    Skipped(Report),
-}
-
-impl Root {
-    pub(crate) fn differs(&self) -> bool {
-        !self.changes.is_empty() || !matches!(self.status, Status::Compared)
-    }
-
-    pub(crate) fn error(&self) -> Option<&Report> {
-        match &self.status {
-            Status::Broken(error) | Status::StillBroken(error) => Some(error),
-            _ => None,
+    let mut all = compare_targets(workspaces, &selection, comparing)?;
+    moves::find(workspaces, &mut all, comparing)?;
+    fates::foretell(workspaces, &mut all);
+    if workspaces.new.snapshot.policy.wants(code::BROKEN_REFERENCE) {
+        for (id, hazard) in links::broken(workspaces, &selection, &all) {
+            // An app that the change does not reach may have a hazard all the same.
+            all.entry(id).or_insert_with_key(|id| Compared::untouched(workspaces.new, id)).hazards.push(hazard);
         }
     }
-
-    pub(crate) fn count(&self, action: Action) -> usize {
-        self.changes.iter().filter(|change| change.action == action).count()
+    for (id, hazard) in pinned::edits(workspaces.new, revisions.changed()) {
+        all.entry(id).or_insert_with_key(|id| Compared::untouched(workspaces.new, id)).hazards.push(hazard);
     }
 
-    /// What is special about the root as a whole.
-    pub(crate) fn remark(&self) -> Option<&'static str> {
-        match self.status {
-            Status::Compared => None,
-            Status::Added => Some(if self.app.is_some() { "new app" } else { "new root" }),
-            Status::Removed => Some(if self.app.is_some() { "app removed" } else { "root removed" }),
-            Status::Skipped(_) => Some("skipped"),
-            Status::Broken(_) => Some("fails now"),
-            Status::StillBroken(_) => Some("still fails"),
-            Status::WasBroken(_) => Some("failed before"),
+    let mut targets = Vec::new();
+    for (id, compared) in all {
+        let target = compared.finish(workspaces.new.snapshot_of(&id), &workspaces.new.name_for_ignores(&id));
+        // An entry that apps cover, or that has not changed, is not worth a line.
+        if !matches!(id, TargetId::Entry(_)) || target.differs() || !target.hazards.is_empty() {
+            targets.push(target);
         }
     }
-
-    fn new(name: String, status: Status, changes: Vec<Change>, findings: Vec<Report>) -> Self {
-        Root { name, status, changes, hazards: Vec::new(), findings, app: None }
-    }
-
-    fn own_hazard(&self) -> Option<Hazard> {
-        let (code, lead, error) = match &self.status {
-            Status::Broken(error) => (code::BROKEN_ROOT, "this change breaks the build", error),
-            Status::StillBroken(error) => (code::NOT_COMPARED, "the build still fails", error),
-            Status::WasBroken(error) => (code::NOT_COMPARED, "nothing to compare with", error),
-            Status::Skipped(reason) => (code::SKIPPED_APP, "not compared", reason),
-            _ => return None,
-        };
-        Some(Hazard { code, message: format!("{lead}: {}", error.message()) })
-    }
+    let remarks = acceptances::of_change(revisions, &selection.unread)?;
+    let diff = Diff { targets, unread: selection.unread, remarks, base: revisions.base.clone() };
+    Ok(masked(diff, &workspaces.new.snapshot, comparing))
 }
 
-impl Diff {
-    /// Masks secrets and gathers the hazards. It comes last, since any root may bring a secret to light.
-    fn finish(mut self, snapshot: &Snapshot, rules: Rules) -> Self {
+pub(crate) fn of_overlays(snapshot: &Snapshot, folders: Sides<&Path>, shows_secrets: bool) -> Result<Diff> {
+    let comparing = Comparing { shows_secrets, pairing: Pairing::Overlays };
+    let old = render_one(snapshot, folders.old)?;
+    let new = render_one(snapshot, folders.new)?;
+    let mut target = TargetDiff::new(format!("{} -> {}", folders.old.display(), folders.new.display()), None);
+    target.changes = compare(Sides { old: Some(&old), new: Some(&new) }, comparing)?;
+    target.findings = [old.reports, new.reports].concat();
+    Ok(masked(Diff { targets: vec![target], ..Diff::default() }, snapshot, comparing))
+}
+
+fn require_one_repository(revisions: &Revisions, folders: &[PathBuf]) -> Result<()> {
+    let Some(repository) = &revisions.repository else { return Ok(()) };
+    for folder in folders.iter().map(|folder| revisions.new.view().destination(folder)) {
+        if !folder.starts_with(&repository.top) {
+            let message = format!("`{}` is not in the repository `{}`", folder.display(), repository.top.display());
+            return Err(Diagnostic::error(message).hint("compare one repository at a time"));
+        }
+    }
+    Ok(())
+}
+
+fn compare_targets(
+    workspaces: Sides<&Workspace>,
+    selection: &Selection,
+    comparing: Comparing,
+) -> Result<IndexMap<TargetId, Compared>> {
+    let old = Renderer::new(workspaces.old, selection.targets.keys())?;
+    let new = Renderer::new(workspaces.new, selection.targets.keys())?;
+    let targets = Vec::from_iter(&selection.targets);
+    let compared =
+        parallel::map(&targets, true, |(id, _)| target::compare_one(Sides { old: &old, new: &new }, id, comparing));
+    let mut all = IndexMap::new();
+    for ((id, selected), compared) in targets.into_iter().zip(compared) {
+        let compared = compared?;
+        // An edit of the settings is not to blame for a target that could not be rendered before it either.
+        if selected.reach == Reach::Direct || !compared.stops_on_both_sides {
+            all.insert(id.clone(), compared);
+        }
+    }
+    Ok(all)
+}
+
+/// Masking comes last, since any target may bring a secret to light.
+fn masked(mut diff: Diff, snapshot: &Snapshot, comparing: Comparing) -> Diff {
+    if !comparing.shows_secrets {
         let finder = snapshot.sources().secrets.finder();
-        for root in &mut self.roots {
-            let ignores = &snapshot.policy.ignores;
-            let name = root
-                .app
-                .as_ref()
-                .map_or_else(|| ignores.name_of(&snapshot.view().absolute(root.name.as_ref())), |_| root.name.clone());
-            let is_wanted = |hazard: &Hazard, subject: Option<&Subject>| {
-                snapshot.policy.wants(hazard.code)
-                    && !ignores.cover(&Occasion { code: hazard.code, places: Vec::new(), root: &name, subject })
-            };
-            let of_root = std::mem::take(&mut root.hazards);
-            root.hazards.extend(root.own_hazard().filter(|it| is_wanted(it, None)));
-            for Change { id, hazards, .. } in &mut root.changes {
-                let [kind, namespace, name] = [&id.kind, &id.namespace, &id.name].map(ToString::to_string);
-                let subject = Subject { kind, namespace, name, field: String::new() };
-                root.hazards.extend(hazards.drain(..).filter(|it| is_wanted(it, Some(&subject))));
-            }
-            root.hazards.extend(of_root.into_iter().filter(|it| is_wanted(it, None)));
-            if !rules.shows_secrets {
-                root.changes.iter_mut().for_each(|change| change.mask(&finder));
-                root.hazards.iter_mut().for_each(|it| it.message = finder.mask_text(&it.message, MASK).into_owned());
-            }
+        for change in diff.targets.iter_mut().flat_map(|target| &mut target.changes) {
+            change.mask(&finder);
         }
-        self
     }
-}
-
-/// Compares two snapshots, which differ only in the project's change. `typed` are the folders that the user named.
-pub(crate) fn of_change(
-    [old, new]: [&Snapshot; 2],
-    project: &Project,
-    typed: &[PathBuf],
-    shows_secrets: bool,
-) -> Result<Diff> {
-    let rules = Rules { shows_secrets, between_overlays: false };
-    let trees = project.checkout.trees(new.view(), typed)?;
-    let mut reached = clusters::reach(new, project, AppQuery { before: Some(old), named: &[], within: typed }, false)?;
-    let filter = clusters::filter_beside(project, &reached);
-    let change = project.checkout.change.as_ref();
-    let mut diff = revision::compare_roots(
-        [old, new],
-        Query { are_named: !typed.is_empty(), change, ..Query::of(&trees, &filter) },
-        rules,
-    )?;
-    for (reached, change) in reached.iter_mut().zip(change.into_iter().cycle()) {
-        diff.roots.extend(apps::compare_cluster(reached, &change.paths, rules)?);
-    }
-    diff.unread = clusters::unmatched(diff.unread, &reached);
-    Ok(diff.finish(new, rules))
-}
-
-pub(crate) fn of_overlays(snapshot: &Snapshot, old: &Path, new: &Path, shows_secrets: bool) -> Result<Diff> {
-    let rules = Rules { shows_secrets, between_overlays: true };
-    let (before, after) = (render_one(snapshot, old)?, render_one(snapshot, new)?);
-    let changes = compare(Some(&before), Some(&after), rules)?;
-    let name = format!("{} -> {}", old.display(), new.display());
-    let roots = vec![Root::new(name, Status::Compared, changes, [before.reports, after.reports].concat())];
-    Ok(Diff { roots, unread: Vec::new() }.finish(snapshot, rules))
+    diff
 }

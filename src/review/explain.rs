@@ -1,22 +1,22 @@
 //! `explain`: which step wrote each value of a resource.
 
-mod select;
+mod resource;
+
+use std::sync::Arc;
 
 use super::blame::{Blame, Write};
 use crate::diagnostic::secrets::MASK;
-use crate::diagnostic::source::{Location, Span};
+use crate::diagnostic::source::{Location, Sources, Span};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kube::secrets::{masked, without_copies};
-use crate::kustomize::Snapshot;
 use crate::kustomize::resource::{Resource, Step, Version};
-use crate::session::clusters::{self, AppQuery};
-use crate::session::installed::Installed;
-use crate::session::{Output, Project};
+use crate::session::{Output, Renderer, Request, Revisions, select};
+use crate::targets::{Outcome, TargetId};
 use crate::yaml::{emit, path};
 
 /// A root that has been built with the trail of one resource.
 pub(crate) struct Traced {
-    snapshot: Snapshot,
+    sources: Arc<Sources>,
     output: Output,
     /// Into the output's resources.
     chosen: usize,
@@ -35,49 +35,61 @@ pub(crate) struct Author {
     pub(crate) is_original: bool,
 }
 
-/// The objects of all the project's apps that can be rendered, as one build.
-pub(crate) fn render_apps(snapshot: &Snapshot, project: &Project) -> Result<Output> {
-    let mut all = Output { resources: Vec::new(), documents: Vec::new(), reports: Vec::new() };
-    for mut reached in clusters::reach(snapshot, project, AppQuery::default(), true)? {
-        reached.render();
-        let installed = Installed::new(&reached.now)?;
-        for app in reached.apps() {
-            match installed.output(app) {
-                Ok(output) => all.resources.extend(output.resources),
-                Err(error) if app.id.is_entry() || !project.apps.is_empty() => return Err(error),
-                Err(_) => {}
-            }
+/// The resource that the user asks about.
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    /// `KIND/NAME`.
+    pub(crate) resource: &'a str,
+    pub(crate) namespace: Option<&'a str>,
+    pub(crate) shows_secrets: bool,
+}
+
+/// The objects of all apps that can be rendered, as one build.
+pub(crate) fn render_apps(revisions: &Revisions) -> Result<Output> {
+    let workspace = &revisions.new;
+    let selection = select(revisions, Request::default())?;
+    let renderer = Renderer::new(workspace, selection.targets.keys())?;
+    let mut all = Output::default();
+    for id in selection.targets.keys() {
+        let is_needed = matches!(id, TargetId::Entry(_)) || !workspace.settings.apps.is_empty();
+        match renderer.output(id) {
+            Outcome::Rendered(output) => all.resources.extend(output.resources),
+            Outcome::Failed(error) | Outcome::Skipped(error) if is_needed => return Err(error),
+            _ => {}
         }
     }
     Ok(all)
 }
 
 impl Traced {
-    /// `wanted` is `KIND/NAME`. The findings of the build go to `on_findings`.
+    /// `render` builds with the trail of each resource that may come to have a name.
     pub(crate) fn new(
-        mut snapshot: Snapshot,
-        render_all: impl Fn(&Snapshot) -> Result<Output>,
-        (wanted, namespace): (&str, Option<&str>),
-        shows_secrets: bool,
-        on_findings: impl FnOnce(Vec<Report>) -> Result<()>,
+        sources: Arc<Sources>,
+        render: impl Fn(&str) -> Result<Output>,
+        question: Question,
     ) -> Result<Self> {
-        let render = |snapshot: &mut Snapshot, name: &str| -> Result<(Output, usize)> {
-            snapshot.options.trace = Some(name.to_owned());
-            let mut output = render_all(snapshot)?;
-            output.resources.iter_mut().for_each(|resource| resource.record(name, &Step::Output, Span::NONE));
-            let found = select::resource(&output.resources, wanted, namespace)?;
+        let trace = |name: &str| -> Result<Traced> {
+            let mut output = render(name)?;
+            for resource in &mut output.resources {
+                resource.record(name, &Step::Output, Span::NONE);
+            }
+            let found = resource::named(&output.resources, question.resource, question.namespace)?;
             let chosen = output.resources.iter().position(|it| std::ptr::eq(it, found)).unwrap_or_default();
-            Ok((output, chosen))
+            Ok(Traced { sources: sources.clone(), output, chosen, shows_secrets: question.shows_secrets })
         };
-        let name = wanted.split_once('/').map_or(wanted, |(_, name)| name);
-        let (mut output, mut chosen) = render(&mut snapshot, name)?;
-        let trail = output.resources[chosen].trail.clone();
-        if !trail.is_whole(name) {
-            // A patch has given it another name altogether.
-            (output, chosen) = render(&mut snapshot, trail.first_name())?;
+        let name = question.resource.split_once('/').map_or(question.resource, |(_, name)| name);
+        let traced = trace(name)?;
+        let trail = &traced.resource().trail;
+        if trail.is_whole(name) {
+            return Ok(traced);
         }
-        on_findings(std::mem::take(&mut output.reports))?;
-        Ok(Traced { snapshot, output, chosen, shows_secrets })
+        // A patch has given it another name altogether.
+        trace(trail.first_name())
+    }
+
+    /// Those of the build.
+    pub(crate) fn findings(&self) -> &[Report] {
+        &self.output.reports
     }
 
     pub(crate) fn resource(&self) -> &Resource {
@@ -85,26 +97,22 @@ impl Traced {
     }
 
     fn blame(&self) -> Blame<'_> {
-        Blame {
-            sources: self.snapshot.sources(),
-            resources: &self.output.resources,
-            versions: self.resource().trail.versions(),
-        }
+        Blame { sources: &self.sources, resources: &self.output.resources, versions: self.resource().trail.versions() }
     }
 
     fn shown(&self, version: &Version) -> Version {
         if self.shows_secrets {
             return version.clone();
         }
-        let node = without_copies(&masked(&version.node, MASK), &self.snapshot.sources().secrets.finder(), MASK);
+        let node = without_copies(&masked(&version.node, MASK), &self.sources.secrets.finder(), MASK);
         Version { node, ..version.clone() }
     }
 
     fn author(&self, Write { version, place }: Write) -> Author {
         let Version { step, entry, .. } = &self.resource().trail.versions()[version];
         let is_elsewhere = |entry: &Location| place.as_ref().is_none_or(|place| place.file != entry.file);
-        let through = self.snapshot.sources().locate(*entry).filter(is_elsewhere);
-        let value = place.as_ref().and_then(|place| self.snapshot.sources().locate(place.value));
+        let through = self.sources.locate(*entry).filter(is_elsewhere);
+        let value = place.as_ref().and_then(|place| self.sources.locate(place.value));
         Author { place, value, step: step.clone(), through, is_original: version == 0 }
     }
 

@@ -12,9 +12,9 @@ use crate::kustomize::engine::Builder;
 use crate::kustomize::engine::plan::{Link, Plan, UnitId};
 use crate::kustomize::{Services, Snapshot, inputs};
 use crate::options::HelmEngine;
-use crate::session::search::search;
-use crate::system::files::View;
+use crate::system::files::{Overlay, View};
 use crate::system::git::Repository;
+use crate::targets::root::search;
 use crate::util::paths::Paths;
 
 /// Outside a repository, how many folders above the edited one are searched for roots.
@@ -35,7 +35,7 @@ pub(crate) fn compare(snapshot: &Snapshot, edited: &Path, changes: &[Rewritten])
     let services = Services::new(&options)?;
     let before =
         Snapshot::new(View::disk(), Arc::new(snapshot.sources().beside()), options, Policy::default(), services);
-    let after = before.beside(View::disk().edited(changes), Policy::default());
+    let after = before.elsewhere(View::disk().overlaid(&Overlay::of(changes)), before.options.clone());
 
     let roots = reached_roots(&before, edited, &changes.iter().map(|(path, _)| path.clone()).collect());
     let (old_builder, new_builder) = (Builder::new(&before, &roots), Builder::new(&after, &roots));

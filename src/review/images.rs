@@ -4,53 +4,51 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::diagnostic::secrets::MASK;
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kube::images;
-use crate::kustomize::Snapshot;
-use crate::kustomize::resource::Resource;
-use crate::session::clusters::{self, AppQuery, name_of};
-use crate::session::installed::Installed;
-use crate::session::{Project, Query, Renderer, select};
-use crate::targets::Status;
+use crate::session::{Output, Renderer, Request, Revisions, select};
+use crate::targets::Outcome;
+use crate::util::parallel;
 
 #[derive(Default)]
 pub(crate) struct Images {
     pub(crate) roots_of: BTreeMap<String, BTreeSet<String>>,
-    /// How many roots and apps there were to look at.
-    pub(crate) targets: usize,
     pub(crate) failures: Vec<(String, Report)>,
     pub(crate) skips: Vec<(String, Report)>,
 }
 
-fn of_all(resources: &[Resource]) -> Vec<String> {
-    resources.iter().flat_map(|resource| images::of(&resource.node)).map(|(_, image)| image.to_owned()).collect()
+fn images_in(output: Output) -> Result<Vec<String>> {
+    let all = output.resources.iter().flat_map(|resource| images::of(&resource.node));
+    Ok(all.map(|(_, image)| image.to_owned()).collect())
 }
 
-pub(crate) fn images(snapshot: &Snapshot, project: &Project, trees: &[PathBuf]) -> Result<Images> {
-    let named = if project.filter.is_closed { &[] } else { trees };
-    let mut reached = clusters::reach(snapshot, project, AppQuery { named, ..AppQuery::default() }, true)?;
-    let targets = select(snapshot, Query::of(trees, &clusters::filter_beside(project, &reached)))?.targets;
-    let of_roots = Renderer::new(snapshot, &targets)?.each(|_, output| output.map(|output| of_all(&output.resources)));
-    let mut outcomes = Vec::from_iter(targets.into_iter().map(|target| target.name).zip(of_roots));
-    let mut found = Images::default();
-    for reached in &mut reached {
-        reached.render();
-        let installed = Installed::new(&reached.now)?;
-        for (app, name) in reached.apps().map(|app| (app, name_of(&reached.now, &app.id))) {
-            match app.status() {
-                Status::Skipped => found.skips.extend(installed.skip(app).map(|report| (name, report))),
-                _ => outcomes.push((name, installed.output(app).map(|output| of_all(&output.resources)))),
-            }
-        }
+pub(crate) fn images(revisions: &Revisions, trees: &[PathBuf]) -> Result<Images> {
+    let workspace = &revisions.new;
+    let snapshot = &workspace.snapshot;
+    let selection = select(revisions, Request { within: trees, ..Request::default() })?;
+    let targets = selection.new_targets();
+    if targets.is_empty() {
+        return Err(Diagnostic::error("there is no root or app to look at").hint("check the folder and the globs"));
     }
-    found.targets = outcomes.len();
+    let renderer = Renderer::new(workspace, targets.iter().copied())?;
+    let outcomes = parallel::map(&targets, true, |id| renderer.output(id).and_then(images_in));
+
     let finder = snapshot.sources().secrets.finder();
-    for (name, outcome) in outcomes {
+    let mut found = Images::default();
+    for (id, outcome) in targets.into_iter().zip(outcomes) {
+        let name = workspace.name_of(id);
         match outcome {
-            Ok(images) => images.iter().for_each(|image| {
-                found.roots_of.entry(finder.mask_text(image, MASK).into_owned()).or_default().insert(name.clone());
-            }),
-            Err(error) => found.failures.push((name, snapshot.report(error))),
+            Outcome::Rendered(images) => {
+                for image in images {
+                    found.roots_of.entry(finder.mask_text(&image, MASK).into_owned()).or_default().insert(name.clone());
+                }
+            }
+            Outcome::Failed(error) => found.failures.push((name, snapshot.report(error))),
+            Outcome::Skipped(reason) => {
+                let unaccepted = snapshot.reports(vec![workspace.skip_finding(id, &reason)], &name).pop();
+                found.skips.extend(unaccepted.map(|report| (name, report)));
+            }
+            Outcome::Absent => {}
         }
     }
     Ok(found)

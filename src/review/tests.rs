@@ -3,43 +3,51 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::check::check;
+use super::check::{Novelty, check};
 use super::diff::{self, Diff};
-use crate::diagnostic::Policy;
 use crate::kustomize::{Services, Snapshot};
-use crate::options::Options;
-use crate::session::checkout::Checkout;
-use crate::session::{Filter, Project, render_one};
+use crate::session::config::Config;
+use crate::session::settings::{Flags, Purpose, Settings};
+use crate::session::{Heritage, Revisions, Workspace, render_one};
 use crate::system::files::Memory;
+use crate::targets::Likeness;
+use crate::targets::root::Change;
 use crate::util::parallel;
 
-pub(crate) fn snapshot(files: &Memory, policy: Policy) -> Snapshot {
-    let options = Options::default();
-    Snapshot::new(files.view(), Arc::default(), options.clone(), policy, Services::new(&options).unwrap())
-}
-
-fn project(checkout: Checkout) -> Project {
-    Project { checkout, filter: Filter::default(), clusters: Vec::new(), apps: Vec::new(), ignored_fields: Vec::new() }
+fn revisions(files: &Memory, purpose: Purpose) -> Revisions {
+    let (view, sources) = (files.view(), Arc::default());
+    let config = Config::read(&view, Path::new("."), &sources).unwrap();
+    let settings = Settings::resolve(&Flags::default(), purpose, &config, &view).unwrap();
+    let services = Services::new(&settings.options).unwrap();
+    let snapshot = Snapshot::new(view, sources, settings.options.clone(), settings.policy.clone(), services);
+    Revisions::of(Arc::new(Workspace::new(snapshot, Arc::new(settings), Arc::default(), None).unwrap()))
 }
 
 /// The code, file and line of each finding of `check`.
 pub(crate) fn findings(files: &Memory) -> Vec<String> {
-    let snapshot = snapshot(files, Policy::of_check(false));
-    let checked = parallel::run(None, || check(&snapshot, &project(Checkout::of(None)), &[], false));
+    let checked = parallel::run(None, || check(&revisions(files, Purpose::Check), &[], Novelty::All));
     let reports = checked.unwrap().unwrap().findings.into_iter().map(|cause| cause.report);
     let file = |report: &crate::Report| report.file().unwrap().rsplit_once("memory/").unwrap().1.to_owned();
     reports.map(|it| format!("{} {}:{}", it.code().unwrap_or("error"), file(&it), it.line().unwrap())).collect()
 }
 
 pub(crate) fn compared(old: &Memory, new: &Memory) -> Diff {
-    let (after, checkout) = (snapshot(new, Policy::default()), Checkout::of(Some(old.differences(new))));
-    let before = after.beside(old.view(), Policy::default());
-    parallel::run(None, || diff::of_change([&before, &after], &project(checkout), &[], false)).unwrap().unwrap()
+    let compare = || {
+        let mut revisions = revisions(new, Purpose::Diff);
+        let (workspace, changed) = (revisions.new.clone(), old.differences(new));
+        let snapshot = workspace.snapshot.elsewhere(old.view(), workspace.snapshot.options.clone());
+        let heritage =
+            Heritage { workspace: &workspace, changed: &changed, likeness: Likeness::Content, retries: false };
+        revisions.old = Some(Workspace::of_base(snapshot, workspace.settings.clone(), Arc::default(), heritage)?);
+        revisions.change = Some(Change { paths: changed, unseen: Vec::new() });
+        diff::of_change(&revisions, &[], false)
+    };
+    parallel::run(None, compare).unwrap().unwrap()
 }
 
 /// Each changed field, with its lines.
 fn hunks(diff: &Diff) -> Vec<String> {
-    let edits = diff.roots.iter().flat_map(|root| &root.changes).flat_map(|change| &change.edits);
+    let edits = diff.targets.iter().flat_map(|root| &root.changes).flat_map(|change| &change.edits);
     edits.map(|edit| format!("{}: {}", edit.field(), edit.lines().unwrap().join(" "))).collect()
 }
 
@@ -59,8 +67,9 @@ fn shop() -> Memory {
 #[test]
 fn a_tree_in_memory_is_rendered_checked_and_compared() {
     let old = shop();
-    let rendered =
-        parallel::run(None, || render_one(&snapshot(&old, Policy::default()), Path::new("one")).unwrap().documents);
+    let rendered = parallel::run(None, || {
+        render_one(&revisions(&old, Purpose::Inspect).new.snapshot, Path::new("one")).unwrap().documents
+    });
     assert_eq!(
         rendered.unwrap(),
         ["apiVersion: v1\ndata:\n  size: small\nkind: ConfigMap\nmetadata:\n  name: one-settings\n"]
@@ -74,25 +83,11 @@ fn a_tree_in_memory_is_rendered_checked_and_compared() {
         .with("README", "");
     let diff = compared(&old, &new);
     assert_eq!(
-        Vec::from_iter(diff.roots.iter().map(|it| (&*it.name, it.remark()))),
+        Vec::from_iter(diff.targets.iter().map(|it| (&*it.name, it.remark()))),
         [("one", None), ("two", Some("root removed"))]
     );
     assert_eq!(hunks(&diff)[0], "data.size: - small + large");
     assert_eq!(diff.unread, [Path::new(Memory::TOP).join("README")]);
-}
-
-#[test]
-fn dropping_a_snapshot_frees_what_it_read() {
-    let first = snapshot(&shop(), Policy::of_check(false));
-    for round in 0..200 {
-        let files = shop().with("base/map.yaml", config_map(&format!("{{round: r{round}}}")));
-        let snapshot = first.beside(files.view(), Policy::of_check(false));
-        let output = parallel::run(None, || render_one(&snapshot, Path::new("two"))).unwrap().unwrap();
-        assert!(output.documents[0].contains(&format!("round: r{round}\n")));
-        let text = Arc::downgrade(&snapshot.sources().find(output.resources[0].span()).unwrap().0);
-        drop((output, snapshot));
-        assert_eq!((text.strong_count(), Arc::strong_count(&first.services)), (0, 1));
-    }
 }
 
 #[test]

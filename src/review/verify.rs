@@ -12,9 +12,10 @@ use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::steps::plugin;
 use crate::options::{LoadRestrictor, Options, Reorder};
-use crate::session::{Renderer, Target};
+use crate::session::RootRenderer;
 use crate::system::files::View;
 use crate::system::process::{self, Command};
+use crate::targets::root::Root;
 use crate::util::parallel;
 
 pub(crate) enum Verdict {
@@ -30,9 +31,9 @@ pub(crate) struct Verified {
     pub(crate) their_time: Duration,
 }
 
-pub(crate) fn verify(snapshot: &Snapshot, targets: &[Target], kustomize: &Kustomize) -> Result<Verified> {
+pub(crate) fn verify(snapshot: &Snapshot, targets: &[Root], kustomize: &Kustomize) -> Result<Verified> {
     let started = Instant::now();
-    let ours: Vec<Result<String>> = Renderer::new(snapshot, targets)?.each(|_, output| {
+    let ours: Vec<Result<String>> = RootRenderer::new(snapshot, targets)?.each(|_, output| {
         let output = output?;
         output.resources.iter().for_each(|resource| secrets::learn(&resource.node, &snapshot.sources().secrets));
         Ok(output.stream().collect())

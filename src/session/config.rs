@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::filter::{Declared, glob_set};
 use crate::diagnostic::ignore::{self, Ignore, Ignores, ObjectPattern};
-use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
+use crate::diagnostic::source::{SourceName, Sources, Span, decode, display_path};
 use crate::diagnostic::{Code, Diagnostic, Level, Policy, Result, code};
 use crate::fetch::is_http;
 use crate::kube::{Release, crd_files};
@@ -16,7 +15,8 @@ use crate::kustomize::load::unreadable;
 use crate::options::{FeatureGates, HelmEngine};
 use crate::system::files::View;
 use crate::system::git::Repository;
-use crate::targets::{Cluster, Tool};
+use crate::targets::root::{Declared, DeclaredGlob};
+use crate::targets::{Branch, Cluster, Tool};
 use crate::util::paths::relative_path;
 use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
 
@@ -78,9 +78,23 @@ pub(crate) struct Config {
     pub(crate) is_strict: bool,
     pub(crate) ignored_fields: Vec<String>,
     pub(crate) clusters: Vec<Cluster>,
-    levels: Vec<(&'static Code, Option<Level>)>,
-    ignores: Vec<Ignore>,
+    pub(super) levels: Vec<LevelSetting>,
+    pub(super) ignores: Vec<Ignore>,
+    /// Where to point when a message is about the file as a whole.
+    pub(super) start: Span,
 }
+
+#[derive(Clone)]
+pub(super) struct LevelSetting {
+    pub(super) code: &'static Code,
+    /// `None` turns the code off.
+    pub(super) level: Option<Level>,
+    pub(super) span: Span,
+}
+
+const LEVELS: [(&str, Option<Level>); 4] =
+    [("off", None), ("note", Some(Level::Note)), ("warning", Some(Level::Warning)), ("error", Some(Level::Error))];
+const ENGINES: [(&str, HelmEngine); 2] = [("helm", HelmEngine::Helm), ("builtin", HelmEngine::Builtin)];
 
 /// Where the file for a path is, or would be: at the top of its repository. Without one, the nearest counts.
 pub(crate) fn place(view: &View, path: &Path) -> PathBuf {
@@ -133,11 +147,13 @@ fn feature_gates(written: &WrittenGates) -> Result<FeatureGates> {
 impl Config {
     /// The settings that hold for a path.
     pub(crate) fn read(view: &View, path: &Path, sources: &Sources) -> Result<Self> {
-        let file = place(view, path);
+        Self::read_at(view, place(view, path), sources)
+    }
+
+    pub(super) fn read_at(view: &View, file: PathBuf, sources: &Sources) -> Result<Self> {
         let top = file.parent().unwrap_or(&view.here).to_owned();
-        let declared = Declared { top: top.clone(), ..Declared::default() };
         if view.kind(&file).is_none() {
-            return Ok(Config { file, declared, ..Config::default() });
+            return Ok(Config { file, declared: Declared::new(top, None, Vec::new())?, ..Config::default() });
         }
         let bytes = view
             .narrowed_to(&top)
@@ -146,28 +162,23 @@ impl Config {
         let source = sources.add(SourceName::File(file.clone()), decode(bytes).0)?;
         let written: File = de::from_node(&toml::parse(&source)?, Rules::Kustomization, &mut Vec::new())?;
         let reader = Reader { view, top: &top };
-        let roots = written.roots.as_ref().map(|roots| roots.iter().map(|it| parsed(it, ignore::glob)).collect());
-        written.exclude.iter().try_for_each(|glob| parsed(glob, |glob| glob_set(&[glob.to_owned()]).map(drop)))?;
-        let exclude = glob_set(&Vec::from_iter(written.exclude.iter().map(ToString::to_string)))?;
-        let levels = [
-            ("off", None),
-            ("note", Some(Level::Note)),
-            ("warning", Some(Level::Warning)),
-            ("error", Some(Level::Error)),
-        ];
-        let level =
-            |(name, level): &(Text, Text)| Ok((parsed(name, code::named)?, parsed(level, |it| one_of(it, &levels))?));
-        let engines = [("helm", HelmEngine::Helm), ("builtin", HelmEngine::Builtin)];
+        let roots = written.roots.as_deref().map(declared_globs).transpose()?;
+        let mut levels = Vec::new();
+        for (name, level) in &written.findings.0 {
+            let code = parsed(name, code::named)?;
+            levels.push(LevelSetting { code, level: parsed(level, |word| one_of(word, &LEVELS))?, span: name.span });
+        }
         Ok(Config {
-            declared: Declared { roots: roots.transpose()?, exclude, ..declared },
+            declared: Declared::new(top.clone(), roots, declared_globs(&written.exclude)?)?,
+            start: source.span(0),
             kube_version: optional(&written.kube_version, kube_version)?,
             feature_gates: feature_gates(&written.feature_gates)?,
             crds: written.crds.iter().map(|it| parsed(it, |it| reader.schemas(it))).collect::<Result<_>>()?,
             enables_helm: written.enable_helm,
-            helm_engine: optional(&written.helm_engine, |it| one_of(it, &engines))?,
+            helm_engine: optional(&written.helm_engine, |it| one_of(it, &ENGINES))?,
             is_strict: written.strict,
             clusters: reader.clusters(&written.cluster)?,
-            levels: written.findings.0.iter().map(level).collect::<Result<_>>()?,
+            levels,
             ignores: written.ignore.iter().map(ignore).collect::<Result<_>>()?,
             ignored_fields: written.ignore_fields,
             file,
@@ -175,10 +186,16 @@ impl Config {
     }
 
     pub(crate) fn shape(&self, mut policy: Policy) -> Policy {
-        self.levels.iter().for_each(|&(code, level)| policy.set_level(code, level));
+        for setting in &self.levels {
+            policy.set_level(setting.code, setting.level);
+        }
         policy.ignores = Ignores::new(self.declared.top.clone(), self.ignores.clone()).into();
         policy
     }
+}
+
+fn declared_globs(texts: &[Text]) -> Result<Vec<DeclaredGlob>> {
+    texts.iter().map(|text| DeclaredGlob::new(text, text.span)).collect()
 }
 
 fn ignore(entry: &Spanned<IgnoreEntry>) -> Result<Ignore> {
@@ -186,7 +203,14 @@ fn ignore(entry: &Spanned<IgnoreEntry>) -> Result<Ignore> {
         let error = Diagnostic::error("this `ignore` would match every finding").at(entry.span);
         return Err(error.hint("give it a `code`, and a `path`, a `root` or a `resource`"));
     };
+    let mut description = Vec::new();
+    for (key, value) in
+        [("code", &entry.code), ("path", &entry.path), ("root", &entry.root), ("resource", &entry.resource)]
+    {
+        description.extend(value.as_ref().map(|value| format!("the {key} `{value}`")));
+    }
     Ok(Ignore {
+        description: description.join(" and "),
         code: optional(&entry.code, code::named)?,
         path: optional(&entry.path, ignore::glob)?,
         root: optional(&entry.root, ignore::glob)?,
@@ -240,7 +264,7 @@ impl Reader<'_> {
                 .filter(|file| !file.is_null())
                 .map(|it| self.path(it.text()).map_err(|error| error.at(it.span)));
             clusters.push(Cluster {
-                name: name.to_string(),
+                name: name.value.clone(),
                 tool,
                 entry: parsed(path, |path| self.path(path))?,
                 repo_urls: entry.repo_urls.clone(),
@@ -248,7 +272,8 @@ impl Reader<'_> {
                 external: entry.external.iter().map(|it| parsed(it, ObjectPattern::parse)).collect::<Result<_>>()?,
                 kube_version: optional(&entry.kube_version, kube_version)?,
                 feature_gates: feature_gates(&entry.feature_gates)?,
-                branches: entry.branches.clone(),
+                branches: Branch::list(&entry.branches),
+                is_borrowed: false,
             });
         }
         Ok(clusters)

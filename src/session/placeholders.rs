@@ -1,12 +1,12 @@
 //! Keeping a placeholder out of a cluster. Applied, it would replace the real value, such as a password.
 
-use super::Output;
+use super::output::Output;
 use crate::diagnostic::secrets::{Secrets, has_placeholder};
 use crate::diagnostic::{Result, code};
 use crate::kube::base64;
 use crate::kube::crds::is_crd;
 use crate::kube::printed::string;
-use crate::targets::App;
+use crate::targets::{App, ApplyMethod};
 use crate::yaml::{Key, Node, emit};
 
 const LABEL: &str = "krender/placeholder";
@@ -17,8 +17,9 @@ impl Output {
     /// The same output of an app, in which the API server refuses each object that holds a placeholder.
     pub(crate) fn with_placeholders_barred(mut self, app: &App, secrets: &Secrets) -> Result<Self> {
         // Where a whole file of values is a placeholder, the chart's Secrets have its default passwords.
-        let mut findings = app.outcome.iter().flatten().flat_map(|built| &built.findings);
-        let lacks_values = app.conduct.is_chart && findings.any(|finding| finding.code == Some(code::UNKNOWN_INPUT));
+        let mut findings = app.findings().iter();
+        let lacks_values =
+            app.apply.method == ApplyMethod::Helm && findings.any(|finding| finding.code == Some(code::UNKNOWN_INPUT));
         for (resource, document) in self.resources.iter_mut().zip(&mut self.documents) {
             let object = &mut resource.node;
             let is_barred = if is_crd(object) {

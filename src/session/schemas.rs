@@ -1,100 +1,161 @@
-//! Schemas for the objects whose own root has no CRD for them.
+//! Schemas for the objects whose own target and cluster have no CRD for them.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
+use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
-use super::search::search;
 use crate::checks::{self, borrowed};
-use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kube::crd_files;
+use crate::diagnostic::source::has_manifest_extension;
+use crate::diagnostic::{Diagnostic, Level, Result, code};
+use crate::kube::crd_files::CrdFile;
 use crate::kube::crds::{defined_kind, kind_of_object};
 use crate::kube::printed::as_printed;
 use crate::kustomize::Snapshot;
-use crate::util::parallel;
+use crate::util::paths::Paths;
+use crate::util::{lock, parallel};
 use crate::yaml::Node;
 
-/// CRDs from elsewhere in the run or the repository, by group and kind. One kind may have several that differ.
+/// The files that have been looked through for CRDs. `None` stands for one that has none.
 #[derive(Default)]
-pub(super) struct FoundCrds(HashMap<(String, String), Vec<Node>>);
+pub(super) struct CrdFiles(Mutex<HashMap<OsString, Option<Arc<CrdFile>>>>);
+
+impl CrdFiles {
+    /// What still holds once some paths have changed.
+    pub(super) fn after(&self, changed: &Paths) -> Self {
+        let mut known = lock(&self.0).clone();
+        // A link may lead to a changed file.
+        known.retain(|path, file| {
+            !changed.covers(Path::new(path)) && file.as_ref().is_none_or(|file| !changed.covers(file.real_path()))
+        });
+        CrdFiles(Mutex::new(known))
+    }
+
+    fn read(&self, files: &[PathBuf], snapshot: &Snapshot) -> Vec<Arc<CrdFile>> {
+        let known = lock(&self.0);
+        let unknown = Vec::from_iter(files.iter().filter(|file| !known.contains_key(file.as_os_str())));
+        drop(known);
+        let read = parallel::map(&unknown, true, |file| CrdFile::read(file, snapshot.view()).map(Arc::new));
+        let mut known = lock(&self.0);
+        known.extend(unknown.into_iter().map(|file| file.as_os_str().to_owned()).zip(read));
+        let mut found = Vec::from_iter(files.iter().filter_map(|file| known.get(file.as_os_str())?.clone()));
+        found.sort_by(|one, other| one.real_path().cmp(other.real_path()));
+        found
+    }
+
+    /// The CRDs of those files that mention one of the kinds.
+    pub(super) fn defining(&self, kinds: &HashSet<(&str, &str)>, files: &[PathBuf], snapshot: &Snapshot) -> Vec<Node> {
+        let mut files = self.read(files, snapshot);
+        if let Ok(words) = AhoCorasick::new(kinds.iter().map(|(_, kind)| kind)) {
+            files.retain(|file| file.mentions(&words));
+        }
+        parallel::map(&files, true, |file| file.crds(snapshot.sources()).to_vec()).concat()
+    }
+
+    pub(super) fn in_paths(&self, paths: &Paths, snapshot: &Snapshot) -> Vec<Node> {
+        let files = Vec::from_iter(paths.iter().filter(|path| has_manifest_extension(path)).cloned());
+        self.read(&files, snapshot).iter().flat_map(|file| file.crds(snapshot.sources()).to_vec()).collect()
+    }
+}
+
+/// CRDs from elsewhere in the run or the repository, by group and kind. One kind may have several that differ.
+#[derive(Clone, Default)]
+pub(super) struct FoundCrds(HashMap<(String, String), Vec<FoundCrd>>);
+
+#[derive(Clone)]
+struct FoundCrd {
+    written: Node,
+    printed: Node,
+}
+
+pub(super) fn define_alike(one: &Node, other: &Node) -> bool {
+    one.get("spec").zip(other.get("spec")).is_some_and(|(one, other)| one.same_content(other))
+}
 
 impl FoundCrds {
-    /// Those that `objects` need, of the ones that roots have rendered and the ones in the files of `trees`.
-    pub(super) fn gather<'a>(
-        snapshot: &Snapshot,
-        objects: impl Iterator<Item = &'a Node>,
-        rendered: impl Iterator<Item = &'a Node>,
-        trees: &[PathBuf],
-    ) -> Self {
-        let wanted: HashSet<(&str, &str)> = objects.map(kind_of_object).collect();
-        let mut found = FoundCrds::default();
-        if wanted.is_empty() {
-            return found;
-        }
-        let mut files = Vec::new();
-        for tree in trees {
-            // Where a part of the tree cannot be searched, its objects are reported as not validated.
-            files.extend(search(snapshot.view(), tree).map(|listing| listing.manifests).unwrap_or_default());
-        }
-        files.sort();
-        let kinds = Vec::from_iter(wanted.iter().map(|(_, kind)| *kind));
-        let written = crd_files::among(&files, &kinds, snapshot.view(), snapshot.sources());
-        for crd in rendered.cloned().chain(written) {
-            let (group, kind) = defined_kind(&crd);
-            if wanted.contains(&(group, kind)) {
-                let known = found.0.entry((group.to_owned(), kind.to_owned())).or_default();
-                let is_same = |other: &Node| {
-                    other.get("spec").zip(crd.get("spec")).is_some_and(|(a, b)| a.is_identical(b) || a.same_content(b))
-                };
-                if !known.iter().any(is_same) {
-                    known.push(crd);
-                }
+    /// These, and before them those of `crds` that define a wanted kind in another way.
+    pub(super) fn with<'a>(&self, crds: impl IntoIterator<Item = &'a Node>, wanted: &HashSet<(&str, &str)>) -> Self {
+        let mut found = self.clone();
+        let mut added: HashMap<(&str, &str), usize> = HashMap::default();
+        for crd in crds {
+            let (group, kind) = defined_kind(crd);
+            if !wanted.contains(&(group, kind)) {
+                continue;
             }
-        }
-        for crds in found.0.values_mut() {
-            *crds = parallel::map(crds, true, |crd| as_printed(crd).ok()).into_iter().flatten().collect();
+            let known = found.0.entry((group.to_owned(), kind.to_owned())).or_default();
+            if !known.iter().any(|other| define_alike(crd, &other.written))
+                && let Ok(printed) = as_printed(crd)
+            {
+                let position = added.entry((group, kind)).or_default();
+                known.insert(*position, FoundCrd { written: crd.clone(), printed });
+                *position += 1;
+            }
         }
         found
     }
 
-    fn of(&self, object: &Node) -> &[Node] {
+    fn of(&self, object: &Node) -> Vec<Node> {
         let (group, kind) = kind_of_object(object);
-        self.0.get(&(group.to_owned(), kind.to_owned())).map_or(&[], Vec::as_slice)
+        let known = self.0.get(&(group.to_owned(), kind.to_owned()));
+        known.into_iter().flatten().map(|crd| crd.printed.clone()).collect()
     }
 }
 
-/// Holds each object to the first there is of: a schema under `--crds`, a CRD that was found, and its comment's schema.
-///
-/// Also returns the kinds that have none.
-pub(super) fn validate(
-    snapshot: &Snapshot,
-    objects: &[Node],
-    found: &FoundCrds,
-) -> Result<(Vec<Diagnostic>, Vec<String>)> {
-    let (catalog, access, release) = (snapshot.catalog()?, snapshot.access(), snapshot.services.release.as_ref());
-    let judge = |object: &Node| -> Result<(Vec<Diagnostic>, bool)> {
-        let given = catalog.given(object, release, access)?;
-        let verdict = given.and_then(|schema| borrowed::by_schema(object, &schema, release));
-        if let Some(findings) = verdict.or_else(|| borrowed::by_crds(object, found.of(object), release)) {
-            return Ok((findings, true));
-        }
-        Ok(match catalog.named_in_comment(object, snapshot.options.fetch_schemas, access) {
-            Ok(schema) => schema
-                .and_then(|it| borrowed::by_schema(object, &it, release))
-                .map_or((Vec::new(), false), |it| (it, true)),
-            Err(why) => {
-                let finding =
-                    Diagnostic::finding(code::UNUSABLE_SCHEMA, "the schema that this comment names was not used");
-                (vec![finding.at(why.span).note(&why)], false)
+#[derive(Default)]
+pub(super) struct Validated {
+    pub(super) findings: Vec<Diagnostic>,
+    pub(super) kinds_without_schema: Vec<String>,
+}
+
+enum Validation {
+    Done(Vec<Diagnostic>),
+    /// With the reason why the schema that a comment names was of no use.
+    NoSchema(Option<Diagnostic>),
+}
+
+pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds) -> Result<Validated> {
+    let validations =
+        parallel::map(objects, objects.len() >= checks::MANY_OBJECTS, |object| validate_one(snapshot, object, found));
+    let mut validated = Validated::default();
+    let mut left = Vec::new();
+    for (object, validation) in objects.iter().zip(validations) {
+        match validation? {
+            Validation::Done(findings) => validated.findings.extend(findings),
+            Validation::NoSchema(why) => {
+                validated.findings.extend(why);
+                validated.kinds_without_schema.push(object.text_at(&["kind"]).to_owned());
+                left.push(object);
             }
-        })
-    };
-    let (mut findings, mut left) = (Vec::new(), Vec::new());
-    for (object, outcome) in objects.iter().zip(parallel::map(objects, objects.len() >= checks::MANY_OBJECTS, judge)) {
-        let (found, has_schema) = outcome?;
-        findings.extend(found);
-        left.extend((!has_schema).then_some(object));
+        }
     }
-    findings.extend(checks::not_validated(&left));
-    Ok((findings, left.iter().map(|object| object.text_at(&["kind"]).to_owned()).collect()))
+    validated.findings.extend(checks::not_validated(&left));
+    Ok(validated)
+}
+
+/// Holds an object to the first there is of: a schema under `--crds`, a CRD that was found, and its comment's schema.
+fn validate_one(snapshot: &Snapshot, object: &Node, found: &FoundCrds) -> Result<Validation> {
+    let catalog = snapshot.catalog()?;
+    let release = snapshot.services.release.as_ref();
+    if let Some(schema) = catalog.given(object, release, snapshot.access())?
+        && let Some(findings) = borrowed::by_schema(object, &schema, release)
+    {
+        return Ok(Validation::Done(findings));
+    }
+    if let Some(findings) = borrowed::by_crds(object, &found.of(object), release) {
+        return Ok(Validation::Done(findings));
+    }
+    let schema = match catalog.named_in_comment(object, snapshot.options.fetch_schemas, snapshot.access()) {
+        Ok(schema) => schema,
+        Err(why) => {
+            let finding = Diagnostic::finding(code::UNUSABLE_SCHEMA, "the schema that this comment names was not used");
+            return Ok(Validation::NoSchema(Some(finding.at(why.span).note(&why))));
+        }
+    };
+    let Some(findings) = schema.and_then(|schema| borrowed::by_schema(object, &schema, release)) else {
+        return Ok(Validation::NoSchema(None));
+    };
+    // A schema for an editor need not be that of the version which the cluster runs.
+    Ok(Validation::Done(findings.into_iter().map(|finding| finding.at_most(Level::Warning)).collect()))
 }

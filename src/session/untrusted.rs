@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkout::{Checkout, Opening};
-use super::{config, is_kustomization};
+use super::config;
 use crate::diagnostic::source::{SourceName, Sources, has_manifest_extension};
 use crate::fetch::Fetcher;
 use crate::kube::crd_files;
 use crate::options::Options;
 use crate::system::files::{IgnoredFiles, View};
 use crate::system::git::Repository;
+use crate::targets::root::is_kustomization;
 use crate::yaml::{Node, parse_stream_in_order};
 
 /// The keys of a kustomization that may name a URL.
@@ -34,10 +34,20 @@ const KUSTOMIZATION_KEYS: [&str; 15] = [
 const OTHER_KEYS: [&str; 3] = ["repoURL", "valueFiles", "$ref"];
 const CHART_FILES: [&str; 4] = ["Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"];
 
-/// The same files, without those that git ignores now or ignored before the change.
-pub(crate) fn without_ignored(view: View, checkout: &Checkout, opening: Opening, options: &Options) -> View {
-    let typed = Vec::from_iter(opening.paths.iter().map(|path| view.absolute(path)).chain([view.here.clone()]));
-    let mut repositories = Vec::from_iter(checkout.repository.clone());
+/// What a gate has been pointed at.
+pub(super) struct Scope<'a> {
+    pub(super) repository: Option<&'a Repository>,
+    pub(super) paths: &'a [PathBuf],
+    /// `--allow-read`.
+    pub(super) allowed: &'a [PathBuf],
+    /// The base commit, if the change edits what git ignores.
+    pub(super) former_rules: Option<&'a str>,
+}
+
+/// The files that git ignores now, or ignored before the change.
+pub(super) fn ignored_files(view: &View, scope: &Scope, options: &Options) -> IgnoredFiles {
+    let typed = Vec::from_iter(scope.paths.iter().map(|path| view.absolute(path)).chain([view.here.clone()]));
+    let mut repositories = Vec::from_iter(scope.repository.cloned());
     for repository in typed.iter().filter_map(|path| Repository::around(path)) {
         if !repositories.contains(&repository) && view.admit(&repository.top).is_ok() {
             repositories.push(repository);
@@ -48,22 +58,21 @@ pub(crate) fn without_ignored(view: View, checkout: &Checkout, opening: Opening,
         // Without a git that works here, nothing can be told to be untracked.
         ignored.extend(repository.ignored().unwrap_or_default());
     }
-    let changes_rules = checkout.change.iter().flat_map(|it| it.paths.iter()).any(|path| path.ends_with(".gitignore"));
-    if let (Some(repository), Some(commit), true) = (&checkout.repository, checkout.base_commit(), changes_rules) {
+    if let (Some(repository), Some(commit)) = (scope.repository, scope.former_rules) {
         ignored.extend(repository.ignored_at(commit).unwrap_or_default());
     }
     // Whoever points a gate into an ignored folder wants that folder looked at.
     ignored.retain(|ignored| !typed.iter().any(|path| path.starts_with(ignored)));
 
-    let mut let_in: Vec<PathBuf> = opening.allowed.iter().map(|path| view.destination(path)).collect();
+    let mut let_in: Vec<PathBuf> = scope.allowed.iter().map(|path| view.destination(path)).collect();
     let_in.extend(options.crds.iter().filter_map(|given| crd_files::on_disk(given)).map(|path| view.absolute(&path)));
     let_in.extend(repositories.iter().map(|repository| repository.top.join(config::FILE_NAME)));
-    view.ignoring(IgnoredFiles::new(&ignored, let_in))
+    IgnoredFiles::new(&ignored, let_in)
 }
 
 /// In a comparison, lets `fetcher` use a private address only for a host that the base revision fetches from.
-pub(crate) fn restrict_hosts(fetcher: &Fetcher, checkout: &Checkout) {
-    let (Some(repository), Some(commit)) = (checkout.repository.clone(), checkout.base_commit()) else { return };
+pub(super) fn restrict_hosts(fetcher: &Fetcher, repository: Option<&Repository>, base: Option<&str>) {
+    let (Some(repository), Some(commit)) = (repository.cloned(), base) else { return };
     let commit = commit.to_owned();
     fetcher.restrict(Box::new(move |host| {
         let mut urls = repository.remote_urls();

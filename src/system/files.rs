@@ -2,12 +2,13 @@
 
 mod boundary;
 mod disk;
-mod edited;
 mod ignored;
 #[cfg(test)]
 mod memory;
 mod mirror;
+mod overlay;
 mod recorder;
+mod remembered;
 mod revision;
 mod sieve;
 mod view;
@@ -21,6 +22,7 @@ pub(crate) use disk::Disk;
 pub(crate) use ignored::IgnoredFiles;
 #[cfg(test)]
 pub(crate) use memory::Memory;
+pub(crate) use overlay::Overlay;
 pub(crate) use recorder::ReadFiles;
 pub(crate) use revision::Revision;
 pub(crate) use view::{Found, View};

@@ -3,6 +3,7 @@
 mod blobs;
 mod difference;
 mod ignored;
+mod known;
 mod listing;
 
 use std::ffi::OsStr;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use blobs::Blob;
 pub(crate) use difference::{Difference, Unseen, Version};
+pub(crate) use known::{KnownRepository, Repositories};
 
 use super::process::{self, Command, Output, with_message};
 use crate::diagnostic::{Diagnostic, Result};
@@ -121,20 +123,27 @@ impl Repository {
         Ok(self.ask_line(&["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
-    /// The id of the commit that a revision names.
-    pub(crate) fn commit(&self, revision: &str) -> Result<String> {
+    /// The id of the commit that a revision names, or else what git has said.
+    fn find_commit(&self, revision: &str) -> Result<Result<String, String>> {
         let name = format!("{revision}^{{commit}}");
         let found = run(self.git().args(["rev-parse", "--quiet", "--verify", "--end-of-options", &name]), Vec::new())?;
         let id = String::from_utf8_lossy(found.stdout.trim_ascii()).into_owned();
-        if found.status.success() && id.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            return Ok(id);
-        }
+        let is_found = found.status.success() && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+        Ok(if is_found { Ok(id) } else { Err(found.stderr) })
+    }
+
+    /// The id of the commit that a revision names.
+    pub(crate) fn commit(&self, revision: &str) -> Result<String> {
+        let complaint = match self.find_commit(revision)? {
+            Ok(id) => return Ok(id),
+            Err(complaint) => complaint,
+        };
         if self.is_shallow()? {
             return Err(too_shallow(&format!("the revision `{revision}`")));
         }
         let names = self.ask(&["for-each-ref", "--format=%(refname:short)"])?;
         let error = Diagnostic::error(format_args!("git knows no revision `{revision}` in `{}`", self.top.display()));
-        Err(with_message(error, &found.stderr)
+        Err(with_message(error, &complaint)
             .suggest(revision, String::from_utf8_lossy(&names).lines())
             .hint("name one branch, tag or commit; a remote's may need `git fetch` first"))
     }
@@ -144,11 +153,16 @@ impl Repository {
         self.commit("HEAD").or_else(|_| self.ask_line(&["hash-object", "-t", "tree", "--stdin"]))
     }
 
-    /// Where the histories of two commits part.
-    pub(crate) fn merge_base(&self, one: &str, other: &str) -> Result<String> {
-        self.ask_line(&["merge-base", one, other]).map_err(|_| match self.is_shallow() {
+    /// Where the history of a commit parts from that of `end`, or else from that of the work tree.
+    pub(crate) fn merge_base(&self, commit: &str, end: Option<&str>) -> Result<String> {
+        let mut arguments = vec!["merge-base", commit, end.unwrap_or("HEAD")];
+        // Until a merge is committed, the work tree has what both of its parents have.
+        if end.is_none() && self.git_dir.join("MERGE_HEAD").exists() {
+            arguments.push("MERGE_HEAD");
+        }
+        self.ask_line(&arguments).map_err(|_| match self.is_shallow() {
             Ok(true) => too_shallow("the commit where the two branches part"),
-            _ => Diagnostic::error(format_args!("the commits {one} and {other} share no history")),
+            _ => Diagnostic::error(format_args!("the commit {commit} shares no history with this branch")),
         })
     }
 

@@ -1,10 +1,10 @@
 //! Argo CD: its Applications and ApplicationSets, as its controllers and its repo-server render them.
 
 mod application;
+mod clusters;
 mod directory;
 mod environment;
 mod generators;
-mod git;
 mod helm;
 mod kustomize;
 mod patch;
@@ -15,109 +15,137 @@ mod shape;
 mod source;
 mod templates;
 
-use super::app::{App, AppId, Conduct};
-use super::recipe::{Planning, Recipe};
+use super::app::{App, ApplyMethod, ApplySettings};
+use super::controller::{Controller, Removal, Settled};
+use super::gaps::Gap;
+use super::id::{AppId, AppKind};
+use super::planning::Planning;
+use super::recipe::Recipe;
 use super::tree::items_at;
-use super::world::{self, World};
-use super::{Controller, Expansion};
+use super::world::{Filing, World};
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Node;
+use clusters::HOME;
+use patch::FINALIZER;
 
-/// Where Argo CD is usually installed.
-const HOME: &str = "argocd";
-const IN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
-/// An Application with it takes its objects along when it goes.
-const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+const GROUP: &str = "argoproj.io";
 
 pub(super) struct ArgoCd;
 
 impl Controller for ArgoCd {
-    fn app_kind(&self, object: &Node) -> Option<&'static str> {
-        let kind = ["Application", "ApplicationSet"].into_iter().find(|kind| object.text_at(&["kind"]) == *kind);
-        kind.filter(|_| object.text_at(&["apiVersion"]).starts_with("argoproj.io/"))
+    fn app_kinds(&self) -> &'static [AppKind] {
+        &[AppKind::Application, AppKind::ApplicationSet]
     }
 
-    fn marks(&self) -> &'static [&'static str] {
-        &["argoproj.io/v1alpha1", "argocd.argoproj.io/secret-type", "argocd-cm"]
+    fn app_kind(&self, object: &Node) -> Option<AppKind> {
+        let kind = self.app_kinds().iter().find(|kind| object.text_at(&["kind"]) == kind.word())?;
+        object.text_at(&["apiVersion"]).starts_with("argoproj.io/").then_some(*kind)
     }
 
-    fn plan_entry(&self, planning: &mut Planning) -> Result<Recipe> {
-        application::plan_entry(planning)
+    fn brings(&self, group: &str, kind: &str) -> bool {
+        group == GROUP && matches!(kind, "Application" | "ApplicationSet" | "AppProject")
+    }
+
+    fn reads_group(&self, group: &str) -> bool {
+        group == GROUP
+    }
+
+    fn filing(&self, object: &Node) -> Filing {
+        Filing { cluster: clusters::described_by(object), ..Filing::default() }
     }
 
     fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
         match id.kind {
-            "Application" => application::plan(id, definition, planning),
-            _ => set::plan(id, definition, planning),
+            AppKind::Application => application::plan(id, definition, planning),
+            AppKind::ApplicationSet => set::plan(id, definition, planning),
+            _ => application::plan_entry(planning),
         }
     }
 
-    fn conduct(&self, id: &AppId, definition: &Node, world: &World) -> Conduct {
-        let namespace = match id.kind {
-            "" => HOME,
-            "Application" => definition.text_at(&["spec", "destination", "namespace"]),
-            _ => &id.namespace,
+    fn apply_settings(&self, id: &AppId, definition: &Node, world: &World) -> ApplySettings {
+        let options = items_at(definition, &["spec", "syncPolicy", "syncOptions"]);
+        let has = |option: &str| options.iter().any(|own| own.text() == option);
+        let (namespace, method) = match id.kind {
+            AppKind::Application => {
+                let method = method_among(has).unwrap_or(ApplyMethod::ClientSide);
+                (definition.text_at(&["spec", "destination", "namespace"]), method)
+            }
+            AppKind::ApplicationSet => (id.namespace.as_str(), ApplyMethod::Replace),
+            _ => (HOME, ApplyMethod::Kubectl),
         };
-        let has =
-            |option| items_at(definition, &["spec", "syncPolicy", "syncOptions"]).iter().any(|it| it.text() == option);
-        let [name, server] = destination(definition, world);
-        Conduct {
-            destination: if server == IN_CLUSTER[1] {
-                String::new()
-            } else if name.is_empty() {
-                server
-            } else {
-                name
-            },
+        ApplySettings {
+            destination: clusters::name_of(clusters::destination(definition, world)),
             namespace: namespace.to_owned(),
             creates_namespace: has("CreateNamespace=true"),
-            is_server_side: has("ServerSideApply=true") || has("Replace=true") || id.kind == "ApplicationSet",
-            is_chart: application::has_only_pulled_charts(definition),
+            method,
         }
     }
 
-    fn deletes(&self, app: &App, object: &Node, is_app_removed: bool) -> bool {
-        let policy =
-            |path: &[&str]| app.definition.at(&["spec", "syncPolicy"]).map_or("", |policy| policy.text_at(path));
-        match app.id.kind {
-            "Application" if is_app_removed => {
-                has_finalizer(&app.definition) && !has_sync_option(object, "Delete=false")
+    fn method(&self, app: &App, object: &Node) -> ApplyMethod {
+        method_among(|option| has_sync_option(object, option)).unwrap_or(app.apply.method)
+    }
+
+    /// An app is taken to keep to its destination's namespace. One that goes into Argo CD's own may define any other.
+    fn gap(&self, app: &App) -> Gap {
+        let is_generated = app.id.kind == AppKind::ApplicationSet;
+        let spec = if is_generated { &["spec", "template", "spec"][..] } else { &["spec"] };
+        let namespace = app.definition().at(spec).map_or("", |spec| spec.text_at(&["destination", "namespace"]));
+        let is_chart = application::has_only_pulled_charts(app.definition());
+        let may_be_patched = app.definition().at(&["spec", "templatePatch"]).is_some();
+        let is_open = namespace.is_empty() || namespace.contains('{') || may_be_patched;
+        let may_define_apps = app.apply.destination.is_empty() && (is_open || namespace == app.id.namespace);
+        if app.id.is_entry() || (may_define_apps && !is_chart) {
+            return Gap::ANYTHING;
+        }
+        // A failure is an error already, and what follows from it would only hide it.
+        let may_stray = is_open || (!is_chart && app.outcome().status() == super::outcome::Status::Failed);
+        Gap {
+            destination: if is_generated { None } else { Some(app.apply.destination.clone()) },
+            namespace: if may_stray { None } else { Some(namespace.to_owned()) },
+            is_chart,
+        }
+    }
+
+    fn deletes(&self, app: &App, object: &Node, removal: Removal, _: &Sources) -> bool {
+        let policy = app.definition().at(&["spec", "syncPolicy"]);
+        let policy = |path: &[&str]| policy.map_or("", |policy| policy.text_at(path));
+        match (app.id.kind, removal) {
+            (AppKind::Application, Removal::OfApp) => {
+                has_finalizer(app.definition()) && !has_sync_option(object, "Delete=false")
             }
-            "Application" => {
+            (AppKind::Application, Removal::OfObject) => {
                 policy(&["automated", "prune"]) == "true"
                     && policy(&["automated", "enabled"]) != "false"
                     && !has_sync_option(object, "Prune=false")
             }
-            _ => is_app_removed || !matches!(policy(&["applicationsSync"]), "create-only" | "create-update"),
+            (_, Removal::OfApp) => true,
+            (_, Removal::OfObject) => !matches!(policy(&["applicationsSync"]), "create-only" | "create-update"),
         }
     }
 
-    fn relations(&self, expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
-        projects::findings(expansion)
+    fn cascade(&self, app: &App) -> Option<&'static str> {
+        has_finalizer(app.definition()).then_some("its finalizer")
+    }
+
+    fn relations<'a>(&self, cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
+        projects::findings(cluster)
     }
 }
 
-pub(crate) fn has_finalizer(application: &Node) -> bool {
+fn method_among(has_option: impl Fn(&str) -> bool) -> Option<ApplyMethod> {
+    if has_option("Replace=true") {
+        return Some(ApplyMethod::Replace);
+    }
+    has_option("ServerSideApply=true").then_some(ApplyMethod::ServerSide)
+}
+
+fn has_finalizer(application: &Node) -> bool {
     items_at(application, &["metadata", "finalizers"]).iter().any(|finalizer| finalizer.text().starts_with(FINALIZER))
 }
 
 /// Whether an object asks for a way of syncing by its own annotation.
-pub(crate) fn has_sync_option(object: &Node, option: &str) -> bool {
-    object
-        .text_at(&["metadata", "annotations", "argocd.argoproj.io/sync-options"])
-        .split(',')
-        .any(|it| it.trim() == option)
-}
-
-/// The name and the server of a cluster Secret.
-fn address(secret: &Node) -> [String; 2] {
-    ["name", "server"].map(|key| world::datum(secret, key).map(|datum| datum.text).unwrap_or_default())
-}
-
-/// The name and the server of an Application's cluster, as far as they are known.
-fn destination(application: &Node, world: &World) -> [String; 2] {
-    let given = ["name", "server"].map(|key| application.text_at(&["spec", "destination", key]).trim_end_matches('/'));
-    let is_meant = |known: &[String; 2]| (0..2).any(|part| !given[part].is_empty() && known[part] == given[part]);
-    let mut known = world.clusters().map(address).chain([IN_CLUSTER.map(str::to_owned)]);
-    if given == [""; 2] { Default::default() } else { known.find(is_meant).unwrap_or(given.map(str::to_owned)) }
+fn has_sync_option(object: &Node, option: &str) -> bool {
+    let options = object.text_at(&["metadata", "annotations", "argocd.argoproj.io/sync-options"]);
+    options.split(',').any(|own| own.trim() == option)
 }

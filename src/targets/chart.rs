@@ -6,14 +6,15 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::recipe::{Mentions, Planning};
-use super::skip;
-use super::sources::{Origin, Site, Tree};
+use super::outcome::skip;
+use super::planning::Planning;
+use super::sources::{ClusterSources, Origin, PreparedChart, Tree};
 use super::tree::{self, items_at};
-use super::world::Need;
+use super::world::Query;
+use crate::diagnostic::code::Concern;
 use crate::diagnostic::secrets::has_placeholder;
 use crate::diagnostic::source::{SourceName, Span, decode};
-use crate::diagnostic::{Diagnostic, Result, code};
+use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fetch::charts::{Logins, Pull, Registry};
 use crate::fetch::is_http;
 use crate::helm::setting::Setting;
@@ -28,47 +29,42 @@ use crate::yaml::{Node, emit, find_repeated_keys};
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
-/// What is known of a chart before any values are given.
-pub(super) struct Prepared {
-    chart: Result<Chart>,
-    inputs: Vec<PathBuf>,
-    mentions: Mentions,
-    /// The APIs of custom resources that its templates ask the cluster about.
-    apis: BTreeSet<String>,
-}
-
 /// Gets a chart into the cache, and returns that folder as a tree.
-pub(super) fn pull(site: &Site, [repo, name, version]: [&str; 3], registry: Registry) -> Result<Arc<Tree>> {
+pub(super) fn pull(
+    cluster: &ClusterSources,
+    [repo, name, version]: [&str; 3],
+    registry: Registry,
+) -> Result<Arc<Tree>> {
     if let Some(word) = [repo, name, version].into_iter().find(|word| word.starts_with('-')) {
         return Err(Diagnostic::error(format_args!("`{word}` starts with `-`")));
     }
     if !is_http(repo) && !repo.starts_with("oci://") {
         return Err(skip(format_args!("`{repo}` is neither an HTTP repository of charts nor a registry")));
     }
-    let folder = site.base.services.charts.pull(Pull { repo, name, version, logins: &Logins::OfUser, registry })?;
-    cached(site, folder)
+    let folder =
+        cluster.snapshot.services.charts.pull(Pull { repo, name, version, logins: &Logins::OfUser, registry })?;
+    cached(cluster, folder)
 }
 
-pub(super) fn cached(site: &Site, folder: PathBuf) -> Result<Arc<Tree>> {
-    site.tree(&Origin::Cached(folder), "chart", |view, _, _| view)
+pub(super) fn cached(cluster: &ClusterSources, folder: PathBuf) -> Result<Arc<Tree>> {
+    cluster.tree(&Origin::Cached(folder), "chart", |view, _, _| view)
 }
 
-fn prepare(site: &Site, tree: &Tree, folder: &Path) -> Prepared {
+fn prepare(cluster: &ClusterSources, tree: &Tree, folder: &Path) -> PreparedChart {
     static API: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""([a-z0-9-]+(?:\.[a-z0-9-]+)+/v[0-9a-z]+(?:/[A-Za-z0-9]+)?)""#).expect("it is valid")
     });
-    let mut gathering = Gathering { site, inputs: Vec::new(), bytes: 0 };
+    let mut gathering = Gathering { cluster, inputs: Vec::new(), bytes: 0 };
     let gathered = gathering.files(tree, folder, 0);
-    let (mut apis, mut mentions) = (BTreeSet::new(), Vec::new());
+    let mut apis = BTreeSet::new();
     for content in gathered.iter().flat_map(|(files, _)| files.values()) {
-        mentions.push(Mentions::of(content, site));
         if [&b"APIVersions"[..], b"apiVersions.has"].iter().any(|word| memchr::memmem::find(content, word).is_some()) {
             apis.extend(API.captures_iter(content).map(|found| String::from_utf8_lossy(&found[1]).into_owned()));
         }
     }
     apis.retain(|api| !is_built_in(api.split('/').next().unwrap_or_default()));
     let chart = gathered.map(|(files, is_on_disk)| Chart::of_files(folder, files, is_on_disk));
-    Prepared { chart, inputs: gathering.inputs, mentions: mentions.into_iter().collect(), apis }
+    PreparedChart { chart, inputs: gathering.inputs, apis }
 }
 
 fn is_built_in(group: &str) -> bool {
@@ -76,7 +72,7 @@ fn is_built_in(group: &str) -> bool {
 }
 
 struct Gathering<'a> {
-    site: &'a Site,
+    cluster: &'a ClusterSources,
     inputs: Vec<PathBuf>,
     bytes: usize,
 }
@@ -84,7 +80,7 @@ struct Gathering<'a> {
 impl Gathering<'_> {
     /// A chart's files with those of the dependencies that it lacks, and whether the disk has just these.
     fn files(&mut self, tree: &Tree, folder: &Path, depth: usize) -> Result<(Files, bool)> {
-        if !matches!(tree.origin, Origin::Cached(_)) && self.site.base.options.is_gate {
+        if !matches!(tree.origin, Origin::Cached(_)) {
             self.inputs.extend(through_links(tree.view(), folder.to_owned()));
         }
         let (mut files, mut is_on_disk) = Chart::files(tree.view(), folder)?;
@@ -98,7 +94,7 @@ impl Gathering<'_> {
                 if memchr::memmem::find(content, b"dependencies").is_some() {
                     let (name, text) = (SourceName::File(folder.join(name)), decode(content.clone()).0);
                     all.extend_from_slice(items_at(
-                        &tree::parse(name, text, self.site.base.sources())?,
+                        &tree::parse(name, text, self.cluster.snapshot.sources())?,
                         &["dependencies"],
                     ));
                 }
@@ -108,6 +104,7 @@ impl Gathering<'_> {
         let wanted = read(&files, ["Chart.yaml", "requirements.yaml"])?;
         let locked = read(&files, ["Chart.lock", "requirements.lock"])?;
         let mut added = BTreeSet::new();
+        let mut first_error = None;
         let vendored: BTreeSet<String> = files.keys().filter_map(|path| subchart(path)).collect();
         for (index, dependency) in wanted.iter().enumerate() {
             let [name, repo] = ["name", "repository"].map(|key| dependency.text_at(&[key]));
@@ -119,10 +116,18 @@ impl Gathering<'_> {
             }
             let inner = match repo.strip_prefix("file://") {
                 Some(path) => self.files(tree, &clean(&folder.join(path)), depth + 1),
-                None => pull(self.site, [repo, name, version], Registry::default())
+                None if first_error.is_some() => continue,
+                None => pull(self.cluster, [repo, name, version], Registry::default())
                     .and_then(|pulled| self.files(&pulled, &pulled.top, depth + 1)),
             };
-            let inner = inner.map_err(|error| error.during(dependency.span, "for this dependency"))?.0;
+            let inner = match inner {
+                Ok((inner, _)) => inner,
+                // The local dependencies that follow are inputs all the same.
+                Err(error) => {
+                    first_error.get_or_insert(error.during(dependency.span, "for this dependency"));
+                    continue;
+                }
+            };
             // helm goes by a subchart's `Chart.yaml`, so the user's text need not become a path.
             files.extend(
                 inner
@@ -131,7 +136,7 @@ impl Gathering<'_> {
             );
             is_on_disk = false;
         }
-        Ok((files, is_on_disk))
+        first_error.map_or(Ok((files, is_on_disk)), Err)
     }
 }
 
@@ -150,7 +155,6 @@ pub(super) struct Install {
     request: Request,
     written: Vec<Written>,
     entry: Span,
-    mentions: Mentions,
     /// Some of its values are known only to the cluster, so a failure may be for want of them.
     pub(super) is_partial: bool,
 }
@@ -158,12 +162,12 @@ pub(super) struct Install {
 impl Install {
     /// `entry` is the place that names the chart.
     pub(super) fn new(planning: &mut Planning, tree: &Tree, folder: &Path, entry: Span) -> Result<Self> {
-        let site = planning.site;
-        let prepared = tree.charts.get_or_compute(folder.to_owned(), || Arc::new(prepare(site, tree, folder)));
+        let cluster = planning.cluster;
+        let prepared = tree.charts.get_or_compute(folder.to_owned(), || Arc::new(prepare(cluster, tree, folder)));
         planning.reads_stops(tree, prepared.inputs.iter().cloned());
         let chart = prepared.chart.clone().map_err(|error| error.at(entry))?;
-        let (options, release) = (&site.base.options.helm, site.base.services.release.as_ref());
-        let served = prepared.apis.iter().filter(|api| !planning.ask(Need::Api(api.to_string())).is_empty());
+        let (options, release) = (&cluster.snapshot.options.helm, cluster.snapshot.services.release.as_ref());
+        let served = prepared.apis.iter().filter(|api| !planning.ask(Query::Api(api.to_string())).is_empty());
         let known = options.api_versions.iter().chain(release.into_iter().flat_map(|release| &release.served));
         let capabilities = Capabilities {
             kube_version: options.kube_version.clone().or(release.map(|release| release.version.clone())),
@@ -181,7 +185,7 @@ impl Install {
             switches: Switches { debug: options.debug, ..Switches::default() },
             home: None,
         };
-        Ok(Install { request, written: Vec::new(), entry, mentions: prepared.mentions, is_partial: false })
+        Ok(Install { request, written: Vec::new(), entry, is_partial: false })
     }
 
     /// `chart` is what messages call it.
@@ -207,8 +211,8 @@ impl Install {
         self.written.push(Written::Text(name));
     }
 
-    pub(super) fn add_tree(&mut self, values: &Node, site: &Site) -> Result<()> {
-        secrets::learn_chart_values(values, &site.base.sources().secrets);
+    pub(super) fn add_tree(&mut self, values: &Node, cluster: &ClusterSources) -> Result<()> {
+        secrets::learn_chart_values(values, &cluster.snapshot.sources().secrets);
         let content = emit::document(values, &mut Vec::new())?.into_bytes();
         self.request.values.push(Values { content, file: None, is_on_disk: false });
         self.written.push(Written::Tree(values.clone()));
@@ -224,22 +228,11 @@ impl Install {
     pub(super) fn replace_defaults(&mut self, defaults: &Node) -> Result<()> {
         let values = emit::document(defaults, &mut Vec::new())?.into_bytes();
         self.request.chart = self.request.chart.with_file("values.yaml", values)?;
-        self.mentions = Mentions::ALL;
         Ok(())
     }
 
-    pub(super) fn mentions(&self, site: &Site) -> Mentions {
-        let values = self.request.values.iter().map(|values| Mentions::of(&values.content, site));
-        let settings = self.request.settings.iter().map(|setting| match setting {
-            Setting::Typed(text) | Setting::Text(text) | Setting::File { content: text, .. } => {
-                Mentions::of(text.as_bytes(), site)
-            }
-        });
-        values.chain(settings).chain([self.mentions]).collect()
-    }
-
-    pub(super) fn run(&self, site: &Site, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
-        let (base, entry) = (&site.base, self.entry);
+    pub(super) fn run(&self, cluster: &ClusterSources, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+        let (base, entry) = (&cluster.snapshot, self.entry);
         let is_gate = base.options.is_gate;
         let caller = Caller { entry, written: &self.written, is_gate, policy: &base.policy, sources: base.sources() };
         let stream = base.services.helm.render(&self.request, &caller).map_err(|error| {
@@ -249,6 +242,7 @@ impl Install {
             }
         })?;
         findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
+        let first_of_objects = findings.len();
         let mut objects = Vec::new();
         for document in stream.documents.iter().filter(|document| !document.is_null_or_empty()) {
             if document.text_at(&["kind"]).is_empty() {
@@ -261,17 +255,21 @@ impl Install {
             }
             objects.push(as_written(document)?);
         }
+        // Charts print a key twice on purpose, so that a user's value overrides their own.
+        for finding in &mut findings[first_of_objects..] {
+            finding.level = finding.level.min(Level::Warning);
+        }
         Ok(objects)
     }
 }
 
 /// Such a finding does not hold of text that a controller reads by itself.
 pub(super) fn is_about_kustomize(finding: &Diagnostic) -> bool {
-    [code::KUSTOMIZE_REFUSES, code::KUSTOMIZE_TRUNCATES].map(Some).contains(&finding.code)
+    finding.code.is_some_and(|code| code.tool == Concern::Kustomize)
 }
 
 /// Whether an object stands in a chart's `crds` folder, which helm installs apart from the release.
-pub(crate) fn is_from_crds_folder(object: &Node, sources: &crate::diagnostic::source::Sources) -> bool {
+pub(super) fn is_from_crds_folder(object: &Node, sources: &crate::diagnostic::source::Sources) -> bool {
     object.text_at(&["kind"]) == "CustomResourceDefinition"
         && sources.find(object.span).is_some_and(|(source, _)| match &source.name {
             SourceName::Rendered { template, .. } => !template.contains("/templates/"),

@@ -1,45 +1,75 @@
-//! Following a cluster from its entry to all of its apps.
+//! Following a cluster from its entry to all of its apps. Only rendering an app tells which others it defines.
 
-use std::sync::Arc;
+mod visit;
 
-use foldhash::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::app::{App, AppId, Conduct, Status};
-use super::recipe::{Mentions, Planning};
-use super::sources::Site;
-use super::world::{Need, ObjectId, World};
-use super::{Cluster, Controller, chart, skip};
+use super::app::{App, ApplyMethod, ApplySettings, Rendering};
+use super::cluster::Cluster;
+use super::controller::{Controller, Removal, Settled};
+use super::excuses;
+use super::gaps::Gaps;
+use super::id::AppId;
+use super::outcome::Status;
+use super::room::AppRoom;
+use super::sources::{ClusterSources, SourceTrees};
+use super::tools::controller_of;
+use super::world::{ObjectId, World};
 use crate::diagnostic::source::{SourceName, display_path};
-use crate::diagnostic::{Diagnostic, Level, Result};
-use crate::kube::printed::{as_printed, string};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::load::{YamlFile, unreadable};
+use crate::system::files::View;
 use crate::util::paths::Paths;
 use crate::util::{limits, parallel};
-use crate::yaml::{Key, Node};
+use crate::yaml::Node;
+use visit::Visit;
 
 /// Times that one app is planned, after which it is taken to feed on its own output.
 const MOST_VISITS: usize = 24;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Depth<'a> {
-    /// Every app is rendered.
-    Everything,
-    /// Only the apps that others may depend on. [`Expansion::render`] does the rest on request.
-    Structure,
-    /// The same, where another state of the files has been expanded, which differs only in these paths.
-    Beside(&'a Expansion, &'a Paths),
-}
-
 pub(crate) struct Expansion {
-    pub(super) site: Site,
-    pub(super) world: World,
+    cluster: Cluster,
     /// The entry first, and each app after the one that defines it.
     pub(crate) apps: IndexMap<AppId, App>,
     /// What `--clusters` supplies.
     pub(crate) given: Vec<Node>,
+    pub(crate) gaps: Gaps,
+    world: World,
+    /// Every rendering of every round. Another state of the files goes through the same rounds, and finds them here.
+    renderings: HashMap<AppId, Vec<Arc<Rendering>>>,
+    read: OnceLock<Paths>,
+}
+
+/// The same cluster in another state of the files, from which all that the change leaves alone is taken over.
+#[derive(Clone, Copy)]
+pub(crate) struct Earlier<'a> {
+    pub(crate) expansion: &'a Expansion,
+    pub(crate) changed: &'a Paths,
+    pub(crate) likeness: Likeness,
+    /// What was skipped is tried again.
+    pub(crate) retries: bool,
+}
+
+/// How alike two definitions have to be to share a rendering.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Likeness {
+    /// Enough for the old side of a comparison, into which no message points.
+    Content,
+    Places,
+}
+
+impl Likeness {
+    pub(crate) fn holds(self, one: &Node, other: &Node) -> bool {
+        match self {
+            Likeness::Content => one.same_content(other),
+            Likeness::Places => one.same_with_places(other),
+        }
+    }
 }
 
 /// An app as the present round finds it defined.
@@ -47,280 +77,296 @@ pub(crate) struct Expansion {
 struct Definition {
     object: Node,
     parent: AppId,
-    /// The cluster that holds it.
+    /// The cluster that holds the definition.
     home: String,
 }
 
+struct Rounds<'a> {
+    sources: &'a ClusterSources,
+    controller: &'static dyn Controller,
+    earlier: Option<Earlier<'a>>,
+    room: AppRoom<'a>,
+    expansion: Expansion,
+}
+
 impl Expansion {
-    pub(crate) fn new(snapshot: &Snapshot, cluster: &Cluster, depth: Depth) -> Result<Self> {
-        let site = Site::new(snapshot, cluster.clone())?;
-        let (given, world) = (read_given(&site)?, World::new(cluster.external.clone()));
-        let mut expansion = Expansion { site, world, apps: IndexMap::new(), given };
+    /// `snapshot` has the cluster's own release.
+    pub(crate) fn new(
+        snapshot: &Arc<Snapshot>,
+        trees: &Arc<SourceTrees>,
+        cluster: &Cluster,
+        earlier: Option<Earlier>,
+    ) -> Result<Self> {
+        let sources = ClusterSources::new(snapshot.clone(), trees.clone(), cluster.clone());
+        let controller = controller_of(cluster.tool);
+        let expansion = Expansion {
+            cluster: cluster.clone(),
+            apps: IndexMap::new(),
+            given: read_given(&sources, controller)?,
+            gaps: Gaps::default(),
+            world: World::new(cluster.external.clone()),
+            renderings: HashMap::default(),
+            read: OnceLock::new(),
+        };
+        let mut rounds = Rounds { sources: &sources, controller, earlier, room: AppRoom::new(&trees.apps), expansion };
         for _ in 0..limits::APP_ROUNDS {
-            if expansion.advance(depth)? {
-                expansion.excuse_lacks();
-                return Ok(expansion);
+            if rounds.advance()? == Progress::Settled {
+                return Ok(rounds.finish());
             }
         }
         Err(Diagnostic::error(format_args!("the apps of `{}` are nested deeper than the limit of 500", cluster.name)))
     }
 
     pub(crate) fn cluster(&self) -> &Cluster {
-        &self.site.cluster
+        &self.cluster
     }
 
-    /// The state of the files, with the cluster's own release.
-    pub(crate) fn snapshot(&self) -> &Snapshot {
-        &self.site.base
+    pub(crate) fn entry(&self) -> &App {
+        &self.apps[0]
     }
 
     fn controller(&self) -> &'static dyn Controller {
-        self.site.cluster.tool.controller()
+        controller_of(self.cluster.tool)
     }
 
-    /// One round: plans each app that is new, or whose terms have changed. Says whether there was none.
-    fn advance(&mut self, depth: Depth) -> Result<bool> {
+    /// Whether the cluster would expand in any other way in `view`, which differs in the `changed` paths.
+    pub(crate) fn is_touched(&self, changed: &Paths, view: &View) -> bool {
+        let mut given = self.cluster.files.iter().flat_map(|file| view.route(&view.absolute(file), "".as_ref()));
+        given.any(|path| changed.touches(&path))
+            || self.renderings.values().flatten().any(|rendering| rendering.inputs.are_touched(changed, view))
+    }
+
+    pub(crate) fn has_skipped_apps(&self) -> bool {
+        self.apps.values().any(|app| app.outcome().status() == Status::Skipped)
+    }
+
+    /// All that any app reads, at any revision.
+    pub(crate) fn read(&self) -> &Paths {
+        self.read.get_or_init(|| {
+            let mut paths = HashSet::default();
+            for inputs in self.apps.values().map(App::inputs) {
+                paths.extend(inputs.paths.iter().map(|path| path.as_os_str()));
+                paths.extend(inputs.pinned.iter().map(|pinned| pinned.path.as_os_str()));
+            }
+            paths.into_iter().map(Into::into).collect()
+        })
+    }
+
+    /// Whether an object describes another cluster, and so is of use only to the controller.
+    pub(crate) fn describes_cluster(&self, object: &Node) -> bool {
+        self.controller().filing(object).cluster.is_some()
+    }
+
+    /// The findings about how apps relate.
+    pub(crate) fn relations<'a>(&'a self, snapshot: &'a Snapshot) -> Vec<(&'a App, Diagnostic)> {
+        let settled = Settled { apps: &self.apps, world: &self.world, gaps: &self.gaps, sources: snapshot.sources() };
+        self.controller().relations(settled)
+    }
+
+    pub(crate) fn method(&self, app: &App, object: &Node) -> ApplyMethod {
+        self.controller().method(app, object)
+    }
+
+    /// Whether the cluster loses an object.
+    pub(crate) fn deletes(&self, app: &App, object: &Node, removal: Removal, snapshot: &Snapshot) -> bool {
+        self.controller().deletes(app, object, removal, snapshot.sources())
+    }
+
+    /// What deletes an app's objects when the app goes, if the user has to opt in to that.
+    pub(crate) fn cascade(&self, app: &App) -> Option<&'static str> {
+        self.controller().cascade(app)
+    }
+
+    /// Whether an app applies an object only if it is missing, or only in part, so that another may have it too.
+    pub(crate) fn shares(&self, app: &App, object: &Node, snapshot: &Snapshot) -> bool {
+        self.controller().shares(app, object, snapshot.sources())
+    }
+}
+
+#[derive(PartialEq)]
+enum Progress {
+    Settled,
+    Moving,
+}
+
+impl Rounds<'_> {
+    /// One round: plans each app that is new, or whose terms have changed.
+    fn advance(&mut self) -> Result<Progress> {
         let definitions = self.definitions()?;
-        let mut earlier = std::mem::take(&mut self.apps);
-        self.apps = definitions.keys().filter_map(|id| earlier.swap_remove_entry(id)).collect();
+        let mut known = std::mem::take(&mut self.expansion.apps);
+        self.expansion.apps = definitions.keys().filter_map(|id| known.swap_remove_entry(id)).collect();
         self.refill_world();
-        let is_stale = |(id, definition): &(&AppId, &Definition)| {
-            self.apps.get(*id).is_none_or(|app| app.visits <= MOST_VISITS && !self.holds(app, &definition.object))
-        };
-        let mut stale = Vec::from_iter(definitions.iter().filter(is_stale));
-        // A release costs the most, so it waits until its values have settled.
-        if stale.iter().any(|(id, _)| id.kind != "HelmRelease") {
-            stale.retain(|(id, _)| id.kind != "HelmRelease");
+
+        let stale = self.stale(&definitions);
+        self.count_apps(&definitions, &stale)?;
+        let renderings = parallel::map(&stale, true, |&(id, definition)| self.rendering(id, &definition.object));
+        // Which set met the limit depends on the threads, so the whole cluster fails.
+        self.room.take(0)?;
+        self.sources.snapshot.services.cancellation.check()?;
+        for (&(id, definition), rendering) in stale.iter().zip(renderings) {
+            self.expansion.renderings.entry(id.clone()).or_default().push(rendering.clone());
+            let parent = definition.parent.clone();
+            let app = App { id: id.clone(), parent, apply: ApplySettings::default(), rendering, excuse: None };
+            self.expansion.apps.insert(id.clone(), app);
         }
-        let visited = parallel::map(&stale, true, |(id, definition)| self.visit(id, &definition.object, depth));
-        let is_settled = visited.is_empty();
-        self.apps.extend(visited.into_iter().map(|app| (app.id.clone(), app)));
         for (id, definition) in &definitions {
-            let conduct = self.conduct(id, definition);
-            if let Some(app) = self.apps.get_mut(id) {
-                (app.parent, app.conduct) = (definition.parent.clone(), conduct);
+            let apply = self.apply_settings(id, definition);
+            if let Some(app) = self.expansion.apps.get_mut(id) {
+                app.parent.clone_from(&definition.parent);
+                app.apply = apply;
             }
         }
-        if !is_settled {
-            return Ok(false);
-        }
-        let unmet = self.apps.values().flat_map(|app| &app.answers).filter(|(_, answer)| answer.is_empty());
-        let wanted: Mentions = unmet.map(|(need, _)| need.mark()).collect();
-        Ok(self.render_now(|app| app.mentions.meets(wanted)) == 0)
+        Ok(if stale.is_empty() { Progress::Settled } else { Progress::Moving })
     }
 
-    fn conduct(&self, id: &AppId, definition: &Definition) -> Conduct {
-        let mut conduct = self.controller().conduct(id, &definition.object, &self.world);
-        if conduct.destination.is_empty() {
-            conduct.destination.clone_from(&definition.home);
+    fn finish(self) -> Expansion {
+        let mut expansion = self.expansion;
+        excuses::excuse(&mut expansion.apps, &expansion.world, self.controller);
+        for app in expansion.apps.values().filter(|app| app.is_incomplete()) {
+            expansion.gaps.add(&app.id, self.controller.gap(app));
         }
-        conduct
+        expansion
+    }
+
+    fn apply_settings(&self, id: &AppId, definition: &Definition) -> ApplySettings {
+        let mut apply = self.controller.apply_settings(id, &definition.object, &self.expansion.world);
+        if apply.destination.is_empty() {
+            apply.destination.clone_from(&definition.home);
+        }
+        apply
     }
 
     /// Every app that the entry leads to, through the apps that have been rendered so far.
     fn definitions(&self) -> Result<IndexMap<AppId, Definition>> {
         let mut found = IndexMap::from([(AppId::default(), Definition::default())]);
         let mut next = 0;
-        while let Some((parent, definition)) = found.get_index(next) {
+        while let Some((id, definition)) = found.get_index(next) {
             next += 1;
-            let Some(app) = self.apps.get(parent).filter(|app| app.error().is_none()) else { continue };
-            let home = self.conduct(parent, definition).destination;
-            for (kind, object) in app.supplies.iter().filter_map(|it| Some((self.controller().app_kind(it)?, it))) {
-                let ObjectId { namespace, name, .. } = ObjectId::of(object);
-                let mut id = AppId { kind, namespace, name, home: String::new() };
-                if found.get(&id).is_some_and(|first| first.home != home) {
-                    id.home.clone_from(&home);
-                }
-                // The entry is applied once, and an app that renders the same object keeps it that way from then on.
-                if found.get(&id).is_none_or(|first| first.parent.is_entry() && !app.id.is_entry()) {
-                    found.insert(id, Definition { object: object.clone(), parent: app.id.clone(), home: home.clone() });
-                }
+            let Some(parent) = self.expansion.apps.get(id) else { continue };
+            if parent.outcome().error().is_some() || parent.rendering.supplies.is_empty() {
+                continue;
             }
+            let home = self.apply_settings(id, definition).destination;
+            self.add_children(parent, &home, &mut found);
             if found.len() > limits::APPS {
-                return Err(Diagnostic::error("this cluster has more than the limit of 50,000 apps").at(app.span()));
+                return Err(Diagnostic::error("this cluster has more than the limit of 50,000 apps").at(parent.span()));
             }
         }
         Ok(found)
     }
 
+    fn add_children(&self, parent: &App, home: &str, found: &mut IndexMap<AppId, Definition>) {
+        for object in &parent.rendering.supplies {
+            let Some(kind) = self.controller.app_kind(object) else { continue };
+            let ObjectId { namespace, name, .. } = ObjectId::of(object);
+            let mut id = AppId { kind, namespace, name, home: String::new() };
+            if found.get(&id).is_some_and(|first| first.home != home) {
+                id.home = home.to_owned();
+            }
+            // The entry is applied once, and an app that renders the same object keeps it that way from then on.
+            if found.get(&id).is_none_or(|first| first.parent.is_entry() && !parent.id.is_entry()) {
+                let definition =
+                    Definition { object: object.clone(), parent: parent.id.clone(), home: home.to_owned() };
+                found.insert(id, definition);
+            }
+        }
+    }
+
     /// What apps render wins over what the entry does, and that over what is given.
     fn refill_world(&mut self) {
-        self.world.clear();
-        for app in self.apps.values().skip(1).chain(self.apps.values().take(1)) {
-            app.supplies.iter().for_each(|object| self.world.add(object, &app.id));
+        let Expansion { world, apps, given, .. } = &mut self.expansion;
+        world.clear();
+        for app in apps.values().skip(1).chain(apps.values().take(1)) {
+            for object in &app.rendering.supplies {
+                world.add(object, &app.id, self.controller.filing(object));
+            }
         }
-        self.given.iter().for_each(|object| self.world.add(object, &AppId::default()));
+        for object in given.iter() {
+            world.add(object, &AppId::default(), self.controller.filing(object));
+        }
     }
 
-    /// Whether an app would be planned as it was.
-    fn holds(&self, app: &App, definition: &Node) -> bool {
-        app.definition.same_content(definition)
-            && app.answers.iter().all(|(need, answer)| self.world.answer(need, &app.id).is_same(answer))
+    fn stale<'d>(&self, definitions: &'d IndexMap<AppId, Definition>) -> Vec<(&'d AppId, &'d Definition)> {
+        let mut stale = Vec::new();
+        for (id, definition) in definitions {
+            let holds = |app: &App| self.holds(&app.rendering, id, &definition.object, Likeness::Content);
+            if self.visits(id) <= MOST_VISITS && !self.expansion.apps.get(id).is_some_and(holds) {
+                stale.push((id, definition));
+            }
+        }
+        if stale.iter().any(|(id, _)| !self.controller.renders_last(id.kind)) {
+            stale.retain(|(id, _)| !self.controller.renders_last(id.kind));
+        }
+        stale
     }
 
-    fn visit(&self, id: &AppId, definition: &Node, depth: Depth) -> App {
-        let visits = self.apps.get(id).map_or(0, |app| app.visits) + 1;
-        let mut app = App { id: id.clone(), definition: definition.clone(), visits, ..App::default() };
-        if visits > MOST_VISITS {
+    fn count_apps(&self, definitions: &IndexMap<AppId, Definition>, stale: &[(&AppId, &Definition)]) -> Result<()> {
+        let stale: HashSet<&AppId> = stale.iter().map(|(id, _)| *id).collect();
+        self.room.start_round(definitions.values().filter(|definition| !stale.contains(&definition.parent)).count())
+    }
+
+    fn visits(&self, id: &AppId) -> usize {
+        self.expansion.renderings.get(id).map_or(0, Vec::len)
+    }
+
+    /// Whether planning would ask the same questions, and get the same answers.
+    fn holds(&self, rendering: &Rendering, id: &AppId, definition: &Node, likeness: Likeness) -> bool {
+        if !likeness.holds(&rendering.definition, definition) {
+            return false;
+        }
+        rendering.answers.iter().all(|(query, then)| {
+            let now = self.expansion.world.answer(query, id);
+            let has_same_suppliers = likeness == Likeness::Content || now.suppliers == then.suppliers;
+            has_same_suppliers && now.is_same(then, |one, other| likeness.holds(one, other))
+        })
+    }
+
+    fn rendering(&self, id: &AppId, definition: &Node) -> Arc<Rendering> {
+        let visit = Visit {
+            sources: self.sources,
+            controller: self.controller,
+            world: &self.expansion.world,
+            room: &self.room,
+            id,
+            definition,
+        };
+        if self.visits(id) == MOST_VISITS {
             let error = Diagnostic::error("this app never settles: each time, it changes what it is made from");
-            return App { outcome: Some(Err(error.at(app.span()))), ..app };
+            return Arc::new(visit.fail(error));
         }
-        if let Depth::Beside(other, changed) = depth
-            && let Some(twin) = other.apps.get(id).filter(|twin| !twin.mentions.meets(Mentions::APPS))
-            && self.holds(twin, definition)
-            && !twin.inputs.are_touched(changed, other.snapshot().view())
-        {
-            return App { inputs: twin.inputs.clone(), answers: twin.answers.clone(), mentions: twin.mentions, ..app };
+        if let Err(cancelled) = self.sources.snapshot.services.cancellation.check() {
+            return Arc::new(visit.fail(cancelled.into()));
         }
-        let mut planning = Planning::new(&self.site, &self.world, id);
-        let recipe = match id.is_entry() {
-            true => self.controller().plan_entry(&mut planning),
-            false => self.controller().plan(id, definition, &mut planning),
-        };
-        // Any Kustomization may hold variables or values, and takes hardly longer to build than to look through.
-        let is_due = matches!(depth, Depth::Everything) || id.is_entry() || id.kind == "Kustomization";
-        app.mentions = Mentions::ALL;
-        if let Some(recipe) = recipe.as_ref().ok().filter(|_| self.site.base.options.is_gate || !is_due) {
-            let found = planning.survey(recipe, !is_due);
-            app.mentions = if is_due { Mentions::ALL } else { found };
-        }
-        let Planning { answers, mut inputs, findings, lack, .. } = planning;
-        inputs.paths.extend(self.controller().files_of_rules(&inputs.paths, &self.site.top));
-        (app.answers, app.inputs) = (answers, Arc::new(inputs));
-        if recipe.is_ok() && lack.is_none() && !app.mentions.meets(Mentions::APPS) {
-            return app;
-        }
-        let outcome = recipe.and_then(|recipe| recipe.run(&self.site)).and_then(|mut built| {
-            built.findings.splice(0..0, findings);
-            built.resources.iter().for_each(|it| secrets::learn(&it.node, &self.site.base.sources().secrets));
-            let namespace = self.controller().conduct(id, definition, &self.world).namespace;
-            let supplied = built.resources.iter().filter(|resource| World::takes(&resource.node));
-            app.supplies = supplied.map(|it| supply(&it.node, &namespace)).collect::<Result<_>>()?;
-            Ok(built)
-        });
-        let outcome = match lack {
-            // Someone applies such an object once by hand, and the app keeps it up from then on.
-            Some((need, error)) => {
-                let is_asked = |it: &Node| app.answers.iter().any(|(need, _)| *need == Need::Object(ObjectId::of(it)));
-                (app.supplies, app.withheld) = std::mem::take(&mut app.supplies).into_iter().partition(is_asked);
-                app.lack = Some(need);
-                Err(error)
-            }
-            None => outcome,
-        };
-        let blame = |mut error: Diagnostic| {
-            error.level = Level::Error;
-            error.at(app.span())
-        };
-        App { outcome: Some(outcome.map_err(blame)), ..app }
+        self.taken_over(id, definition).unwrap_or_else(|| Arc::new(visit.render()))
     }
 
-    /// Renders those of the wanted apps that have not been yet.
-    pub(crate) fn render(&mut self, is_wanted: impl Fn(&App) -> bool) {
-        self.render_now(is_wanted);
-        self.excuse_lacks();
-    }
-
-    fn render_now(&mut self, is_wanted: impl Fn(&App) -> bool) -> usize {
-        let waiting = Vec::from_iter(self.apps.values().filter(|app| app.outcome.is_none() && is_wanted(app)));
-        let rendered = parallel::map(&waiting, true, |app| App {
-            parent: app.parent.clone(),
-            conduct: app.conduct.clone(),
-            ..self.visit(&app.id, &app.definition, Depth::Everything)
-        });
-        let count = rendered.len();
-        self.apps.extend(rendered.into_iter().map(|app| (app.id.clone(), app)));
-        count
-    }
-
-    /// An app that lacks what a failed one holds back has the same error. One that lacks what a skipped one may supply
-    /// is skipped too.
-    fn excuse_lacks(&mut self) {
-        let withheld = self.apps.values().flat_map(|app| app.withheld.iter().map(move |it| (ObjectId::of(it), app)));
-        let holders: HashMap<ObjectId, &App> = withheld.collect();
-        let holder = |app: &&App| if let Some(Need::Object(id)) = &app.lack { holders.get(id).copied() } else { None };
-        let origin = |app| std::iter::successors(Some(app), holder).take(MOST_VISITS).last();
-        let first_lacks = self.apps.values().map(|app| {
-            let first = origin(app).filter(|first| first.id != app.id && holder(first).is_none())?;
-            Some((first.lack.clone(), first.outcome.clone()))
-        });
-        let first_lacks = Vec::from_iter(first_lacks);
-        for (app, first) in self.apps.values_mut().zip(first_lacks) {
-            if let Some(first) = first {
-                (app.lack, app.outcome) = first;
+    fn taken_over(&self, id: &AppId, definition: &Node) -> Option<Arc<Rendering>> {
+        let Earlier { expansion, changed, likeness, retries } = self.earlier?;
+        // The last one comes first, so that an app which is the same on both sides ends with the same rendering.
+        for rendering in expansion.renderings.get(id)?.iter().take(MOST_VISITS).rev() {
+            let is_retried = retries && rendering.outcome.status() == Status::Skipped;
+            if !is_retried
+                && self.holds(rendering, id, definition, likeness)
+                && !rendering.inputs.are_touched(changed, self.sources.snapshot.view())
+            {
+                return Some(rendering.clone());
             }
         }
-
-        let skipped = self.apps.values().filter(|app| app.status() == Status::Skipped && app.lack.is_none());
-        let mut by_namespace: HashMap<Option<String>, AppId> = HashMap::default();
-        for app in skipped {
-            by_namespace.entry(app.conduct.is_chart.then(|| app.conduct.namespace.clone())).or_insert(app.id.clone());
-        }
-        for app in self.apps.values_mut() {
-            let (Some(need @ Need::Object(id)), Some(Err(error))) = (&app.lack, &mut app.outcome) else { continue };
-            let chart = by_namespace.get(&Some(id.namespace.clone())).filter(|_| need.mark() == Mentions::DATA);
-            if let Some(supplier) = by_namespace.get(&None).or(chart) {
-                *error = skip(format_args!("it needs {id}, which the skipped `{supplier}` may render")).at(error.span);
-            }
-        }
-    }
-
-    /// Whether an app that was skipped, or failed, may define one of which nothing is known.
-    pub(crate) fn may_lack_apps(&self) -> bool {
-        self.apps.values().any(|app| app.error().is_some() && !app.conduct.is_chart)
-    }
-
-    /// The findings about how apps relate, each with the index of its app.
-    pub(crate) fn relations(&self) -> Vec<(usize, Diagnostic)> {
-        self.controller().relations(self)
-    }
-
-    /// Whether the cluster loses an object that the app no longer renders, or that a removed app had.
-    pub(crate) fn deletes(&self, app: &App, object: &Node, is_app_removed: bool) -> bool {
-        !self.is_installed_once(app, object) && self.controller().deletes(app, object, is_app_removed)
-    }
-
-    /// Whether an app applies an object only if it is missing, or only in part, so that another may have it too.
-    pub(crate) fn is_shared(&self, app: &App, object: &Node) -> bool {
-        let policy = object.text_at(&["metadata", "annotations", "kustomize.toolkit.fluxcd.io/ssa"]);
-        self.is_installed_once(app, object)
-            || ["IfNotPresent", "Merge", "Ignore"].iter().any(|it| policy.eq_ignore_ascii_case(it))
-    }
-
-    /// helm never changes or removes what stands in a chart's `crds` folder.
-    fn is_installed_once(&self, app: &App, object: &Node) -> bool {
-        app.id.kind == "HelmRelease" && chart::is_from_crds_folder(object, self.site.base.sources())
+        None
     }
 }
 
-/// An object as other apps find it in the cluster.
-fn supply(object: &Node, namespace: &str) -> Result<Node> {
-    match object.text_at(&["kind"]) {
-        // Only its names are read, and it may be huge.
-        "CustomResourceDefinition" => return Ok(object.clone()),
-        "Namespace" => return as_printed(object),
-        _ => {}
-    }
-    let (mut object, span) = (as_printed(object)?, object.span);
-    if object.text_at(&["metadata", "namespace"]).is_empty()
-        && let Some(metadata) = object.ensure_map("metadata")
-    {
-        let namespace = if namespace.is_empty() { "default" } else { namespace };
-        metadata.insert(Key::new("namespace", span), string(namespace, span));
-    }
-    Ok(object)
-}
-
-fn read_given(site: &Site) -> Result<Vec<Node>> {
-    let (view, sources) = (site.base.view(), site.base.sources());
-    let home = site.cluster.tool.controller().conduct(&AppId::default(), &Node::default(), &World::default()).namespace;
+fn read_given(cluster: &ClusterSources, controller: &dyn Controller) -> Result<Vec<Node>> {
+    let view = cluster.snapshot.view();
+    let sources = cluster.snapshot.sources();
+    let home = controller.apply_settings(&AppId::default(), &Node::default(), &World::default()).namespace;
     let mut objects = Vec::new();
-    for path in &site.cluster.files {
+    for path in &cluster.settings.files {
         let bytes = view.read_given(path).map_err(|error| unreadable(view, path, &display_path(path), &error))?;
         let file = YamlFile::decode(bytes, SourceName::File(view.absolute(path)), sources, false)?;
         for resource in file.resources(&mut Vec::new())? {
             secrets::learn(&resource.node, &sources.secrets);
-            objects.push(supply(&resource.node, &home)?);
+            objects.push(visit::as_supplied(&resource.node, &home)?);
         }
     }
     Ok(objects)

@@ -1,23 +1,27 @@
 //! The trees that apps are built from: the checkout, one of its commits, or a repository in the cache.
 
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
-use foldhash::HashMap;
-
-use super::recipe::Mentions;
-use super::{Cluster, chart, skip};
+use super::cluster::{Branch, Cluster};
+use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::GitUrl;
-use crate::kube::Release;
+use crate::helm::Chart;
 use crate::kustomize::Snapshot;
+use crate::kustomize::engine::Built;
+use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::load::unreadable;
 use crate::options::Options;
 use crate::system::files::{Boundary, Found, Revision, View};
-use crate::system::git::{Repository, Version};
-use crate::util::once::OnceMap;
+use crate::system::git::{KnownRepository, Repositories};
+use crate::util::once::{OnceMap, SharedMap};
 use crate::util::paths::{clean, under};
-use crate::util::{lock, version};
+use crate::util::version;
+use crate::yaml::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
@@ -31,14 +35,59 @@ pub(super) enum Origin {
     Cached(PathBuf),
 }
 
+/// One origin, with all that has been made of it for any cluster.
 pub(super) struct Tree {
     pub(super) origin: Origin,
     /// Nothing outside it can be read.
     pub(super) top: PathBuf,
     pub(super) snapshot: Snapshot,
-    pub(super) charts: OnceMap<PathBuf, Arc<chart::Prepared>>,
-    /// Of each input that has been looked through.
-    pub(super) mentions: Mutex<HashMap<PathBuf, Mentions>>,
+    pub(super) charts: OnceMap<PathBuf, Arc<PreparedChart>>,
+    pub(super) root_inputs: SharedMap<RootKey, Arc<[PathBuf]>>,
+    pub(super) builds: SharedMap<RootKey, Result<Built>>,
+    pub(super) manifests: SharedMap<PathBuf, Result<Manifests>>,
+}
+
+/// What is known of a chart before any values are given.
+pub(super) struct PreparedChart {
+    pub(super) chart: Result<Chart>,
+    pub(super) inputs: Vec<PathBuf>,
+    /// The APIs of custom resources that its templates ask the cluster about.
+    pub(super) apis: BTreeSet<String>,
+}
+
+/// The objects of one file.
+#[derive(Clone, Default)]
+pub(super) struct Manifests {
+    pub(super) objects: Vec<Node>,
+    pub(super) findings: Vec<Diagnostic>,
+}
+
+/// An amended root. Places count, since the findings of its build point at them.
+#[derive(Clone)]
+pub(super) struct RootKey {
+    folder: PathBuf,
+    tree: Node,
+}
+
+impl RootKey {
+    pub(super) fn of(root: &Amended) -> Self {
+        RootKey { folder: root.folder.clone(), tree: root.tree.clone() }
+    }
+}
+
+impl PartialEq for RootKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.folder == other.folder && self.tree.same_with_places(&other.tree)
+    }
+}
+
+impl Eq for RootKey {}
+
+impl Hash for RootKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.folder.hash(state);
+        self.tree.hash_with_places(state);
+    }
 }
 
 impl Tree {
@@ -64,30 +113,53 @@ impl Tree {
     }
 }
 
+/// The trees of one state of the files. Its clusters share them, and so read and build a folder once.
+pub(crate) struct SourceTrees {
+    repositories: Arc<Repositories>,
+    trees: SharedMap<TreeKey, Result<Arc<Tree>>>,
+    /// How many apps all clusters have.
+    pub(super) apps: AtomicUsize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TreeKey {
+    origin: Origin,
+    checkout: PathBuf,
+    kube_version: Option<String>,
+    variant: String,
+}
+
+impl SourceTrees {
+    pub(crate) fn new(repositories: Arc<Repositories>) -> Arc<Self> {
+        Arc::new(SourceTrees { repositories, trees: SharedMap::default(), apps: AtomicUsize::new(0) })
+    }
+}
+
 /// All that the apps of one cluster are read from.
-pub(super) struct Site {
-    pub(super) cluster: Cluster,
+pub(super) struct ClusterSources {
+    pub(super) settings: Cluster,
     /// With the cluster's own release.
-    pub(super) base: Snapshot,
+    pub(super) snapshot: Arc<Snapshot>,
     /// The top of the checkout.
     pub(super) top: PathBuf,
-    pub(super) repository: Option<Repository>,
-    remote_urls: OnceLock<Vec<String>>,
-    branches: OnceLock<Vec<String>>,
-    commits: OnceMap<String, Option<String>>,
-    trees: Mutex<HashMap<(Origin, String), Arc<Tree>>>,
+    pub(super) repository: Option<Arc<KnownRepository>>,
+    trees: Arc<SourceTrees>,
 }
 
 /// Whether two URLs name one repository, over whatever protocol.
 pub(crate) fn same_repository(one: &str, other: &str) -> bool {
-    fn bare(url: &str) -> String {
-        let url = url.trim().to_lowercase();
-        let (rest, has_scheme) = url.split_once("://").map_or((&*url, false), |(_, rest)| (rest, true));
-        let (host, path) = rest.split_once(|c| c == '/' || (c == ':' && !has_scheme)).unwrap_or((rest, ""));
-        let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
-        format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
-    }
-    bare(one) == bare(other)
+    one == other || host_and_path(one) == host_and_path(other)
+}
+
+fn host_and_path(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let (authority, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => url.split_once(['/', ':']).unwrap_or((&url, "")),
+    };
+    let without_user = authority.rsplit('@').next().unwrap_or_default();
+    let host = without_user.split(':').next().unwrap_or_default();
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
 }
 
 /// The newest of some tags, one a line, that a range admits.
@@ -98,55 +170,47 @@ pub(super) fn newest_tag<'a>(tags: &'a str, range: &str) -> Result<&'a str> {
     newest.map(|(_, tag)| tag).ok_or_else(|| Diagnostic::error(format_args!("no tag is in the range `{range}`")))
 }
 
-impl Site {
-    pub(super) fn new(snapshot: &Snapshot, cluster: Cluster) -> Result<Self> {
+impl ClusterSources {
+    pub(super) fn new(snapshot: Arc<Snapshot>, trees: Arc<SourceTrees>, settings: Cluster) -> Self {
         let view = snapshot.view();
-        let services = match cluster.kube_version.as_deref() {
-            Some(version) => snapshot.services.for_release(Release::resolve(version, snapshot.options.most_jobs())?),
-            None => snapshot.services.clone(),
-        };
-        let entry = view.absolute(&cluster.entry);
-        let repository = Repository::around(&view.destination(&entry)).filter(|it| view.admit(&it.top).is_ok());
-        let top = repository.as_ref().map_or(&view.here, |repository| &repository.top).clone();
-        let (remote_urls, branches, commits, trees) = Default::default();
-        let mut base = snapshot.part(view.again(), snapshot.options.clone(), services);
-        base.options.feature_gates.extend(cluster.feature_gates.clone());
-        Ok(Site { cluster, base, top, repository, remote_urls, branches, commits, trees })
+        let repository = trees.repositories.around(&view.destination(&settings.entry));
+        let repository = repository.filter(|repository| view.admit(repository.top()).is_ok());
+        let top = repository.as_ref().map_or(&view.here, |repository| repository.top()).clone();
+        ClusterSources { settings, snapshot, top, repository, trees }
     }
 
     pub(super) fn remote_urls(&self) -> &[String] {
-        self.remote_urls.get_or_init(|| self.repository.iter().flat_map(Repository::remote_urls).collect())
+        self.repository.as_ref().map_or(&[], |repository| repository.remote_urls())
     }
 
     pub(super) fn is_checkout(&self, url: &str) -> bool {
         let is_among = |urls: &[String]| urls.iter().any(|own| same_repository(own, url));
-        is_among(&self.cluster.repo_urls) || is_among(self.remote_urls())
+        is_among(&self.settings.repo_urls) || is_among(self.remote_urls())
     }
 
     /// Whether a branch is one that the checkout stands for.
     pub(super) fn deploys(&self, branch: &str) -> bool {
-        let branches = self.branches.get_or_init(|| match &self.cluster.branches[..] {
-            [] => match self.repository.as_ref().and_then(Repository::default_branch) {
-                Some(branch) => vec![branch],
+        self.settings.branches.iter().any(|own| match own {
+            Branch::Named(name) => name == branch,
+            Branch::Default => match self.repository.as_ref().and_then(|repository| repository.default_branch()) {
+                Some(name) => name == branch,
                 // A clone in CI seldom knows which is the default.
-                None => vec!["main".to_owned(), "master".to_owned()],
+                None => matches!(branch, "main" | "master"),
             },
-            given => given.to_vec(),
-        });
-        branches.iter().any(|own| own == branch)
+        })
     }
 
     /// The commit that a revision names in this clone, if it has it.
     pub(super) fn commit(&self, revision: &str) -> Option<String> {
-        self.commits.get_or_compute(revision.to_owned(), || self.repository.as_ref()?.commit(revision).ok())
+        self.repository.as_ref()?.commit(revision)
     }
 
     pub(super) fn git_url(&self, url: &str, reference: &str, submodules: bool) -> Result<GitUrl> {
-        let git = GitUrl::of(url, reference, submodules);
-        let git =
-            git.ok_or_else(|| skip(format_args!("`{url}` is no URL of a git repository that krender can fetch")))?;
+        let Some(git) = GitUrl::of(url, reference, submodules) else {
+            return Err(skip(format_args!("`{url}` is no URL of a git repository that krender can fetch")));
+        };
         if let Some(path) = git.local_path() {
-            let view = self.base.view();
+            let view = self.snapshot.view();
             view.admit_repository(&path).map_err(|error| unreadable(view, &path, url, &error))?;
         }
         Ok(git)
@@ -154,7 +218,7 @@ impl Site {
 
     pub(super) fn fetch(&self, url: &GitUrl) -> Result<Origin> {
         let hint = "if that is this repository, name it with `--repo-url`";
-        self.base.services.fetcher.checkout(url).map(Origin::Cached).map_err(|error| error.hint(hint))
+        self.snapshot.services.fetcher.checkout(url).map(Origin::Cached).map_err(|error| error.hint(hint))
     }
 
     /// `prepare` sets how kustomize builds there, and may hide files. `variant` tells its results apart.
@@ -164,26 +228,39 @@ impl Site {
         variant: &str,
         prepare: impl FnOnce(View, &Path, &mut Options) -> View,
     ) -> Result<Arc<Tree>> {
-        let key = (origin.clone(), variant.to_owned());
-        if let Some(known) = lock(&self.trees).get(&key) {
-            return Ok(known.clone());
-        }
-        // Made outside the lock: asking git uses other threads, and a job that waits for a lock can deadlock rayon.
-        let checkout = self.base.view().narrowed_to(&self.top);
+        let key = TreeKey {
+            origin: origin.clone(),
+            checkout: self.top.clone(),
+            kube_version: self.settings.kube_version.clone(),
+            variant: variant.to_owned(),
+        };
+        self.trees.trees.get_or_compute(key, || self.open(origin, prepare))
+    }
+
+    fn open(&self, origin: &Origin, prepare: impl FnOnce(View, &Path, &mut Options) -> View) -> Result<Arc<Tree>> {
+        let checkout = self.snapshot.view().narrowed_to(&self.top);
         let (view, top) = match (origin, &self.repository) {
             (Origin::Cached(top), _) => (View::disk().within(Boundary::around(top)), top),
             (Origin::Pinned { commit, .. }, Some(repository)) => {
-                let entries = repository.difference(Version::Commit(commit))?.entries;
-                (checkout.of(Arc::new(Revision::new(entries, None))), &self.top)
+                (checkout.of(Arc::new(Revision::new(repository.entries_at(commit)?, None))), &self.top)
             }
             _ => (checkout, &self.top),
         };
-        let mut options = self.base.options.clone();
+        let mut options = self.snapshot.options.clone();
         let view = prepare(view, top, &mut options);
-        let snapshot = self.base.part(view, options, self.base.services.clone());
-        let (charts, mentions) = Default::default();
-        let tree = Tree { origin: origin.clone(), top: top.clone(), snapshot, charts, mentions };
-        Ok(lock(&self.trees).entry(key).or_insert(Arc::new(tree)).clone())
+        let snapshot = match origin {
+            Origin::Checkout => self.snapshot.part(view, options, self.snapshot.services.clone()),
+            Origin::Pinned { .. } | Origin::Cached(_) => self.snapshot.elsewhere(view, options),
+        };
+        Ok(Arc::new(Tree {
+            origin: origin.clone(),
+            top: top.clone(),
+            snapshot,
+            charts: OnceMap::default(),
+            root_inputs: SharedMap::default(),
+            builds: SharedMap::default(),
+            manifests: SharedMap::default(),
+        }))
     }
 }
 

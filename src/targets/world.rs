@@ -2,17 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::app::AppId;
-use super::recipe::Mentions;
-use super::tree::items_at;
+use super::id::AppId;
 use crate::diagnostic::ignore::ObjectPattern;
 use crate::diagnostic::source::Span;
 use crate::kube::base64;
 use crate::kube::crds::{Crd, defined_kind, is_crd};
 use crate::kube::links::makers;
 use crate::yaml::Node;
-
-const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ObjectId {
@@ -39,7 +35,7 @@ impl std::fmt::Display for ObjectId {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Need {
+pub(super) enum Query {
     Object(ObjectId),
     /// One field of the first object with this kind and name, in any namespace. It is null if that lacks the field.
     Setting {
@@ -47,21 +43,26 @@ pub(super) enum Need {
         name: &'static str,
         path: &'static [&'static str],
     },
-    /// Argo CD's cluster Secrets.
+    /// The objects that describe other clusters.
     Clusters,
     /// A `group/version` or `group/version/Kind` that another app's CRD serves.
     Api(String),
 }
 
-impl Need {
-    /// What the inputs of an app that meets it would mention.
-    pub(super) fn mark(&self) -> Mentions {
-        match self {
-            Need::Object(id) if matches!(id.kind.as_str(), "ConfigMap" | "Secret") => Mentions::DATA,
-            Need::Api(_) => Mentions::CRDS,
-            _ => Mentions::APPS,
-        }
-    }
+/// How apps find an object, besides by its kind and name.
+#[derive(Default)]
+pub(super) struct Filing {
+    /// The objects that the controller makes of it, and for which it stands.
+    pub(super) aliases: Vec<ObjectId>,
+    /// The cluster that it describes.
+    pub(super) cluster: Option<ClusterAddress>,
+}
+
+/// Either part is empty where it is not known.
+#[derive(Clone, Default)]
+pub(super) struct ClusterAddress {
+    pub(super) name: String,
+    pub(super) server: String,
 }
 
 #[derive(Clone, Default)]
@@ -77,10 +78,10 @@ impl Answer {
         self.objects.is_empty() && !self.is_unknown
     }
 
-    pub(super) fn is_same(&self, other: &Answer) -> bool {
+    pub(super) fn is_same(&self, other: &Answer, are_alike: impl Fn(&Node, &Node) -> bool) -> bool {
         self.is_unknown == other.is_unknown
             && self.objects.len() == other.objects.len()
-            && self.objects.iter().zip(&other.objects).all(|(a, b)| a.same_content(b))
+            && self.objects.iter().zip(&other.objects).all(|(one, other)| are_alike(one, other))
     }
 }
 
@@ -89,7 +90,11 @@ pub(super) struct World {
     objects: indexmap::IndexMap<ObjectId, (Node, AppId)>,
     /// The first object of each kind and name.
     by_name: HashMap<(String, String), usize>,
-    clusters: Vec<usize>,
+    /// Each with the index of the object that describes it.
+    clusters: Vec<(ClusterAddress, usize)>,
+    /// The first of `clusters` with each name, and with each server.
+    clusters_by_name: HashMap<String, usize>,
+    clusters_by_server: HashMap<String, usize>,
     /// The ConfigMaps and Secrets that controllers make. An empty namespace is any.
     made: HashMap<ObjectId, AppId>,
     /// Nothing leaves this, or two charts that each leave a CRD to the other would never settle.
@@ -107,36 +112,34 @@ impl World {
         *self = World { apis: std::mem::take(&mut self.apis), ..World::new(std::mem::take(&mut self.external)) };
     }
 
-    /// Whether an object is worth adding.
+    /// Whether the apps of any tool may ask for an object.
     pub(super) fn takes(object: &Node) -> bool {
-        let group = object.text_at(&["apiVersion"]).split('/').next().unwrap_or_default();
         matches!(object.text_at(&["kind"]), "ConfigMap" | "Secret" | "Namespace" | "CustomResourceDefinition")
-            || group.ends_with("fluxcd.io")
-            || matches!(group, "argoproj.io" | "fluxcd.controlplane.io")
             || makers::made_by(object).any(|made| matches!(made.kind, "ConfigMap" | "Secret"))
     }
 
     /// An earlier object of the same name stays.
-    pub(super) fn add(&mut self, object: &Node, supplier: &AppId) {
+    pub(super) fn add(&mut self, object: &Node, supplier: &AppId, filing: Filing) {
         if is_crd(object) {
             return self.add_apis(object, supplier);
         }
-        let id = ObjectId::of(object);
         for made in makers::made_by(object).filter(|made| !made.is_prefix) {
             self.made.entry(ObjectId::new(made.kind, made.namespace, &made.name)).or_insert_with(|| supplier.clone());
         }
-        // A generator stands for the artifacts that it makes.
-        for artifact in items_at(object, &["spec", "artifacts"]).iter().filter(|_| id.kind == "ArtifactGenerator") {
-            let made = ObjectId::new("ExternalArtifact", &id.namespace, artifact.text_at(&["name"]));
-            self.objects.entry(made).or_insert_with(|| (object.clone(), supplier.clone()));
+        for alias in filing.aliases {
+            self.objects.entry(alias).or_insert_with(|| (object.clone(), supplier.clone()));
         }
-        if !self.objects.contains_key(&id) {
-            if id.kind == "Secret" && object.text_at(&["metadata", "labels", SECRET_TYPE]) == "cluster" {
-                self.clusters.push(self.objects.len());
-            }
-            self.by_name.entry((id.kind.clone(), id.name.clone())).or_insert(self.objects.len());
-            self.objects.insert(id, (object.clone(), supplier.clone()));
+        let id = ObjectId::of(object);
+        if self.objects.contains_key(&id) {
+            return;
         }
+        if let Some(address) = filing.cluster {
+            self.clusters_by_name.entry(address.name.clone()).or_insert(self.clusters.len());
+            self.clusters_by_server.entry(address.server.clone()).or_insert(self.clusters.len());
+            self.clusters.push((address, self.objects.len()));
+        }
+        self.by_name.entry((id.kind.clone(), id.name.clone())).or_insert(self.objects.len());
+        self.objects.insert(id, (object.clone(), supplier.clone()));
     }
 
     fn add_apis(&mut self, crd: &Node, supplier: &AppId) {
@@ -159,39 +162,49 @@ impl World {
         self.objects.iter().filter(move |(id, _)| id.kind == kind).map(|(_, (object, _))| object)
     }
 
-    pub(super) fn clusters(&self) -> impl Iterator<Item = &Node> {
-        self.clusters.iter().map(|&index| &self.objects[index].0)
+    /// The first cluster that has the name or the server.
+    pub(super) fn cluster(&self, name: &str, server: &str) -> Option<&ClusterAddress> {
+        let by_name = self.clusters_by_name.get(name).filter(|_| !name.is_empty());
+        let by_server = self.clusters_by_server.get(server).filter(|_| !server.is_empty());
+        Some(&self.clusters[*by_name.into_iter().chain(by_server).min()?].0)
     }
 
     pub(super) fn is_external(&self, id: &ObjectId) -> bool {
         self.external.iter().any(|pattern| pattern.matches(&id.kind, &id.namespace, &id.name))
     }
 
-    pub(super) fn answer(&self, need: &Need, asker: &AppId) -> Answer {
-        let of = |found: &mut dyn Iterator<Item = &(Node, AppId)>| {
-            let (objects, suppliers) = found.cloned().unzip();
-            Answer { objects, suppliers, is_unknown: false }
-        };
-        match need {
-            Need::Object(id) if self.objects.contains_key(id) => of(&mut self.objects.get(id).into_iter()),
-            Need::Object(id) => {
-                let anywhere = ObjectId { namespace: String::new(), ..id.clone() };
-                let suppliers = Vec::from_iter(self.made.get(id).or(self.made.get(&anywhere)).cloned());
-                Answer { is_unknown: !suppliers.is_empty() || self.is_external(id), suppliers, objects: Vec::new() }
-            }
-            Need::Setting { kind, name, path } => {
-                let index = self.by_name.get(&(kind.to_string(), name.to_string()));
-                let mut answer = of(&mut index.map(|&index| &self.objects[index]).into_iter());
-                answer.objects.iter_mut().for_each(|object| *object = object.at(path).cloned().unwrap_or_default());
+    pub(super) fn answer(&self, query: &Query, asker: &AppId) -> Answer {
+        match query {
+            Query::Object(id) => match self.objects.get_index_of(id) {
+                Some(index) => self.answer_of([index]),
+                None => self.answer_without_content(id),
+            },
+            Query::Setting { kind, name, path } => {
+                let mut answer = self.answer_of(self.by_name.get(&(kind.to_string(), name.to_string())).copied());
+                for object in &mut answer.objects {
+                    *object = object.at(path).cloned().unwrap_or_default();
+                }
                 answer
             }
-            Need::Clusters => of(&mut self.clusters.iter().map(|&index| &self.objects[index])),
-            Need::Api(api) => {
-                let suppliers =
-                    Vec::from_iter(self.apis.get(api).into_iter().flatten().filter(|it| *it != asker).cloned());
+            Query::Clusters => self.answer_of(self.clusters.iter().map(|(_, index)| *index)),
+            Query::Api(api) => {
+                let others = self.apis.get(api).into_iter().flatten().filter(|supplier| *supplier != asker);
+                let suppliers = Vec::from_iter(others.cloned());
                 Answer { is_unknown: !suppliers.is_empty(), suppliers, objects: Vec::new() }
             }
         }
+    }
+
+    fn answer_of(&self, indexes: impl IntoIterator<Item = usize>) -> Answer {
+        let (objects, suppliers) = indexes.into_iter().map(|index| self.objects[index].clone()).unzip();
+        Answer { objects, suppliers, is_unknown: false }
+    }
+
+    /// For an object that no app renders. A controller may make it, or the user may vouch for it.
+    fn answer_without_content(&self, id: &ObjectId) -> Answer {
+        let anywhere = ObjectId { namespace: String::new(), ..id.clone() };
+        let suppliers = Vec::from_iter(self.made.get(id).or(self.made.get(&anywhere)).cloned());
+        Answer { is_unknown: !suppliers.is_empty() || self.is_external(id), suppliers, objects: Vec::new() }
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) const CEL_STEPS: usize = 10_000_000;
 pub(crate) const SCHEMA_REFERENCES: usize = 100_000;
 /// Apps in one cluster, and sets of parameters from one generator.
 pub(crate) const APPS: usize = 50_000;
+/// Apps in all clusters of one state of the files.
+pub(crate) const APPS_OF_RUN: usize = 100_000;
 /// Times that a cluster's apps are gone through. Each level of apps that define apps takes one.
 pub(crate) const APP_ROUNDS: usize = 500;
 /// Items in a list that `--set` makes. It is helm's own limit.

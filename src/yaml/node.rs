@@ -257,6 +257,35 @@ impl Node {
             }
     }
 
+    /// Whether two trees are the same in every way, in the order of their keys and in their places too.
+    pub(crate) fn same_with_places(&self, other: &Node) -> bool {
+        if self.span != other.span || self.tag != other.tag || self.style != other.style {
+            return false;
+        }
+        self.is_identical(other)
+            || match (&self.value, &other.value) {
+                (Value::List(a), Value::List(b)) => {
+                    a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same_with_places(b))
+                }
+                (Value::Map(a), Value::Map(b)) => {
+                    let is_same = |(a, b): (&super::Entry, &super::Entry)| {
+                        a.key.text == b.key.text && a.key.span == b.key.span && a.value.same_with_places(&b.value)
+                    };
+                    a.len() == b.len() && a.entries().iter().zip(b.entries()).all(is_same)
+                }
+                _ => false,
+            }
+    }
+
+    /// A hash that agrees with [`Node::same_with_places`].
+    pub(crate) fn hash_with_places(&self, state: &mut impl std::hash::Hasher) {
+        state.write_u32(self.span.0);
+        state.write(self.text().as_bytes());
+        for child in self.items().iter().chain(self.entries().iter().map(|entry| &entry.value)) {
+            child.hash_with_places(state);
+        }
+    }
+
     /// What this is, for a message. It never shows the value.
     pub(crate) fn describe(&self) -> &'static str {
         match (&self.value, self.tag) {

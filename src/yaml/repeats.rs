@@ -26,8 +26,10 @@ pub(crate) fn find_repeated_keys(node: &Node, findings: &mut Vec<Diagnostic>) {
             for (position, entry) in map.entries().iter().enumerate() {
                 let first = map.first_like(position);
                 if first != position {
-                    findings
-                        .push(finding(&map.entries()[first].key, &entry.key).note("only one of them has any effect"));
+                    let first = &map.entries()[first];
+                    let finding = finding(&first.key, &entry.key).note("only one of them has any effect");
+                    // Nothing is lost where both say the same.
+                    findings.push(if first.value.same_content(&entry.value) { finding } else { finding.certain() });
                 }
                 find_repeated_keys(&entry.value, findings);
             }

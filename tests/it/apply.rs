@@ -108,7 +108,7 @@ fn an_api_is_deprecated_and_then_removed() {
     );
     removed.says(&["all.yaml:2", "use `batch/v1` CronJob"]);
 
-    build_manifest(OLD_CRON_JOB, "--strict").says(&["warning[removed-api]", "all.yaml:2", "use `batch/v1` CronJob"]);
+    build_manifest(OLD_CRON_JOB, "--strict").says(&["error[removed-api]", "all.yaml:2", "use `batch/v1` CronJob"]);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn apis_that_a_release_does_not_have_yet_or_at_all() {
     early.says(&["error[unknown-api]", "new in 1.21", "use `batch/v1beta1` CronJob"]);
     let off = build_manifest(&object("resource.k8s.io/v1beta1", "DeviceClass"), "--kube-version 1.33");
     assert_eq!((off.succeeded, off.findings()), (true, vec!["warning[disabled-api]"]));
-    build_manifest(&object("apps/v1", "Service"), "--strict").says(&["warning[unknown-api]", "use `v1`"]);
+    build_manifest(&object("apps/v1", "Service"), "--strict").says(&["error[unknown-api]", "use `v1`"]);
     build_manifest(&object("apps/v1", "Deploymnet"), "--strict").says(&["did you mean `Deployment`"]);
     build_manifest(&object("example.com/v2", "Gadget"), "--strict --crds crd.yaml").says(&["it serves `v1`"]);
 }
@@ -367,17 +367,19 @@ fn crds_come_as_kubectl_prints_them_and_a_wrong_path_is_an_error() {
     ];
     let root = tree(&files);
     assert_eq!(build(&root, "--strict").findings(), ["note[not-validated]"]);
-    assert_eq!(build(&root, "--strict --crds crds").findings(), ["warning[wrong-type]"]);
+    assert_eq!(build(&root, "--strict --crds crds").findings(), ["error[wrong-type]"]);
     build(&root, "--strict --crds nowhere").says(&["error", "nowhere"]);
     build(&root, "--strict --crds a.yaml").says(&["error", "no CustomResourceDefinition"]);
 }
 
 #[test]
 fn validation_reports_each_case_with_its_code() {
+    const UNCERTAIN: [&str; 1] = ["duplicate-env"];
     for case in input("more/validation.yaml").split("\n---\n") {
         let code = case[2..].split([':', '\n']).next().unwrap();
         let run = build_manifest(case, "--strict --normalize --crds crd.yaml");
-        let expected = if code == "valid" { vec![] } else { vec![format!("warning[{code}]")] };
+        let level = if UNCERTAIN.contains(&code) { "warning" } else { "error" };
+        let expected = if code == "valid" { vec![] } else { vec![format!("{level}[{code}]")] };
         assert_eq!(run.findings(), expected, "{case}\n{}", run.stderr);
         assert_eq!(run.succeeded, code == "valid");
     }

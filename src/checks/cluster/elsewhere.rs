@@ -29,9 +29,6 @@ const INSTALLERS: [&str; 4] =
 
 pub(super) struct Elsewhere<'a> {
     destination: &'a Destination<'a>,
-    /// An app that failed or was skipped may hold anything, or if it is a chart, anything in its namespace.
-    has_gap: bool,
-    chart_gaps: HashSet<&'a str>,
     /// What each app's own roles let its programs create.
     creatable: HashSet<(&'a AppId, &'a str)>,
     /// The API groups in the roles that can create CRDs.
@@ -54,20 +51,11 @@ fn holds(node: &Node, text: &str) -> bool {
 
 impl<'a> Elsewhere<'a> {
     pub(super) fn new(destination: &'a Destination<'a>) -> Self {
-        let gaps = || destination.apps.iter().filter(|app| app.error().is_some() && app.id.kind != "ApplicationSet");
         let (creatable, definable, operands) = Default::default();
-        let mut all = Elsewhere {
-            destination,
-            has_gap: destination.has_unknown_apps || gaps().any(|app| !app.conduct.is_chart),
-            chart_gaps: gaps().map(|app| app.conduct.namespace.as_str()).collect(),
-            creatable,
-            definable,
-            has_installer: false,
-            is_openshift: false,
-            operands,
-        };
+        let mut all =
+            Elsewhere { destination, creatable, definable, has_installer: false, is_openshift: false, operands };
         for object in &destination.objects {
-            let (node, (group, kind)) = (&object.node, kind_of_object(&object.node));
+            let (node, (group, kind)) = (object.node, kind_of_object(object.node));
             all.has_installer |= INSTALLERS.contains(&group);
             all.is_openshift |= group.ends_with("openshift.io");
             if matches!(kind, "Role" | "ClusterRole") {
@@ -85,7 +73,7 @@ impl<'a> Elsewhere<'a> {
                     all.definable.extend(rules.iter().flat_map(|rule| items(rule, "apiGroups")).map(Node::text));
                 }
             } else if types::kind(node.text_at(&["apiVersion"]), kind).is_none()
-                && !destination.cluster.tool.brings_group(group, kind)
+                && !destination.cluster.tool.brings(group, kind)
                 && makers::made_by(node).next().is_none()
                 && references::of(node).is_empty()
             {
@@ -103,18 +91,16 @@ impl<'a> Elsewhere<'a> {
     pub(super) fn may_make(&self, app: &App, wanted @ [kind, namespace, name]: [&str; 3]) -> bool {
         let plural = format!("{}s", kind.to_lowercase());
         let is_operand = |node: &&Node| name.contains(node.text_at(&["metadata", "name"])) || holds(node, name);
-        self.has_gap
-            || self.is_external(wanted)
+        self.is_external(wanted)
             || has_placeholder(name)
             || (self.is_openshift && [namespace, name].iter().any(|it| it.starts_with("openshift")))
             || match kind {
                 "Namespace" => false,
-                "ClusterRole" => !self.chart_gaps.is_empty() || self.has_installer || self.is_openshift,
+                "ClusterRole" => self.has_installer || self.is_openshift,
                 // A cluster's own parts live there.
                 _ if namespace == "kube-system" => true,
                 _ => {
-                    self.chart_gaps.contains(namespace)
-                        || [plural.as_str(), "*"].iter().any(|resource| self.creatable.contains(&(&app.id, *resource)))
+                    [plural.as_str(), "*"].iter().any(|resource| self.creatable.contains(&(&app.id, *resource)))
                         || [namespace, ""]
                             .iter()
                             .filter_map(|it| self.operands.get(it))
@@ -133,9 +119,7 @@ impl<'a> Elsewhere<'a> {
             format!("{}ies", singular.trim_end_matches('y')),
             singular,
         ];
-        self.has_gap
-            || !self.chart_gaps.is_empty()
-            || self.has_installer
+        self.has_installer
             || OF_PLATFORMS.iter().any(|end| group.ends_with(end))
             || (self.is_openshift && group == "monitoring.coreos.com")
             || [group, "*"].iter().any(|it| self.definable.contains(it))

@@ -5,41 +5,11 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
+pub(super) use crate::diagnostic::suggest::is_slip;
+use crate::diagnostic::suggest::{LONGEST_NAME, bare};
+
 /// Candidates kept under one key. Many names that differ in one place are a series, and no evidence of a slip.
 const MOST_ALIKE: usize = 8;
-const LONGEST_NAME: usize = 253;
-
-fn is_separator(c: char) -> bool {
-    matches!(c, '-' | '_' | '.' | '/' | ':')
-}
-
-/// Without letter case and separators.
-fn bare(name: &str) -> Vec<u8> {
-    name.bytes().filter(|&byte| !is_separator(byte.into())).map(|byte| byte.to_ascii_lowercase()).collect()
-}
-
-/// Whether two different names are the same but for case, separators or one slip of the fingers.
-pub(super) fn is_slip(one: &str, other: &str) -> bool {
-    if one.len().max(other.len()) > LONGEST_NAME || one == other {
-        return false;
-    }
-    let (a, b) = (bare(one), bare(other));
-    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
-    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    // The length of the word of `name` that `rival` lacks. Short words tell siblings apart, as in `db-ro` and `db-rw`.
-    let odd_word = |name: &str, rival: &str| {
-        name.split(is_separator).find(|word| !rival.split(is_separator).any(|it| it == *word)).map_or(0, str::len)
-    };
-    let word = odd_word(one, other).max(odd_word(other, one));
-    match (&a[start..a.len() - end], &b[start..b.len() - end]) {
-        ([], []) => true,
-        (x, y) if x.iter().chain(y).any(u8::is_ascii_digit) => false,
-        ([p, q], [r, s]) => p == s && q == r && word >= 3,
-        ([_], []) | ([], [_]) => word >= 3,
-        ([_], [_]) => word >= 4,
-        _ => false,
-    }
-}
 
 /// Whether one name is the other with one more word at its start or its end, as `web` and `web-api` are.
 pub(super) fn differs_by_a_word(one: &str, other: &str) -> bool {

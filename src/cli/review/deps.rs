@@ -6,13 +6,14 @@ use clap::ValueEnum;
 
 use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BuildFlags, GateFlags};
-use crate::cli::settings::{Given, in_project};
+use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::diagnostic::{Policy, printable};
-use crate::session::Target;
-use crate::session::checkout::Opening;
-use crate::session::clusters::{self, AppQuery};
-use crate::session::deps::{self, Graph, Shape};
+use crate::diagnostic::Result;
+use crate::diagnostic::printable;
+use crate::review::deps::{self, Graph, Shape};
+use crate::session::settings::Purpose;
+use crate::session::{Request, Session, select};
+use crate::targets::root::has_kustomization;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -39,33 +40,43 @@ enum Format {
 
 pub(super) fn run(mut args: Args) -> ! {
     args.clusters.claim(&mut args.dirs);
-    let dirs = if args.dirs.is_empty() { vec![PathBuf::from(".")] } else { args.dirs.clone() };
-    let opening = Opening { paths: &dirs, anchor: args.dirs.first().map(AsRef::as_ref), ..args.gate.opening() };
-    let given = Given {
-        opening,
-        build: &args.flags,
-        search: &Default::default(),
-        clusters: &args.clusters,
-        policy: Policy::without_findings,
-        is_gate: true,
-    };
-    in_project(given, 1, |snapshot, project| {
-        let is_rootless = args.dirs.is_empty() && !Target::typed(&dirs[0]).exists(snapshot.view());
-        let is_of_apps = project.filter.is_closed || (is_rootless && !project.clusters.is_empty());
-        let query = AppQuery { within: &args.dirs, ..AppQuery::default() };
-        let apps = is_of_apps.then(|| clusters::reach(snapshot, project, query, false)).transpose()?;
-        let graph = || apps.as_ref().map_or_else(|| deps::graph(snapshot, &dirs), |apps| Ok(deps::graph_of_apps(apps)));
-        match args.format {
-            Format::Text => {
-                let files =
-                    apps.as_ref().map_or_else(|| deps::files(snapshot, &dirs), |apps| deps::files_of_apps(apps))?;
-                terminal::print_paths(files.iter().map(String::as_str))?;
-            }
-            Format::Mermaid => terminal::print_text(&mermaid(&graph()?))?,
-            Format::Dot => terminal::print_text(&dot(&graph()?))?,
+    let opening = args.gate.opening(&args.dirs);
+    let search = &Default::default();
+    let given = Given { opening, build: &args.flags, search, clusters: &args.clusters, purpose: Purpose::Inspect };
+    in_session(given, 1, |session| {
+        let settings = session.settings();
+        let is_rootless = args.dirs.is_empty() && !has_kustomization(".".as_ref(), session.snapshot()?.view());
+        if settings.roots.is_none() || (is_rootless && !settings.clusters.is_empty()) {
+            of_apps(session, &args)?;
+        } else {
+            of_roots(session, &args)?;
         }
         Ok(0)
     })
+}
+
+fn of_apps(session: &mut Session, args: &Args) -> Result<()> {
+    let revisions = session.revisions()?;
+    let selection = select(&revisions, Request { within: &args.dirs, ..Request::default() })?;
+    match args.format {
+        Format::Text => {
+            terminal::print_paths(deps::files_of_apps(&revisions.new, &selection)?.iter().map(String::as_str))
+        }
+        Format::Mermaid => terminal::print_text(&mermaid(&deps::graph_of_apps(&revisions.new, &selection))),
+        Format::Dot => terminal::print_text(&dot(&deps::graph_of_apps(&revisions.new, &selection))),
+    }
+}
+
+fn of_roots(session: &Session, args: &Args) -> Result<()> {
+    let snapshot = session.snapshot()?;
+    let here = [PathBuf::from(".")];
+    let roots = if args.dirs.is_empty() { &here } else { &args.dirs[..] };
+    let shared = session.settings().shared_inputs(snapshot.view());
+    match args.format {
+        Format::Text => terminal::print_paths(deps::files(&snapshot, roots, &shared)?.iter().map(String::as_str)),
+        Format::Mermaid => terminal::print_text(&mermaid(&deps::graph(&snapshot, roots)?)),
+        Format::Dot => terminal::print_text(&dot(&deps::graph(&snapshot, roots)?)),
+    }
 }
 
 fn mermaid(graph: &Graph) -> String {

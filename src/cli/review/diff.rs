@@ -9,14 +9,16 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::cli::clusters::ClusterFlags;
-use crate::cli::flags::{BuildFlags, GateFlags, SearchFlags};
-use crate::cli::settings::{Given, in_project};
+use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
+use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::diagnostic::{Diagnostic, Policy, Report, code, fold};
+use crate::diagnostic::{Diagnostic, fold};
 use crate::review::causes;
 use crate::review::diff::noise::Noise;
-use crate::review::diff::{self, Diff, Root};
+use crate::review::diff::{self, TargetDiff};
 use crate::session::checkout::Opening;
+use crate::session::settings::Purpose;
+use crate::util::Sides;
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
 pub(super) const TROUBLE: u8 = 2;
@@ -39,6 +41,8 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     all_fields: bool,
     #[command(flatten)]
+    exactness: BaseFlags,
+    #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
     gate: GateFlags,
@@ -57,52 +61,47 @@ enum Format {
 
 pub(super) fn run(mut args: Args) -> ! {
     args.clusters.claim(&mut args.dirs);
-    let opening = Opening {
-        paths: &args.dirs,
-        anchor: args.dirs.first().map(AsRef::as_ref),
-        base: args.base.as_deref().map(|revision| (revision, "--base")),
-        ..args.gate.opening()
-    };
-    let is_strict = args.flags.options().strict;
-    let policy = if is_strict { Policy::of_build } else { Policy::without_findings };
+    let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
-        Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, policy, is_gate: true };
-    in_project(given, TROUBLE, |snapshot, project| {
-        let Diff { mut roots, unread } = match (&args.base, &args.dirs[..]) {
-            (Some(_), trees) => {
-                let old = project.checkout.before(snapshot.view(), &snapshot.options)?;
-                let old = snapshot.beside(old, snapshot.policy.without_checks());
-                diff::of_change([&old, snapshot], project, trees, args.show_secrets)?
+        Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
+    in_session(given, TROUBLE, |session| {
+        let mut diff = match (&args.base, &args.dirs[..]) {
+            (Some(_), trees) => diff::of_change(&session.revisions()?, trees, args.show_secrets)?,
+            _ if args.clusters.choice().names_any() => {
+                return Err(Diagnostic::error("to compare a cluster needs `--base REV`"));
             }
-            _ if args.clusters.name_any() => return Err(Diagnostic::error("to compare a cluster needs `--base REV`")),
             _ if args.search.is_given() => return Err(Diagnostic::error("`--include` and `--exclude` need `--base`")),
-            (None, [old, new]) => diff::of_overlays(snapshot, old, new, args.show_secrets)?,
+            (None, [old, new]) => diff::of_overlays(&session.snapshot()?, Sides { old, new }, args.show_secrets)?,
             _ => {
                 let error = Diagnostic::error("there is nothing to compare with");
                 return Err(error.hint("pass `--base REV`, such as `--base HEAD`, or name two folders"));
             }
         };
-        let noise = if args.all_fields { Noise::default() } else { Noise::with(&project.ignored_fields) };
+        let settings = session.settings();
+        let noise = if args.all_fields { Noise::default() } else { Noise::with(&settings.ignored_fields) };
         match args.format {
-            Format::Text => text::page(&roots, &noise)?.print()?,
-            Format::Markdown => terminal::print_text(&markdown::comment(&roots, &noise, unread.len())?)?,
-            Format::Json => terminal::print_json(&json::document(&roots, &unread)?, false)?,
+            Format::Text => text::page(&diff.targets, &noise)?.print()?,
+            Format::Markdown => terminal::print_text(&markdown::comment(&diff, &noise)?)?,
+            Format::Json => terminal::print_json(&json::document(&diff)?, false)?,
         }
         if !matches!(args.format, Format::Json) {
-            terminal::print_unread(&unread);
+            terminal::print_unread(&diff.unread);
+            terminal::print_base(diff.base.as_ref());
+            terminal::print_remarks(&diff.remarks);
         }
-        let failures = roots.iter().filter_map(|root| Some((root.name.as_ref(), root.error()?.clone())));
+        let failures = diff.targets.iter().filter_map(|target| {
+            let error = target.error().or(target.unaccepted_skip(&settings.policy))?;
+            Some((target.name.as_str(), error.clone()))
+        });
         let errors = causes::of_failures(failures);
         if !errors.is_empty() {
             terminal::print_line("");
             terminal::print_reports(&errors);
         }
-        if snapshot.policy.is_strict {
-            // The file's `strict` leaves findings to `check`, which can tell the new from the old. It still fails on a skip.
-            let is_wanted = |report: &Report| is_strict || report.code() == Some(code::SKIPPED_APP.name);
-            let findings = roots.iter_mut().flat_map(|root| std::mem::take(&mut root.findings)).filter(is_wanted);
-            terminal::print_findings(fold::distinct(findings), &snapshot.policy)?;
+        if settings.policy.is_thorough {
+            let findings = diff.targets.iter_mut().flat_map(|target| std::mem::take(&mut target.findings));
+            terminal::print_findings(fold::distinct(findings), &settings.policy)?;
         }
-        Ok(if errors.is_empty() { u8::from(roots.iter().any(Root::differs)) } else { TROUBLE })
+        Ok(if errors.is_empty() { u8::from(diff.targets.iter().any(TargetDiff::differs)) } else { TROUBLE })
     })
 }

@@ -1,19 +1,23 @@
 //! `krender explain`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::cli::clusters::ClusterFlags;
+use crate::cli::clusters::{ClusterFlags, configured_clusters};
 use crate::cli::flags::BuildFlags;
 use crate::cli::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
-use crate::cli::settings::{Given, in_project};
+use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::diagnostic::source::Location;
+use crate::diagnostic::source::{Location, Sources};
 use crate::diagnostic::{Diagnostic, Policy, Result};
+use crate::fetch::GitUrl;
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Step;
-use crate::review::explain::{Author, Traced, render_apps};
+use crate::review::explain::{Author, Question, Traced, render_apps};
 use crate::session::checkout::Opening;
+use crate::session::settings::Purpose;
 use crate::session::{Output, render_one};
+use crate::system::files::View;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -35,36 +39,53 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(mut args: Args) -> ! {
-    let mut first = Vec::from_iter(args.operands.drain(..usize::from(!args.clusters.name_any())));
-    args.clusters.claim(&mut first);
-    if let Some(dir) = first.pop() {
+    if let Some(folder) = take_folder(&mut args) {
         let options = args.flags.options();
         terminal::run(options.jobs, 1, |sources| {
             let mut snapshot = Snapshot::of_disk(options, sources.clone())?;
             snapshot.policy = snapshot.policy.warning_of_slips();
-            explain(&args, snapshot, &|snapshot| render_one(snapshot, &dir))
+            explain(&args, sources, &snapshot.policy, &|name| render_one(&snapshot.traced(name), &folder))
         })
     }
-    // An app may stand where the folder would.
-    if args.operands.len() == 3 || (args.operands.len() == 2 && args.operands[0].iter().count() != 2) {
-        let app = args.operands.remove(0).to_string_lossy().into_owned();
-        args.clusters.app.push(app.rsplit(':').next().unwrap_or_default().to_owned());
-    }
-    let (opening, search, policy) = (Opening::default(), &Default::default(), Policy::without_findings);
-    let given = Given { opening, build: &args.flags, search, clusters: &args.clusters, policy, is_gate: true };
-    in_project(given, 1, |snapshot, project| {
-        let own = snapshot.part(snapshot.view().again(), snapshot.options.clone(), snapshot.services.clone());
-        explain(&args, own, &|snapshot| render_apps(snapshot, project))
+    let (opening, search) = (Opening::default(), &Default::default());
+    let given = Given { opening, build: &args.flags, search, clusters: &args.clusters, purpose: Purpose::Inspect };
+    in_session(given, 1, |session| {
+        explain(&args, session.sources(), &session.settings().policy, &|name| render_apps(&session.traced(name)?))
     })
 }
 
-fn explain(args: &Args, snapshot: Snapshot, render: &dyn Fn(&Snapshot) -> Result<Output>) -> Result<u8> {
+/// Takes the first operand, if it says where to look. A cluster or an app may stand where the folder would.
+fn take_folder(args: &mut Args) -> Option<PathBuf> {
+    if args.clusters.choice().names_any() {
+        if args.operands.len() == 3 || (args.operands.len() == 2 && args.operands[0].iter().count() != 2) {
+            let app = args.operands.remove(0).to_string_lossy().into_owned();
+            args.clusters.app.push(app.rsplit(':').next().unwrap_or_default().to_owned());
+        }
+        return None;
+    }
+    let mut first = vec![args.operands.remove(0)];
+    args.clusters.claim(&mut first);
+    let first = first.pop()?;
+    let word = first.to_string_lossy();
+    if View::disk().exists(&first) || GitUrl::parse(&word).is_some() || configured_clusters().is_empty() {
+        return Some(first);
+    }
+    args.clusters.app.push(word.into_owned());
+    None
+}
+
+fn explain(
+    args: &Args,
+    sources: &Arc<Sources>,
+    policy: &Policy,
+    render: &dyn Fn(&str) -> Result<Output>,
+) -> Result<u8> {
     let words = Vec::from_iter(args.operands.iter().map(|word| word.to_string_lossy()));
     let usage = || Diagnostic::error("`explain` takes a folder, a resource as `KIND/NAME`, and at most one field");
     let resource = words.first().filter(|_| words.len() <= 2).ok_or_else(usage)?;
-    let (policy, wanted) = (snapshot.policy.clone(), (&**resource, args.namespace.as_deref()));
-    let traced =
-        Traced::new(snapshot, render, wanted, args.show_secrets, |found| terminal::print_findings(found, &policy))?;
+    let question = Question { resource, namespace: args.namespace.as_deref(), shows_secrets: args.show_secrets };
+    let traced = Traced::new(sources.clone(), render, question)?;
+    terminal::print_findings(traced.findings().to_vec(), policy)?;
     let page = match words.get(1) {
         Some(field) => history(&traced, field)?,
         None => every_line(&traced.lines()?),

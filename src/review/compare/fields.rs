@@ -71,11 +71,6 @@ impl Edit {
         map.entries().iter().map(|entry| entry.key.text.as_str()).collect()
     }
 
-    /// Whether something is there afterwards that was not.
-    pub(crate) fn is_addition(&self) -> bool {
-        self.old.is_none()
-    }
-
     pub(crate) fn is_removal(&self) -> bool {
         self.new.is_none()
     }

@@ -1,7 +1,7 @@
 //! Changes that destroy data, or that the API server refuses.
 
-use super::Hazard;
-use crate::diagnostic::code;
+use crate::diagnostic::{Diagnostic, code};
+use crate::kube::printed::subject;
 use crate::kustomize::resource::Id;
 use crate::yaml::Node;
 
@@ -32,17 +32,19 @@ const IMMUTABLE: &[(&str, &[&str], &[&str])] = &[
 /// What `immutable: true` freezes in a ConfigMap or a Secret.
 const FROZEN: &[&str] = &["data", "binaryData", "stringData", "immutable"];
 
-pub(super) fn of_removal(id: &Id) -> Option<Hazard> {
+pub(super) fn of_removal(id: &Id, object: &Node) -> Option<Diagnostic> {
     let loss = match (id.gvk().group, id.kind.as_str()) {
         ("", "Namespace") => "everything in it",
         ("", "PersistentVolumeClaim") => "the data on its volume, unless that is retained",
         ("apiextensions.k8s.io", CRD) => "every object of its kind",
         _ => return None,
     };
-    Some(Hazard { code: code::DESTRUCTIVE_REMOVAL, message: format!("{id} is removed: pruning it deletes {loss}") })
+    let hazard =
+        Diagnostic::finding(code::DESTRUCTIVE_REMOVAL, format_args!("{id} is removed: pruning it deletes {loss}"));
+    Some(hazard.at(object.at(&["metadata", "name"]).unwrap_or(object).span).about(subject(object, "")))
 }
 
-pub(super) fn of_update(id: &Id, old: &Node, new: &Node) -> Vec<Hazard> {
+pub(super) fn of_update(id: &Id, old: &Node, new: &Node) -> Vec<Diagnostic> {
     let (group, kind) = (id.gvk().group, id.kind.as_str());
     let listed = IMMUTABLE.iter().filter(|(of, kinds, _)| *of == group && kinds.contains(&kind));
     let is_frozen = group.is_empty() && old.text_at(&["immutable"]) == "true";
@@ -55,9 +57,10 @@ pub(super) fn of_update(id: &Id, old: &Node, new: &Node) -> Vec<Hazard> {
             [None, None] => false,
         }
     });
-    let hazard = |(field, _)| Hazard {
-        code: code::IMMUTABLE_FIELD,
-        message: format!("`{field}` of {id} is immutable: apply fails until the object is deleted"),
+    let hazard = |(field, _): (&str, &str)| {
+        let message = format!("`{field}` of {id} is immutable: apply fails until the object is deleted");
+        let place = new.at(&Vec::from_iter(field.split('.'))).unwrap_or(new).span;
+        Diagnostic::finding(code::IMMUTABLE_FIELD, message).at(place).about(subject(new, field))
     };
     changed.map(hazard).collect()
 }

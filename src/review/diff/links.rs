@@ -1,60 +1,87 @@
 //! The hazard of a change that leaves a reference or a selector with nothing to find.
 
+use indexmap::IndexMap;
+
+use super::suspect::Suspect;
+use super::target::Compared;
 use crate::checks::links::{self, Object};
-use crate::diagnostic::{Result, code};
-use crate::kube::printed::as_printed;
-use crate::kustomize::resource::Resource;
-use crate::review::compare::{Action, Change, Hazard};
-use crate::yaml::Node;
+use crate::diagnostic::Diagnostic;
+use crate::review::compare::{Action, Change, Edit};
+use crate::session::{Selection, Workspace};
+use crate::targets::{App, ClusterId, Expansion, TargetId};
+use crate::util::Sides;
 
-/// What is kept of a root until all are rendered, since an object that leaves one root may turn up in another.
-#[derive(Default)]
-pub(super) struct Suspect {
-    /// Before and after. Both are empty unless a link breaks within the root.
-    sides: [Side; 2],
-    added: Side,
+pub(super) fn broken(
+    workspaces: Sides<&Workspace>,
+    selection: &Selection,
+    all: &IndexMap<TargetId, Compared>,
+) -> Vec<(TargetId, Diagnostic)> {
+    let mut hazards = in_roots(all);
+    for cluster in selection.clusters() {
+        hazards.extend(in_cluster(workspaces, cluster, all));
+    }
+    hazards
 }
 
-/// Objects as kubectl reads them, each with its written name.
-#[derive(Default)]
-struct Side(Vec<(Node, String)>);
-
-impl Side {
-    fn of<'a>(resources: impl IntoIterator<Item = &'a Resource>) -> Result<Self> {
-        let read = |resource: &Resource| Ok((as_printed(&resource.node)?, resource.original().name.to_owned()));
-        resources.into_iter().map(read).collect::<Result<_>>().map(Side)
+/// A root is an open world: an object that leaves one root may turn up in another.
+fn in_roots(all: &IndexMap<TargetId, Compared>) -> Vec<(TargetId, Diagnostic)> {
+    let suspects = || all.iter().map(|(id, compared)| -> (&TargetId, &Suspect) { (id, &compared.suspect) });
+    let moved: Vec<Object> = suspects().flat_map(|(_, suspect)| suspect.added()).collect();
+    let mut hazards = Vec::new();
+    for (id, suspect) in suspects() {
+        hazards.extend(suspect.broken(&moved).into_iter().map(|hazard| (id.clone(), hazard)));
     }
-
-    fn objects(&self) -> Vec<Object<'_>> {
-        self.0.iter().map(|(node, written_name)| Object { node, written_name }).collect()
-    }
+    hazards
 }
 
-impl Suspect {
-    pub(super) fn new(before: &[Resource], after: &[Resource], changes: &[Change]) -> Result<Self> {
-        if changes.is_empty() {
-            return Ok(Suspect::default());
-        }
-        let added = changes.iter().filter(|change| change.action == Action::Added);
-        let added: foldhash::HashSet<_> = added.map(|change| change.id.identity()).collect();
-        let added = Side::of(after.iter().filter(|resource| added.contains(&resource.id().identity())))?;
-        let sides = [Side::of(before)?, Side::of(after)?];
-        let is_sound = links::broken(&sides[0].objects(), &sides[1].objects(), &[]).iter().all(Vec::is_empty);
-        Ok(Suspect { sides: if is_sound { Default::default() } else { sides }, added })
-    }
-}
-
-/// For each root.
-pub(super) fn hazards(suspects: &[Suspect]) -> Vec<Vec<Hazard>> {
-    let moved: Vec<Object> = suspects.iter().flat_map(|suspect| suspect.added.objects()).collect();
-    let of_root = |Suspect { sides: [before, after], .. }: &Suspect| {
-        let broken =
-            if after.0.is_empty() { Vec::new() } else { links::broken(&before.objects(), &after.objects(), &moved) };
-        broken
-            .iter()
-            .flatten()
-            .map(|finding| Hazard { code: code::BROKEN_REFERENCE, message: finding.message.clone() })
-            .collect()
+fn in_cluster(
+    workspaces: Sides<&Workspace>,
+    cluster: &ClusterId,
+    all: &IndexMap<TargetId, Compared>,
+) -> Vec<(TargetId, Diagnostic)> {
+    let (Some(old), Some(new)) = (workspaces.old.clusters.get(cluster), workspaces.new.clusters.get(cluster)) else {
+        return Vec::new();
     };
-    suspects.iter().map(of_root).collect()
+    let own = all.iter().filter(|(id, _)| id.cluster() == Some(cluster));
+    if !own.flat_map(|(_, compared)| &compared.diff.changes).any(may_break_link) {
+        return Vec::new();
+    }
+    let before = old.installation.destinations(&old.snapshot);
+    let mut hazards = Vec::new();
+    for (name, now) in new.installation.destinations(&new.snapshot) {
+        let Some(then) = before.get(name) else { continue };
+        let had = then.linked();
+        let mut unknown = Vec::new();
+        for (applied, object) in then.objects.iter().zip(&had) {
+            if is_unknown_now(applied.app, &old.installation.expansion, &new.installation.expansion) {
+                unknown.push(*object);
+            }
+        }
+        for (object, found) in now.objects.iter().zip(links::broken(&had, &now.linked(), &unknown)) {
+            hazards.extend(found.into_iter().map(|hazard| (TargetId::in_cluster(cluster, &object.app.id), hazard)));
+        }
+    }
+    hazards
+}
+
+/// What an app had that cannot be rendered now, or whose parent cannot, is not known to be gone.
+fn is_unknown_now<'a>(mut app: &'a App, old: &'a Expansion, new: &Expansion) -> bool {
+    for _ in 0..old.apps.len() {
+        if let Some(now) = new.apps.get(&app.id) {
+            return now.is_incomplete();
+        }
+        let Some(parent) = old.apps.get(&app.parent) else { break };
+        app = parent;
+    }
+    false
+}
+
+/// Following all links of a cluster costs more than the rest of a small diff, and most changes only set an image.
+fn may_break_link(change: &Change) -> bool {
+    let is_harmless = |edit: &Edit| match edit.keys()[..] {
+        ["data" | "stringData" | "binaryData", _] => !edit.is_removal(),
+        [.., "image" | "replicas"] | [.., "resources", "requests" | "limits", _] => true,
+        _ => false,
+    };
+    change.action != Action::Changed || change.old_name.is_some() || !change.edits.iter().all(is_harmless)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Root;
+use super::model::TargetDiff;
 use crate::review::compare::Edit;
 use crate::util::glob::Glob;
 
@@ -59,7 +59,7 @@ impl Noise {
         self.0.iter().any(|glob| (glob.matches(key) && !matches!(above, ["data" | "stringData"])) || is_around(glob))
     }
 
-    pub(crate) fn left_out(&self, roots: &[Root]) -> LeftOut {
+    pub(crate) fn left_out(&self, roots: &[TargetDiff]) -> LeftOut {
         let mut left_out = LeftOut::default();
         for change in roots.iter().flat_map(|root| &root.changes) {
             for edit in change.edits.iter().filter(|edit| self.covers(edit)) {

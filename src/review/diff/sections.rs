@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
-use super::Root;
+use super::model::TargetDiff;
 use super::noise::Noise;
 use crate::diagnostic::Result;
 use crate::review::compare::{Action, Change, Fate};
@@ -24,8 +24,8 @@ pub(crate) struct Section {
     pub(crate) hunks: Vec<(String, Vec<String>)>,
 }
 
-pub(crate) fn sections(roots: &[Root], noise: &Noise) -> Result<Vec<Section>> {
-    let changes: Vec<(&Root, &Change)> =
+pub(crate) fn sections(roots: &[TargetDiff], noise: &Noise) -> Result<Vec<Section>> {
+    let changes: Vec<(&TargetDiff, &Change)> =
         roots.iter().flat_map(|root| root.changes.iter().map(move |change| (root, change))).collect();
     // Each root has hashes of its own, which would keep one change from being shown once.
     let rehashed: HashMap<(&str, &str), &str> = (changes.iter().filter(|_| roots.len() > 1))
@@ -69,7 +69,7 @@ pub(crate) fn sections(roots: &[Root], noise: &Noise) -> Result<Vec<Section>> {
     // One resource's sections stay together, with the most widely shared first.
     let mut by_resource: IndexMap<_, Vec<Section>> = IndexMap::new();
     for (sharers, hunks) in hunks {
-        let sharers: Vec<(&Root, &Change)> = sharers.into_iter().map(|index| changes[index]).collect();
+        let sharers: Vec<(&TargetDiff, &Change)> = sharers.into_iter().map(|index| changes[index]).collect();
         let first = sharers[0].1;
         by_resource.entry((&first.id.kind, &first.original_name)).or_default().push(section(&sharers, hunks));
     }
@@ -77,7 +77,7 @@ pub(crate) fn sections(roots: &[Root], noise: &Noise) -> Result<Vec<Section>> {
     Ok(by_resource.into_values().flatten().collect())
 }
 
-fn section(sharers: &[(&Root, &Change)], hunks: Vec<(String, Vec<String>)>) -> Section {
+fn section(sharers: &[(&TargetDiff, &Change)], hunks: Vec<(String, Vec<String>)>) -> Section {
     let first = sharers[0].1;
     if sharers.iter().any(|(_, it)| (&it.id.kind, &it.original_name) != (&first.id.kind, &first.original_name)) {
         let objects: IndexSet<String> = sharers.iter().map(|(_, it)| format!("{}/{}", it.id.kind, it.stem)).collect();
@@ -96,7 +96,7 @@ fn section(sharers: &[(&Root, &Change)], hunks: Vec<(String, Vec<String>)>) -> S
         Some(Fate::Orphaned) => title.push_str(": orphaned, as nothing prunes it"),
         _ => {}
     }
-    let place = |(root, change): &(&Root, &Change)| {
+    let place = |(root, change): &(&TargetDiff, &Change)| {
         let namespace = Some(change.id.namespace.as_str()).filter(|name| !same_namespace && !name.is_empty());
         match Vec::from_iter(namespace.into_iter().chain((!same_name).then_some(change.stem.as_str()))).join("/") {
             own if own.is_empty() => root.name.clone(),
@@ -107,16 +107,25 @@ fn section(sharers: &[(&Root, &Change)], hunks: Vec<(String, Vec<String>)>) -> S
 }
 
 /// Each hazard once, with the roots that have it.
-pub(crate) fn hazards(roots: &[Root]) -> IndexMap<String, Vec<String>> {
+pub(crate) fn hazards(roots: &[TargetDiff]) -> IndexMap<String, Vec<String>> {
     let mut hazards: IndexMap<String, Vec<String>> = IndexMap::new();
     for root in roots {
-        root.hazards.iter().for_each(|it| hazards.entry(it.message.clone()).or_default().push(root.name.clone()));
+        for hazard in &root.hazards {
+            // What many apps are skipped for is said once.
+            let message = hazard
+                .shared_cause()
+                .map_or_else(|| hazard.message().to_owned(), |cause| format!("not compared: {cause}"));
+            let places = hazards.entry(message).or_default();
+            if places.last() != Some(&root.name) {
+                places.push(root.name.clone());
+            }
+        }
     }
     hazards
 }
 
 /// Each old and new image once, with the roots in which the one replaces the other.
-pub(crate) fn images(roots: &[Root]) -> IndexMap<&[String; 2], IndexSet<&str>> {
+pub(crate) fn images(roots: &[TargetDiff]) -> IndexMap<&[String; 2], IndexSet<&str>> {
     let mut images: IndexMap<_, IndexSet<&str>> = IndexMap::new();
     for root in roots {
         for change in root.changes.iter().flat_map(|change| &change.images) {
@@ -133,7 +142,7 @@ pub(crate) fn image_change([old, new]: &[String; 2]) -> String {
 }
 
 /// What the roots are called: apps, if all are.
-pub(crate) fn noun(roots: &[Root]) -> &'static str {
+pub(crate) fn noun(roots: &[TargetDiff]) -> &'static str {
     if !roots.is_empty() && roots.iter().all(|root| root.app.is_some()) { "app" } else { "root" }
 }
 
@@ -143,12 +152,12 @@ pub(crate) fn tally(count: impl Fn(Action) -> usize) -> Vec<String> {
     counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect()
 }
 
-pub(crate) fn headline(roots: &[Root]) -> String {
+pub(crate) fn headline(roots: &[TargetDiff]) -> String {
     let differing = roots.iter().filter(|root| root.differs()).count();
     let mut totals = tally(|action| roots.iter().map(|root| root.count(action)).sum());
-    let failing = roots.iter().filter_map(Root::error).count();
+    let failing = roots.iter().filter_map(TargetDiff::error).count();
     let (noun, skipped) =
-        (noun(roots), roots.iter().filter(|root| matches!(root.status, super::Status::Skipped(_))).count());
+        (noun(roots), roots.iter().filter(|root| matches!(root.status, super::model::Status::Skipped(_))).count());
     totals.extend((failing > 0).then(|| format!("{} failing", count(failing, noun))));
     totals.extend((skipped > 0).then(|| format!("{} skipped", count(skipped, noun))));
     let totals = if totals.is_empty() { String::new() } else { format!(": {}", totals.join(", ")) };

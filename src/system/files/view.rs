@@ -197,13 +197,18 @@ impl View {
         self.route(&self.absolute(path), Path::new("")).pop().unwrap_or_default()
     }
 
-    /// What is at a path itself: a link there is not followed.
-    pub(crate) fn kind(&self, path: &Path) -> Option<Kind> {
+    /// Where a path itself is: the links above it are followed, and one at its end is not.
+    pub(crate) fn place(&self, path: &Path) -> PathBuf {
         let path = self.absolute(path);
-        let place = match (path.parent(), path.file_name()) {
+        match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) => self.destination(parent).join(name),
             _ => path,
-        };
+        }
+    }
+
+    /// What is at a path itself: a link there is not followed.
+    pub(crate) fn kind(&self, path: &Path) -> Option<Kind> {
+        let place = self.place(path);
         self.admit(&place).and_then(|()| self.files.stat(&place)).ok().map(|stat| stat.kind)
     }
 

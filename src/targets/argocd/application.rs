@@ -13,28 +13,24 @@ use crate::fetch::charts::Registry;
 use crate::kube::crds::is_crd;
 use crate::kube::printed::{as_printed, as_str, present, subject, title};
 use crate::kustomize::engine::Built;
+use crate::kustomize::engine::plan::Plan;
 use crate::kustomize::file::FILE_NAMES;
-use crate::targets::app::AppId;
-use crate::targets::recipe::{Part, Planning, Recipe, untrack};
+use crate::kustomize::inputs;
+use crate::targets::chart;
+use crate::targets::id::AppId;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::{Part, Recipe, untrack};
 use crate::targets::sources::{Origin, Tree};
-use crate::targets::tree::{self, Null, items_at, lay_over};
-use crate::targets::{chart, skip};
+use crate::targets::tree::{self, Null, lay_over};
 use crate::util::paths::clean;
 use crate::yaml::{Entry, Node};
 
 const TOOLS: [&str; 4] = ["kustomize", "helm", "directory", "plugin"];
 const TRACKING: [&str; 1] = ["argocd.argoproj.io/tracking-id"];
 
-pub(super) fn sources(application: &Node) -> &[Node] {
-    let one = || application.at(&["spec", "sourceHydrator", "drySource"]).or(application.at(&["spec", "source"]));
-    match items_at(application, &["spec", "sources"]) {
-        [] => one().filter(|source| !source.is_null()).map_or(&[], std::slice::from_ref),
-        several => several,
-    }
-}
-
 pub(super) fn has_only_pulled_charts(application: &Node) -> bool {
-    let all = sources(application);
+    let all = source::all_of(application);
     !all.is_empty() && all.iter().all(|source| !source.text_at(&["chart"]).is_empty() || is_only_a_ref(source, all))
 }
 
@@ -44,20 +40,20 @@ fn is_only_a_ref(source: &Node, all: &[Node]) -> bool {
 }
 
 pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
-    let (site, id, nothing) = (planning.site, AppId::default(), Node::default());
-    let tree = source::plain(site, &Origin::Checkout)?;
-    let path = tree.view().absolute(&site.cluster.entry);
+    let (cluster, id, nothing) = (planning.cluster, AppId::default(), Node::default());
+    let tree = source::plain(cluster, &Origin::Checkout)?;
+    let path = tree.view().absolute(&cluster.settings.entry);
     let file_name = path.file_name().filter(|_| tree.view().is_file(&path));
     let part = match (file_name, path.parent()) {
         (Some(name), _) if !FILE_NAMES.iter().any(|it| name == *it) => {
             planning.reads(&tree, &path);
-            Part::Files(tree, vec![path], directory::read)
+            Part::files(planning, tree, vec![path], directory::read)
         }
         (name, parent) => {
             let path = name.and(parent).unwrap_or(&path);
-            let folder = folder(planning, &tree, path, &site.cluster.entry.to_string_lossy())?;
+            let folder = folder(planning, &tree, path, &cluster.settings.entry.to_string_lossy())?;
             let environment =
-                Environment { site, id: &id, definition: &nothing, source: &nothing, origin: &tree.origin };
+                Environment { cluster, id: &id, definition: &nothing, source: &nothing, origin: &tree.origin };
             by_tool(planning, environment, &tree, folder)?
         }
     };
@@ -65,18 +61,25 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
 }
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
-    let all = sources(definition);
+    let all = source::all_of(definition);
     if all.is_empty() {
         return Err(Diagnostic::error("this Application has no `source`"));
     }
     check_refs(all)?;
-    let plan =
-        |source: &Node| plan_source(planning, id, definition, source).map_err(|error| error.at(place_of(source)));
-    let parts = all.iter().filter(|source| !is_only_a_ref(source, all)).map(plan);
+    let mut planned = Vec::new();
     // All are planned, so that the inputs of the later ones are known though an earlier one fails.
-    let parts = Vec::from_iter(parts).into_iter().collect::<Result<_>>()?;
-    let namespace = definition.text_at(&["spec", "destination", "namespace"]).to_owned();
+    for source in all.iter().filter(|source| !is_only_a_ref(source, all)) {
+        let part = plan_source(planning, id, definition, source);
+        if part.is_err() {
+            let environment =
+                Environment { cluster: planning.cluster, id, definition, source, origin: &Origin::Checkout };
+            helm::note_named_files(planning, environment);
+        }
+        planned.push(part.map_err(|error| error.at(place_of(source))));
+    }
     let tracked = settings::tracked_fields(planning);
+    let parts = planned.into_iter().collect::<Result<_>>()?;
+    let namespace = definition.text_at(&["spec", "destination", "namespace"]).to_owned();
     let finish = move |parts, _: &_| {
         let mut built = combined(parts, &namespace);
         built.resources.iter().try_for_each(|resource| check_trackable(&resource.node, tracked))?;
@@ -117,9 +120,13 @@ fn place_of(source: &Node) -> Span {
 }
 
 fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &Node) -> Result<Part> {
-    let site = planning.site;
+    let cluster = planning.cluster;
     let [url, path, chart, revision] = ["repoURL", "path", "chart", "targetRevision"].map(|key| source.text_at(&[key]));
     if present(source, "plugin").is_some() {
+        if source::is_checked_out(cluster, url, revision) {
+            let tree = source::plain(cluster, &Origin::Checkout)?;
+            note_plugin_inputs(planning, &tree, &tree.place(path));
+        }
         return Err(by_plugin());
     }
     let (tree, folder) = match url.trim_end_matches('/').rsplit_once('/').filter(|_| url.starts_with("oci://")) {
@@ -129,41 +136,47 @@ fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &
             let repo = repo.strip_suffix(&format!("/{chart}")).filter(|_| url.starts_with("oci://")).unwrap_or(&repo);
             pulled(planning, [repo, chart, revision])?
         }
-        Some((repo, name)) if !site.is_checkout(url) && matches!(path, "" | ".") => {
+        Some((repo, name)) if !cluster.is_checkout(url) && matches!(path, "" | ".") => {
             pulled(planning, [repo, name, revision])?
         }
-        Some(_) if !site.is_checkout(url) => return Err(skip("krender reads only charts from a registry")),
+        Some(_) if !cluster.is_checkout(url) => return Err(skip("krender reads only charts from a registry")),
         _ if Path::new(path).is_absolute() => {
             return Err(Diagnostic::error("`path` has to start at the top of the repository"));
         }
         _ => {
             let at = |error: Diagnostic| error.at(source.get("repoURL").unwrap_or(source).span);
-            let tree = source::plain(site, &source::origin(site, url, revision).map_err(at)?)?;
+            let tree = source::plain(cluster, &source::origin(cluster, url, revision).map_err(at)?)?;
             let folder = folder(planning, &tree, &clean(&tree.top.join(path)), path)?;
             (tree, folder)
         }
     };
     let source = with_overrides(planning, &tree, &folder, source, &id.name)?;
-    by_tool(planning, Environment { site, id, definition, source: &source, origin: &tree.origin }, &tree, folder)
+    by_tool(planning, Environment { cluster, id, definition, source: &source, origin: &tree.origin }, &tree, folder)
 }
 
 fn by_plugin() -> Diagnostic {
     skip("it is rendered by a config-management plugin, which only the cluster has")
 }
 
+/// A plugin runs in its source's folder, and most build a kustomization there.
+fn note_plugin_inputs(planning: &mut Planning, tree: &Tree, folder: &Path) {
+    planning.reads(tree, folder);
+    if FILE_NAMES.iter().any(|name| tree.view().is_file(&folder.join(name))) {
+        let loader = &tree.snapshot.loader;
+        let by_unit = inputs::of_units(loader, &Plan::outline(loader, &[folder]));
+        planning.reads_stops(tree, by_unit.into_iter().flatten().map(|input| input.path));
+    }
+}
+
 fn pulled(planning: &Planning, [repo, name, revision]: [&str; 3]) -> Result<(Arc<Tree>, PathBuf)> {
     let tree =
-        chart::pull(planning.site, [repo, name, if revision == "*" { "" } else { revision }], Registry::default())?;
+        chart::pull(planning.cluster, [repo, name, if revision == "*" { "" } else { revision }], Registry::default())?;
     Ok((tree.clone(), tree.top.clone()))
 }
 
 fn folder(planning: &mut Planning, tree: &Tree, path: &Path, written: &str) -> Result<PathBuf> {
-    let mut stops = tree.view().route(path, Path::new(""));
-    let found = tree.folder(path, written);
-    // A folder that is there counts only for what is read in it.
-    stops.truncate(stops.len() - usize::from(found.is_ok()));
-    planning.reads_stops(tree, stops);
-    found
+    planning.enters(tree, path);
+    tree.folder(path, written)
 }
 
 /// A source with the files in its folder that override it. The controller drops a tool's section that has no options.
@@ -212,7 +225,10 @@ fn by_tool(planning: &mut Planning, environment: Environment, tree: &Arc<Tree>, 
         "kustomize" => kustomize::plan(planning, environment, folder, &tree::typed(&options)?),
         "helm" => helm::plan(planning, environment, (tree, &folder), &tree::typed(&options)?, place_of(source)),
         "directory" => directory::plan(planning, tree, &folder, &tree::typed(&options)?),
-        _ => Err(by_plugin()),
+        _ => {
+            note_plugin_inputs(planning, tree, &folder);
+            Err(by_plugin())
+        }
     }
 }
 

@@ -9,13 +9,14 @@ use crate::kube::printed::{as_str, as_written};
 use crate::kustomize::file::settings;
 use crate::system::files::Kind;
 use crate::targets::chart::is_about_kustomize;
-use crate::targets::recipe::{Part, Planning};
-use crate::targets::skip;
-use crate::targets::sources::Tree;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::Part;
+use crate::targets::sources::{Manifests, Tree};
 use crate::util::glob::Glob;
 use crate::util::paths::with_slashes;
 use crate::yaml::de::Text;
-use crate::yaml::{Node, find_repeated_keys, parse_stream};
+use crate::yaml::{find_repeated_keys, parse_stream};
 
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
@@ -53,7 +54,10 @@ pub(super) fn plan(planning: &mut Planning, tree: &Arc<Tree>, folder: &Path, opt
             continue;
         }
         if end == "jsonnet" {
-            return Err(skip(format_args!("`{}` is jsonnet, which krender does not run", display_path(&path))));
+            let reason = skip(format_args!("`{}` is jsonnet, which krender does not run", display_path(&path)));
+            planning.skip(reason.caused_by("krender does not run jsonnet"));
+            // It may import any file beside it.
+            planning.reads(tree, folder);
         }
         if kind == Kind::Link {
             planning.reads(tree, &path);
@@ -63,14 +67,14 @@ pub(super) fn plan(planning: &mut Planning, tree: &Arc<Tree>, folder: &Path, opt
             files.push(path);
         }
     }
-    Ok(Part::Files(tree.clone(), files, read))
+    Ok(Part::files(planning, tree.clone(), files, read))
 }
 
 /// YAML that is no manifest is passed over, unless its file looks like one.
-pub(super) fn read(tree: &Tree, path: &Path, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+pub(super) fn read(tree: &Tree, path: &Path) -> Result<Manifests> {
     let text = decode(tree.read(path, &display_path(path))?).0;
     if text.contains(SKIP_MARK) {
-        return Ok(Vec::new());
+        return Ok(Manifests::default());
     }
     let is_json = path.extension().is_some_and(|end| end == "json");
     let looks_like_one = is_json || ["apiVersion:", "kind:", "metadata:"].iter().all(|word| text.contains(word));
@@ -79,24 +83,25 @@ pub(super) fn read(tree: &Tree, path: &Path, findings: &mut Vec<Diagnostic>) -> 
         return Err(Diagnostic::error(format_args!("this file is not one JSON object: {error}")).at(source.span(0)));
     }
     let stream = match parse_stream(&source) {
-        Err(_) if !looks_like_one => return Ok(Vec::new()),
+        Err(_) if !looks_like_one => return Ok(Manifests::default()),
         stream => stream?,
     };
     let mut objects = Vec::new();
+    let mut findings = Vec::new();
     for document in stream.documents.iter().filter(|document| !document.is_null()) {
         let object = as_written(document)?;
         match object.get("kind").and_then(as_str).filter(|kind| !kind.is_empty()) {
             Some(_) => objects.push(object),
-            None if objects.is_empty() && !looks_like_one => return Ok(Vec::new()),
+            None if objects.is_empty() && !looks_like_one => return Ok(Manifests::default()),
             None => {
                 let error = Diagnostic::error("this document has no `kind`").at(document.span);
                 return Err(error.hint("leave the file out with `directory.exclude`, if it is no manifest"));
             }
         }
         if tree.snapshot.policy.wants(code::DUPLICATE_KEY) {
-            find_repeated_keys(document, findings);
+            find_repeated_keys(document, &mut findings);
         }
     }
     findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
-    Ok(objects)
+    Ok(Manifests { objects, findings })
 }

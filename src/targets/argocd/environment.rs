@@ -2,14 +2,14 @@
 
 use crate::diagnostic::secrets::placeholder;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::targets::app::AppId;
-use crate::targets::sources::{Origin, Site};
+use crate::targets::id::AppId;
+use crate::targets::sources::{ClusterSources, Origin};
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
 #[derive(Clone, Copy)]
 pub(super) struct Environment<'a> {
-    pub(super) site: &'a Site,
+    pub(super) cluster: &'a ClusterSources,
     pub(super) id: &'a AppId,
     pub(super) definition: &'a Node,
     pub(super) source: &'a Node,
@@ -38,7 +38,7 @@ impl Environment<'_> {
         let wanted = self.source.text_at(&["targetRevision"]);
         let is_exact = !self.source.text_at(&["chart"]).is_empty() || wanted.len() == 40;
         let known = match self.origin {
-            Origin::Checkout => self.site.commit("HEAD"),
+            Origin::Checkout => self.cluster.commit("HEAD"),
             Origin::Pinned { commit, .. } => Some(commit.clone()),
             Origin::Cached(_) => is_exact.then(|| wanted.to_owned()),
         };

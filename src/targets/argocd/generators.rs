@@ -1,19 +1,21 @@
 //! The generators of an ApplicationSet: each gives sets of parameters.
 
+mod git;
+
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::clusters::{self, HOME, OWN_SERVER, address};
 use super::templates::{Dialect, Parameters, normalized};
-use super::{HOME, IN_CLUSTER, address, git};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::names::NameRule;
-use crate::kube::printed::{as_str, present};
-use crate::targets::recipe::Planning;
-use crate::targets::skip;
+use crate::kube::printed::{as_str, present, subject};
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
 use crate::targets::tree::{self, items_at, with_strings};
-use crate::targets::world::{self, Need};
+use crate::targets::world::{self, ClusterAddress, Query};
 use crate::template::encode::{json, yaml};
 use crate::template::{Error, Map, Result, Value, go};
 use crate::util::limits;
@@ -25,6 +27,7 @@ const ONLINE: [&str; 4] = ["pullRequest", "scmProvider", "plugin", "clusterDecis
 pub(super) struct Generators<'a, 'p> {
     pub(super) planning: &'a mut Planning<'p>,
     pub(super) dialect: &'a Dialect,
+    pub(super) set: &'a Node,
     /// Of the set.
     pub(super) namespace: &'a str,
 }
@@ -56,11 +59,10 @@ impl Generators<'_, '_> {
             "matrix" => self.dialect.budget.nested(|| self.matrix(generator))?,
             "merge" => self.dialect.budget.nested(|| self.merge(generator))?,
             _ => {
-                return Err(skip(format_args!(
-                    "its `{kind}` generator asks a service that only the cluster can reach"
-                ))
-                .at(generator.span)
-                .into());
+                let reason =
+                    skip(format_args!("its `{kind}` generator asks a service that only the cluster can reach"));
+                self.planning.skip(reason.at(generator.span));
+                Vec::new()
             }
         };
         self.dialect.budget.items(all.len())?;
@@ -83,7 +85,7 @@ impl Generators<'_, '_> {
             let read = tree::parse(
                 SourceName::Embedded(text.span),
                 text.text().to_owned(),
-                self.planning.site.base.sources(),
+                self.planning.cluster.snapshot.sources(),
             )?;
             if !read.is_null() && read.as_list().is_none() {
                 return Err(failed("`elementsYaml` has to be a list", text));
@@ -94,26 +96,29 @@ impl Generators<'_, '_> {
     }
 
     fn clusters(&mut self, generator: &Node) -> Result<Vec<Parameters>> {
-        let mut secrets = self.planning.ask(Need::Clusters).objects;
+        let mut secrets = self.planning.ask(Query::Clusters).objects;
         secrets.retain(|secret| [self.namespace, HOME].contains(&secret.text_at(&["metadata", "namespace"])));
         let selector = generator.get("selector").cloned().unwrap_or_default();
         check_selector(&selector)?;
         let is_open = selector.entries().iter().all(|entry| entry.value.is_null_or_empty());
         if secrets.is_empty() && !is_open {
-            let finding =
-                Diagnostic::finding(code::UNKNOWN_INPUT, "this generator finds nothing, as no cluster Secret is known");
-            self.planning.findings.push(finding.at(selector.span).hint("supply them with `--clusters FILE`"));
+            let finding = Diagnostic::finding(code::SKIPPED_APP, "the apps of this generator are skipped")
+                .at(selector.span)
+                .label("no cluster Secret is known")
+                .caused_by("no cluster Secret is known, so a generator finds no cluster")
+                .about(subject(self.set, "spec.generators"));
+            self.planning.findings.push(finding.hint("supply them with `--clusters FILE`"));
         }
         let mut by_name = IndexMap::new();
         for secret in &secrets {
             if selects(&selector, |key| secret.at(&["metadata", "labels", key]).map(Node::text))? {
-                by_name.insert(address(secret)[0].clone(), secret);
+                by_name.insert(address(secret).name, secret);
             }
         }
         by_name.sort_keys();
         let mut all = Vec::from_iter(by_name.values().map(|secret| self.of_cluster(address(secret), Some(secret))));
-        if is_open && by_name.values().all(|secret| address(secret)[1] != IN_CLUSTER[1]) {
-            all.push(self.of_cluster(IN_CLUSTER.map(str::to_owned), None));
+        if is_open && by_name.values().all(|secret| address(secret).server != OWN_SERVER) {
+            all.push(self.of_cluster(clusters::own(), None));
         }
         all.iter().try_for_each(|parameters| self.add_values(generator, parameters))?;
         if generator.text_at(&["flatList"]) == "true" {
@@ -123,7 +128,7 @@ impl Generators<'_, '_> {
         Ok(all)
     }
 
-    fn of_cluster(&self, [name, server]: [String; 2], secret: Option<&Node>) -> Parameters {
+    fn of_cluster(&self, ClusterAddress { name, server }: ClusterAddress, secret: Option<&Node>) -> Parameters {
         let project = secret.and_then(|secret| world::datum(secret, "project")).map(|it| it.text).unwrap_or_default();
         let fields = [("nameNormalized", normalized(&name)), ("name", name), ("server", server), ("project", project)];
         let parameters = Map::from_iter(fields.map(|(key, text)| (key, Value::from(text))));
@@ -183,7 +188,12 @@ impl Generators<'_, '_> {
             return Err(failed("a matrix has exactly two generators", generator));
         };
         let mut all = Vec::new();
-        for one in self.child(first, None)? {
+        let firsts = self.child(first, None)?;
+        if firsts.is_empty() && self.planning.skipped_for.is_some() {
+            // The set is skipped already. Only what the second one reads is of interest.
+            return self.child(second, None).map(|_| Vec::new());
+        }
+        for one in firsts {
             for other in self.child(second, Some(&one))? {
                 all.push(self.combined(&one, &other).map_err(|error| error.at(generator.span))?);
             }

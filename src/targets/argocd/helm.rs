@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::environment::{Environment, kube_version};
-use super::{application, settings, source};
+use super::{settings, source};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, secrets};
 use crate::edit::glob::WILD;
@@ -15,9 +15,11 @@ use crate::helm::setting::Setting;
 use crate::kube::secrets::learn_chart_values;
 use crate::kustomize::file::settings;
 use crate::targets::chart::Install;
-use crate::targets::recipe::{Part, Planning};
-use crate::targets::skip;
-use crate::targets::sources::Tree;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::Part;
+use crate::targets::sources::{Origin, Tree};
+use crate::targets::tree;
 use crate::util::glob::Glob;
 use crate::util::paths::{clean, with_slashes};
 use crate::util::url::split_scheme;
@@ -60,7 +62,7 @@ pub(super) fn plan(
     options: &Options,
     entry: Span,
 ) -> Result<Part> {
-    let (site, id) = (planning.site, environment.id);
+    let (cluster, id) = (planning.cluster, environment.id);
     if !matches!(&*options.version, "" | "v3" | "v4") {
         return Err(
             Diagnostic::error(format_args!("Argo CD has no helm `{}`", options.version)).at(options.version.span)
@@ -78,7 +80,7 @@ pub(super) fn plan(
     )?;
     add_value_files(planning, &mut install, environment, chart, options)?;
     if !options.values_object.is_null() {
-        install.add_tree(&options.values_object, site)?;
+        install.add_tree(&options.values_object, cluster)?;
     } else if !options.values.is_empty() {
         install.add_text(SourceName::Embedded(options.values.span), options.values.as_bytes().to_vec());
     }
@@ -90,7 +92,7 @@ pub(super) fn plan(
         for assignment in setting.assignments().map_err(|error| error.at(name.span))? {
             let mut values = Node::default();
             assignment.apply(&mut values, value.span)?;
-            learn_chart_values(&values, &site.base.sources().secrets);
+            learn_chart_values(&values, &cluster.snapshot.sources().secrets);
         }
         install.set(setting);
     }
@@ -112,6 +114,38 @@ pub(super) fn plan(
     Ok(Part::Chart(Box::new(install)))
 }
 
+/// Notes the files of the checkout that a source's values name, where its chart or one of its values cannot be had.
+pub(super) fn note_named_files(planning: &mut Planning, environment: Environment) {
+    let cluster = planning.cluster;
+    let Some(Ok(options)) = environment.source.get("helm").map(tree::typed::<Options>) else { return };
+    let Ok(checkout) = source::plain(cluster, &Origin::Checkout) else { return };
+    let is_checked_out = |source: &Node| {
+        source::is_checked_out(cluster, source.text_at(&["repoURL"]), source.text_at(&["targetRevision"]))
+    };
+    for written in options.value_files.iter().chain(options.file_parameters.iter().map(|parameter| &parameter.path)) {
+        // A helm plugin's scheme stands before a path, as in `secrets://secrets.yaml`.
+        let path = match written.split_once("://") {
+            Some(_) if is_http(written) => continue,
+            Some((_, rest)) => rest.rsplit('?').next().unwrap_or(rest),
+            None => written,
+        };
+        let (name, rest) = path.strip_prefix('$').and_then(|path| path.split_once('/')).unwrap_or_default();
+        let mut sources = source::all_of(environment.definition).iter();
+        let place = match sources.find(|source| !name.is_empty() && source.text_at(&["ref"]) == name) {
+            Some(other) if is_checked_out(other) => checkout.place(&environment.expand(rest)),
+            None if is_checked_out(environment.source) => {
+                let folder = Path::new("/").join(environment.source.text_at(&["path"]));
+                checkout.place(&with_slashes(&folder.join(environment.expand(path))))
+            }
+            _ => continue,
+        };
+        let files = if written.contains(WILD) { matching(planning, &checkout, &place) } else { vec![place] };
+        for file in files {
+            planning.reads(&checkout, &file);
+        }
+    }
+}
+
 /// A comma is text, unless the value is a list in braces.
 fn with_escaped_commas(value: &str) -> String {
     if value.starts_with('{') && value.ends_with('}') {
@@ -122,13 +156,13 @@ fn with_escaped_commas(value: &str) -> String {
 
 /// A path starts at the chart, or at the top of its repository after `/`, or at the top of another source after `$ref/`.
 fn locate(environment: Environment, (tree, folder): Place, written: &Text) -> Result<(Arc<Tree>, PathBuf)> {
-    let all = application::sources(environment.definition);
+    let all = source::all_of(environment.definition);
     let (name, rest) = written.strip_prefix('$').and_then(|it| it.split_once('/')).unwrap_or_default();
     match all.iter().find(|source| !name.is_empty() && source.text_at(&["ref"]) == name) {
         Some(other) => {
             let origin =
-                source::origin(environment.site, other.text_at(&["repoURL"]), other.text_at(&["targetRevision"]));
-            let tree = source::plain(environment.site, &origin.map_err(|error| error.at(other.span))?)?;
+                source::origin(environment.cluster, other.text_at(&["repoURL"]), other.text_at(&["targetRevision"]));
+            let tree = source::plain(environment.cluster, &origin.map_err(|error| error.at(other.span))?)?;
             let place = clean(&tree.top.join(environment.expand(rest).trim_start_matches('/')));
             Ok((tree, place))
         }
@@ -166,8 +200,13 @@ fn add_value_files(
                     skip(format_args!("a helm plugin, which only the cluster has, reads its `{scheme}:` values"));
                 return Err(reason.at(written.span));
             }
-            let content =
-                planning.site.base.services.fetcher.file(&url).map_err(|error| error.diagnostic.at(written.span))?;
+            let content = planning
+                .cluster
+                .snapshot
+                .services
+                .fetcher
+                .file(&url)
+                .map_err(|error| error.diagnostic.at(written.span))?;
             install.add_text(SourceName::Answer(secrets::mask_urls(&url).into_owned()), content.to_vec());
             continue;
         }

@@ -12,8 +12,9 @@ use crate::kustomize::engine::plan::{Amended, Plan};
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::kustomize::inputs;
 use crate::options::{LoadRestrictor, Reorder};
-use crate::targets::recipe::{Part, Planning};
-use crate::targets::skip;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::Part;
 use crate::targets::sources::Tree;
 use crate::targets::tree::placed;
 use crate::util::paths::clean;
@@ -77,7 +78,7 @@ pub(super) fn plan(
     }
     let root = Amended { folder, file_name, tree: file, rules: Rules::Kustomization };
     refuse_plugins(planning, &tree, &root, words.unwrap_or_default())?;
-    Ok(Part::Folder(tree, root))
+    Ok(Part::folder(planning, tree, root))
 }
 
 /// The paths that a component stands for: those that it matches as a pattern, or else itself.
@@ -97,7 +98,7 @@ fn tree(environment: Environment, words: Option<&str>, options: &Options) -> Res
     let api_versions = Vec::from_iter(options.api_versions.iter().map(ToString::to_string));
     let kube_version = kube_version(&options.kube_version)?;
     let variant = format!("{words:?} {kube_version:?} {api_versions:?}");
-    environment.site.tree(environment.origin, &variant, |view, _, build| {
+    environment.cluster.tree(environment.origin, &variant, |view, _, build| {
         if let Some(words) = words {
             let has = |flag: &str| words.split([' ', '\n', '\t', '=']).any(|word| word == flag);
             build.helm.enabled = has("--enable-helm") || has("--enable-alpha-plugins");

@@ -8,6 +8,8 @@ use crate::targets::tree::{self, Null, items_at, lay_over};
 use crate::yaml::{Key, Node};
 
 const DIRECTIVE: &str = "$patch";
+/// An Application with it takes its objects along when it goes.
+pub(super) const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 pub(super) const FINALIZERS: [&str; 2] = ["metadata", "finalizers"];
 
 pub(super) fn read(text: String, span: Span, sources: &Sources) -> Result<Node> {

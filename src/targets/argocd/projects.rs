@@ -2,15 +2,19 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{application, destination, generators};
+use super::clusters::destination;
+use super::{generators, source};
 use crate::diagnostic::source::SourceName;
-use crate::diagnostic::{Diagnostic, code};
+use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::{present, subject, title};
 use crate::kube::types;
+use crate::targets::app::App;
+use crate::targets::controller::Settled;
+use crate::targets::gaps::{Wanted, not_judged};
+use crate::targets::id::{AppId, AppKind};
 use crate::targets::tree::{self, items_at};
-use crate::targets::world::ObjectId;
-use crate::targets::{App, AppId, Expansion};
+use crate::targets::world::{ClusterAddress, ObjectId};
 use crate::util::glob::Glob;
 use crate::yaml::{Key, Node};
 
@@ -24,89 +28,120 @@ const INHERITED: [&str; 6] = [
     "namespaceResourceBlacklist",
 ];
 
-pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
-    let projects: HashMap<&str, &Node> = expansion
-        .world
-        .of_kind("AppProject")
-        .map(|project| (project.text_at(&["metadata", "name"]), project))
-        .collect();
-    let globals = global_projects(expansion);
-    let whole = |project| with_inherited(expansion, project, globals.as_ref(), &projects);
-    let rules: HashMap<&str, Option<Node>> = projects.iter().map(|(name, project)| (*name, whole(project))).collect();
+/// A project with what it inherits.
+struct Rules<'a> {
+    project: Node,
+    /// An app that could not be rendered, and that may supply more for the project to inherit.
+    in_doubt_for: Option<&'a AppId>,
+}
+
+struct Projects<'a> {
+    cluster: Settled<'a>,
+    by_name: HashMap<&'a str, &'a Node>,
+    /// The list `globalProjects` of `argocd-cm`, if that ConfigMap is known.
+    globals: Option<Node>,
+}
+
+pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
+    let by_name = cluster.world.of_kind("AppProject").map(|project| (project.text_at(&["metadata", "name"]), project));
+    let projects = Projects { cluster, by_name: by_name.collect(), globals: global_projects(cluster) };
+    let rules: HashMap<&str, Option<Rules>> =
+        projects.by_name.iter().map(|(name, project)| (*name, projects.with_inherited(project))).collect();
     let mut crds = Crds::default();
-    crds.extend(expansion.apps.values().flat_map(|app| &app.supplies).filter(|object| is_crd(object)));
-    let may_lack_projects = projects.is_empty() || expansion.may_lack_apps();
+    crds.extend(cluster.apps.values().flat_map(|app| &app.rendering.supplies).filter(|object| is_crd(object)));
+
     let mut findings = Vec::new();
-    for (index, app) in expansion.apps.values().enumerate().filter(|(_, app)| app.id.kind == "Application") {
-        let Some(named) = app.definition.at(&["spec", "project"]) else { continue };
-        let is_external = expansion.world.is_external(&ObjectId::new("AppProject", &app.id.namespace, named.text()));
+    for app in cluster.apps.values().filter(|app| app.id.kind == AppKind::Application) {
+        let Some(named) = app.definition().at(&["spec", "project"]) else { continue };
         match rules.get(named.text()) {
-            Some(Some(project)) => {
-                findings.extend(denials(expansion, app, project, &crds).into_iter().map(|it| (index, it)))
+            Some(Some(Rules { project, in_doubt_for })) => {
+                for denial in denials(cluster, app, project, &crds) {
+                    findings.push((app, in_doubt_for.iter().fold(denial, |denial, other| not_judged(denial, other))));
+                }
             }
             Some(None) => {}
-            None if may_lack_projects || is_external || matches!(named.text(), "default" | "") => {}
-            None => {
-                let message = format!("`project` names the AppProject `{}`, which no app renders", named.text());
-                let finding = Diagnostic::finding(code::MISSING_DEPENDENCY, message).at(named.span);
-                findings.push((
-                    index,
-                    finding
-                        .about(subject(&app.definition, "spec.project"))
-                        .suggest(named.text(), projects.keys().copied()),
-                ));
-            }
+            None => findings.extend(projects.missing(app, named).map(|finding| (app, finding))),
         }
     }
     findings
 }
 
-/// The list `globalProjects` of `argocd-cm`. `None` if that may come from an app that could not be rendered.
-fn global_projects(expansion: &Expansion) -> Option<Node> {
-    let need = super::settings::need(&["data", "globalProjects"]);
-    let Some(setting) = expansion.world.answer(&need, &AppId::default()).objects.pop() else {
-        return (!expansion.may_lack_apps()).then(Node::default);
-    };
-    let text = setting.text_unless_null().to_owned();
+fn global_projects(cluster: Settled) -> Option<Node> {
+    let query = super::settings::query(&["data", "globalProjects"]);
+    let text = cluster.world.answer(&query, &AppId::default()).objects.pop()?.text_unless_null().to_owned();
+    if text.is_empty() {
+        return Some(Node::default());
+    }
     // Argo CD passes over a list that it cannot read.
-    let parsed = tree::parse(SourceName::Label("globalProjects".into()), text, expansion.snapshot().sources());
-    Some(parsed.unwrap_or_default())
+    Some(tree::parse(SourceName::Label("globalProjects".into()), text, cluster.sources).unwrap_or_default())
 }
 
-/// A project with what the global projects that select it add. `None` if that is not known.
-fn with_inherited(
-    expansion: &Expansion,
-    project: &Node,
-    globals: Option<&Node>,
-    projects: &HashMap<&str, &Node>,
-) -> Option<Node> {
-    let labels = project.at(&["metadata", "labels"]).filter(|labels| !labels.entries().is_empty());
-    let Some(globals) = globals else { return labels.is_none().then(|| project.clone()) };
-    let mut whole = project.clone();
-    for global in
-        globals.items().iter().filter(|it| it.text_at(&["projectName"]) != project.text_at(&["metadata", "name"]))
-    {
-        let selector = global.get("labelSelector").cloned().unwrap_or_default();
-        let id =
-            ObjectId::new("AppProject", project.text_at(&["metadata", "namespace"]), global.text_at(&["projectName"]));
-        let parent =
-            match (generators::selects(&selector, |key| Some(labels?.get(key)?.text())), projects.get(&*id.name)) {
-                (Ok(false), _) => continue,
-                (Ok(true), Some(parent)) => parent,
-                (Ok(true), None) if expansion.may_lack_apps() || expansion.world.is_external(&id) => return None,
+impl<'a> Projects<'a> {
+    fn missing(&self, app: &App, named: &Node) -> Option<Diagnostic> {
+        let name = named.text();
+        let is_external = self.cluster.world.is_external(&ObjectId::new("AppProject", &app.id.namespace, name));
+        if self.by_name.is_empty() || is_external || matches!(name, "default" | "") {
+            return None;
+        }
+        let message = format!("`project` names the AppProject `{name}`, which no app renders");
+        let known = || self.by_name.keys().copied().chain(["default"]);
+        let mut finding = Diagnostic::finding(code::MISSING_DEPENDENCY, message)
+            .at(named.span)
+            .about(subject(app.definition(), "spec.project"))
+            .suggest(name, known());
+        if suggest::closest(name, known()).is_some_and(|near| suggest::is_slip(name, near)) {
+            finding = finding.certain();
+        }
+        Some(self.cluster.gaps.weigh(finding, "", Wanted::Definition(&app.id.namespace)))
+    }
+
+    /// `None` if the project inherits from one that only the cluster has.
+    fn with_inherited(&self, project: &Node) -> Option<Rules<'a>> {
+        let namespace = project.text_at(&["metadata", "namespace"]);
+        let labels = project.at(&["metadata", "labels"]).filter(|labels| !labels.entries().is_empty());
+        let mut rules = Rules { project: project.clone(), in_doubt_for: None };
+        let Some(globals) = &self.globals else {
+            // `argocd-cm` may come from the chart that installs Argo CD.
+            rules.in_doubt_for = labels.and(self.cluster.gaps.supplier("", Wanted::Object(namespace)));
+            return Some(rules);
+        };
+        for global in globals.items() {
+            let name = global.text_at(&["projectName"]);
+            if name == project.text_at(&["metadata", "name"]) {
+                continue;
+            }
+            let selector = global.get("labelSelector").cloned().unwrap_or_default();
+            let is_selected = generators::selects(&selector, |key| Some(labels?.get(key)?.text()));
+            match (is_selected, self.by_name.get(name)) {
+                (Ok(false), _) => {}
+                (Ok(true), Some(parent)) => inherit(&mut rules.project, parent),
+                (Ok(true), None) if self.cluster.world.is_external(&ObjectId::new("AppProject", namespace, name)) => {
+                    return None;
+                }
                 // Argo CD stops at an entry that it cannot follow.
-                _ => break,
-            };
-        for list in INHERITED.into_iter().filter(|list| !items_at(parent, &["spec", list]).is_empty()) {
-            let items = [&whole, parent].map(|it| items_at(it, &["spec", list])).concat();
-            let span = whole.at(&["spec", list]).or(parent.at(&["spec", list]))?.span;
-            whole.ensure_map("spec")?.insert(Key::new(list, span), Node::list(items, span));
+                (Ok(true), None) => {
+                    rules.in_doubt_for = self.cluster.gaps.supplier("", Wanted::Definition(namespace));
+                    break;
+                }
+                (Err(_), _) => break,
+            }
+        }
+        Some(rules)
+    }
+}
+
+fn inherit(project: &mut Node, parent: &Node) {
+    for list in INHERITED {
+        let Some(inherited) = parent.at(&["spec", list]).filter(|list| !list.items().is_empty()) else { continue };
+        let items = [items_at(project, &["spec", list]), inherited.items()].concat();
+        let span = project.at(&["spec", list]).unwrap_or(inherited).span;
+        if let Some(spec) = project.ensure_map("spec") {
+            spec.insert(Key::new(list, span), Node::list(items, span));
         }
     }
-    Some(whole)
 }
 
-fn denials(expansion: &Expansion, app: &App, project: &Node, crds: &Crds) -> Vec<Diagnostic> {
+fn denials(settled: Settled, app: &App, project: &Node, crds: &Crds) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     let mut deny = |what: String, node: &Node, object: &Node, list: &str| {
         let finding =
@@ -120,22 +155,23 @@ fn denials(expansion: &Expansion, app: &App, project: &Node, crds: &Crds) -> Vec
     let is_scoped = |key: &str, value: &str| {
         let has =
             |secret, key, value| crate::targets::world::datum(secret, key).is_some_and(|datum| datum.text == value);
-        expansion
+        settled
             .world
             .of_kind("Secret")
             .any(|it| has(it, "project", project.text_at(&["metadata", "name"])) && has(it, key, value))
     };
-    for url in application::sources(&app.definition).iter().filter_map(|source| source.get("repoURL")) {
+    for url in source::all_of(app.definition()).iter().filter_map(|source| source.get("repoURL")) {
         if !allows_source(project, url.text()) && !is_scoped("url", url.text()) {
-            deny(format!("the source `{}`", url.text()), url, &app.definition, "sourceRepos");
+            deny(format!("the source `{}`", url.text()), url, app.definition(), "sourceRepos");
         }
     }
-    let cluster = destination(&app.definition, &expansion.world);
-    let allows = |namespace: &str| allows_destination(project, &cluster, namespace) || is_scoped("server", &cluster[1]);
-    let mut seen = HashSet::from_iter([app.conduct.namespace.as_str()]);
-    if let Some(node) = app.definition.at(&["spec", "destination"]).filter(|_| !allows(&app.conduct.namespace)) {
-        let name = if cluster[0].is_empty() { &cluster[1] } else { &cluster[0] };
-        deny(format!("the namespace `{}` of `{name}`", app.conduct.namespace), node, &app.definition, "destinations");
+    let cluster = destination(app.definition(), settled.world);
+    let allows =
+        |namespace: &str| allows_destination(project, &cluster, namespace) || is_scoped("server", &cluster.server);
+    let mut seen = HashSet::from_iter([app.apply.namespace.as_str()]);
+    if let Some(node) = app.definition().at(&["spec", "destination"]).filter(|_| !allows(&app.apply.namespace)) {
+        let name = if cluster.name.is_empty() { &cluster.server } else { &cluster.name };
+        deny(format!("the namespace `{}` of `{name}`", app.apply.namespace), node, app.definition(), "destinations");
     }
     for resource in app.resources() {
         let (id, object) = (resource.id(), &resource.node);
@@ -178,7 +214,7 @@ fn allows_source(project: &Node, url: &str) -> bool {
         && patterns().any(|pattern| pattern == "*" || pattern.starts_with('!') || fits(pattern))
 }
 
-fn allows_destination(project: &Node, cluster: &[String; 2], namespace: &str) -> bool {
+fn allows_destination(project: &Node, cluster: &ClusterAddress, namespace: &str) -> bool {
     let admits = |pattern: &str, text: &str| {
         pattern.strip_prefix('!').map_or_else(|| matches(pattern, text), |it| !matches(it, text))
     };
@@ -187,7 +223,7 @@ fn allows_destination(project: &Node, cluster: &[String; 2], namespace: &str) ->
         let [name, server, space] = ["name", "server", "namespace"].map(|key| rule.text_at(&[key]));
         // What is not known of the cluster may be anything.
         let fits = |pattern: &str, known: &str| !pattern.is_empty() && (known.is_empty() || admits(pattern, known));
-        let is_cluster = fits(name, &cluster[0]) || fits(server, &cluster[1]);
+        let is_cluster = fits(name, &cluster.name) || fits(server, &cluster.server);
         match (is_cluster, admits(space, namespace)) {
             (true, true) => is_allowed = true,
             (false, true) if name.starts_with('!') || server.starts_with('!') => return false,

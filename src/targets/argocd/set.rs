@@ -3,21 +3,21 @@
 use foldhash::HashSet;
 
 use super::generators::{Generators, kinds_of};
-use super::patch::{self, FINALIZERS};
+use super::patch::{self, FINALIZER, FINALIZERS};
+use super::shape;
 use super::templates::{Dialect, Parameters, as_diagnostic};
-use super::{FINALIZER, shape};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::printed::{present, string};
-use crate::targets::app::AppId;
-use crate::targets::recipe::{Part, Planning, Recipe};
+use crate::targets::id::AppId;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::{Part, Recipe};
 use crate::targets::tree::{Null, items_at, lay_over, map_of};
 use crate::template;
 use crate::yaml::{Key, Node};
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
-    let applications =
-        generate(id, &definition.get("spec").cloned().unwrap_or_default(), planning).map_err(as_diagnostic)?;
+    let applications = generate(id, definition, planning).map_err(as_diagnostic)?;
     let mut names = HashSet::default();
     for application in &applications {
         let name = application
@@ -31,16 +31,20 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     Ok(Recipe::of(Part::Objects(applications), |built, _| Ok(built)))
 }
 
-fn generate(id: &AppId, spec: &Node, planning: &mut Planning) -> template::Result<Vec<Node>> {
-    let dialect = &Dialect::of(spec, planning.site.base.services.helm.chance().for_purpose(id.to_string()))?;
+fn generate(id: &AppId, set: &Node, planning: &mut Planning) -> template::Result<Vec<Node>> {
+    // Another set may have used up the room already.
+    planning.room.take(0)?;
+    let spec = &set.get("spec").cloned().unwrap_or_default();
+    let dialect = &Dialect::of(spec, planning.cluster.snapshot.services.helm.chance().for_purpose(id.to_string()))?;
     let mut applications = Vec::new();
     for entry in items_at(spec, &["generators"]) {
         for generator in kinds_of(entry)? {
-            let all = Generators { planning, dialect, namespace: &id.namespace }.run(
+            let all = Generators { planning, dialect, set, namespace: &id.namespace }.run(
                 entry,
                 &generator.key.text,
                 &generator.value,
             )?;
+            planning.room.take(all.len())?;
             // What a generator's own template sets wins.
             let mut template = shape::of_template(&spec.get("template").cloned().unwrap_or_default())?;
             if let Some(own) = present(&generator.value, "template") {
@@ -83,7 +87,7 @@ fn application(
     }
     if let Some(written) = present(spec, "templatePatch") {
         let text = dialect.text(written.text(), written.span, parameters)?;
-        patch::apply(&mut application, patch::read(text, written.span, planning.site.base.sources())?)?;
+        patch::apply(&mut application, patch::read(text, written.span, planning.cluster.snapshot.sources())?)?;
     }
     set_metadata(&mut application, "namespace", string(&id.namespace, span));
     let mut object =

@@ -1,18 +1,18 @@
 //! What `argocd-cm` says of rendering. Where it is not known, nothing is refused that it could allow.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::targets::recipe::Planning;
-use crate::targets::world::Need;
+use crate::targets::planning::Planning;
+use crate::targets::world::Query;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
 
-pub(super) const fn need(path: &'static [&'static str]) -> Need {
-    Need::Setting { kind: "ConfigMap", name: "argocd-cm", path }
+pub(super) const fn query(path: &'static [&'static str]) -> Query {
+    Query::Setting { kind: "ConfigMap", name: "argocd-cm", path }
 }
 
 /// Null where the ConfigMap lacks the field.
 fn field(planning: &mut Planning, path: &'static [&'static str]) -> Option<Node> {
-    planning.ask(need(path)).objects.pop()
+    planning.ask(query(path)).objects.pop()
 }
 
 pub(super) fn build_options(planning: &mut Planning) -> Option<String> {

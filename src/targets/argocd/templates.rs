@@ -190,7 +190,7 @@ pub(super) fn as_diagnostic(error: Error) -> Diagnostic {
     match error {
         Error::Failed(error) => error,
         Error::Unsupported(lack) => {
-            crate::targets::skip(format_args!("its template needs {lack}, which krender lacks")).at(lack.span)
+            crate::targets::outcome::skip(format_args!("its template needs {lack}, which krender lacks")).at(lack.span)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What an ArtifactGenerator makes, as far as that is some folders of one source under their own names.
 
-use super::Reference;
+use super::spec::Reference;
 use crate::targets::tree::{self, items_at};
 use crate::yaml::Node;
 

@@ -8,6 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::diagnostic::source::decode;
 use crate::system::files::View;
 use crate::util::once::OnceMap;
+use crate::util::paths::lies_in;
 
 const FILE_NAME: &str = ".sourceignore";
 const OF_GIT: [&str; 3] = [".gitignore", ".gitmodules", ".gitattributes"];
@@ -36,8 +37,17 @@ pub(super) fn is_left_out_by_default(inner: &Path) -> bool {
 
 /// The files of rules that bear on some paths of the checkout.
 pub(super) fn files_above(paths: &[PathBuf], top: &Path) -> Vec<PathBuf> {
-    let folders = paths.iter().flat_map(|path| path.ancestors().skip(1).take_while(|it| it.starts_with(top)));
-    foldhash::HashSet::from_iter(folders).into_iter().map(|folder| folder.join(FILE_NAME)).collect()
+    let mut seen = foldhash::HashSet::default();
+    let mut files = Vec::new();
+    for path in paths {
+        for folder in path.ancestors().skip(1) {
+            if !lies_in(folder, top) || !seen.insert(folder.as_os_str()) {
+                break;
+            }
+            files.push(folder.join(FILE_NAME));
+        }
+    }
+    files
 }
 
 /// Each line stands alone, since the last that matches a path or any folder above it decides.

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, is_from_2_9, with_fields};
 use super::substitute::{PostBuild, Variables};
-use super::{
-    CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, ignore, is_from_2_9, sops, source, with_fields,
-};
+use super::{ignore, sops, source};
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::edit::tree as fields;
@@ -16,8 +15,9 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::files::Kind;
-use crate::targets::app::AppId;
-use crate::targets::recipe::{Part, Planning, Recipe, untrack};
+use crate::targets::id::AppId;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::{Part, Recipe, untrack};
 use crate::targets::sources::{Origin, Tree};
 use crate::targets::tree::{self, map_of};
 use crate::util::paths::{clean, with_slashes};
@@ -45,9 +45,9 @@ settings! {
 
 pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
     let tree = source::with_rules(planning, &Origin::Checkout, &Default::default())?;
-    let entry = &planning.site.cluster.entry;
+    let entry = &planning.cluster.settings.entry;
     let root = root(planning, &tree, &tree.view().absolute(entry), &Text::new(entry.to_string_lossy(), Span::NONE))?;
-    Ok(Recipe::of(Part::Folder(tree, root), |built, _| {
+    Ok(Recipe::of(Part::folder(planning, tree, root), |built, _| {
         let mut built = sops::with_placeholders(built);
         drop_unapplied(&mut built);
         untrack(&mut built, &TRACKING);
@@ -56,26 +56,25 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
 }
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
-    let (site, spec) = (planning.site, tree::spec::<Spec>(definition)?);
-    let entry = site.base.view().absolute(&site.cluster.entry);
-    let is_entry = entry != site.top && clean(&site.top.join(spec.path.trim_start_matches('/'))) == entry;
+    let (cluster, spec) = (planning.cluster, tree::spec::<Spec>(definition)?);
+    let entry = cluster.snapshot.view().absolute(&cluster.settings.entry);
+    let is_entry = entry != cluster.top && clean(&cluster.top.join(spec.path.trim_start_matches('/'))) == entry;
     let source_id = source::id_of(&spec.source_ref, &id.namespace);
-    let artifact = source::artifact(
-        planning,
-        source_id,
-        spec.source_ref.name.span.or(spec.source_ref.span),
-        &spec.path,
-        is_entry,
-    )?;
+    let source_span = spec.source_ref.name.span.or(spec.source_ref.span);
+    let artifact = source::artifact(planning, source_id, source_span, &spec.path, is_entry);
+    // The variables are inputs even of an app whose source is out of reach.
+    let variables = spec.post_build.as_ref().map(|it| Variables::gather(planning, it, &id.namespace)).transpose();
+    let artifact = artifact?;
     let (path, tree) = (artifact.place(&spec.path), artifact.tree);
     let mut root = root(planning, &tree, &path, &spec.path)?;
     amend(planning, &tree, &mut root, &spec)?;
-    let variables = spec.post_build.as_ref().map(|it| Variables::gather(planning, it, &id.namespace)).transpose()?;
-    Ok(Recipe::of(Part::Folder(tree, root), move |built, site| {
+    let part = Part::folder(planning, tree, root);
+    let variables = variables?;
+    Ok(Recipe::of(part, move |built, cluster| {
         let mut built = sops::with_placeholders(built);
-        variables.iter().try_for_each(|variables| variables.substitute(&mut built, site))?;
+        variables.iter().try_for_each(|variables| variables.substitute(&mut built, cluster))?;
         drop_unapplied(&mut built);
-        add_metadata(&mut built, &spec.common_metadata, site, |_| false);
+        add_metadata(&mut built, &spec.common_metadata, cluster, |_| false);
         untrack(&mut built, &TRACKING);
         Ok(built)
     }))

@@ -2,37 +2,48 @@
 
 use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::kube::printed::subject;
+use crate::targets::app::App;
+use crate::targets::controller::Settled;
+use crate::targets::gaps::Wanted;
+use crate::targets::id::AppId;
 use crate::targets::tree::items_at;
 use crate::targets::world::ObjectId;
-use crate::targets::{App, AppId, Expansion};
 use crate::yaml::Node;
 
-pub(super) fn findings(expansion: &Expansion) -> Vec<(usize, Diagnostic)> {
-    let (apps, mut findings) = (&expansion.apps, Vec::new());
-    let may_lack_apps = expansion.may_lack_apps();
+/// Other apps of a circle that a message points at.
+const MOST_SHOWN: usize = 4;
+/// Apps that are compared with a misspelt one.
+const MOST_CANDIDATES: usize = 2_000;
+
+pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
+    let apps = cluster.apps;
+    let mut findings = Vec::new();
     let mut edges: Vec<Vec<(usize, &Node)>> = vec![Vec::new(); apps.len()];
     for (index, app) in apps.values().enumerate() {
-        for entry in items_at(&app.definition, &["spec", "dependsOn"]) {
+        for entry in items_at(app.definition(), &["spec", "dependsOn"]) {
             let wanted = wanted_by(app, entry);
-            let id = ObjectId::new(wanted.kind, &wanted.namespace, &wanted.name);
-            match apps
-                .get_index_of(&wanted)
-                .or_else(|| apps.get_index_of(&AppId { home: String::new(), ..wanted.clone() }))
-            {
-                Some(other) => edges[index].push((other, entry)),
-                None if may_lack_apps || expansion.world.is_external(&id) || expansion.world.get(&id).is_some() => {}
-                None => findings.push((index, missing(expansion, app, entry, &id))),
+            let id = ObjectId::new(wanted.kind.word(), &wanted.namespace, &wanted.name);
+            let at_home = AppId { home: String::new(), ..wanted.clone() };
+            if let Some(other) = apps.get_index_of(&wanted).or_else(|| apps.get_index_of(&at_home)) {
+                edges[index].push((other, entry));
+            } else if !cluster.world.is_external(&id) && cluster.world.get(&id).is_none() {
+                let home = apps.get(&app.parent).map_or("", |parent| &parent.apply.destination);
+                let finding = missing(cluster, app, entry, &id);
+                findings.push((app, cluster.gaps.weigh(finding, home, Wanted::Definition(&id.namespace))));
             }
         }
     }
     for circle in circles(&edges) {
-        let ((first, entry), names) = (circle[0], circle.iter().map(|&(index, _)| &apps[index].id.name));
-        let message = format!("these wait for each other, so none is ever applied: {}", suggest::list(names, 10));
-        let finding = Diagnostic::finding(code::DEPENDENCY_CYCLE, message)
-            .about(subject(&apps[first].definition, "spec.dependsOn"));
-        let others = circle[1..].iter().take(4);
-        findings
-            .push((first, others.fold(finding.at(entry.span), |it, (_, entry)| it.related(entry.span, "and this"))));
+        let (first, entry) = circle[0];
+        let names = suggest::list(circle.iter().map(|&(index, _)| &apps[index].id.name), 10);
+        let message = format!("these wait for each other, so none is ever applied: {names}");
+        let mut finding = Diagnostic::finding(code::DEPENDENCY_CYCLE, message)
+            .at(entry.span)
+            .about(subject(apps[first].definition(), "spec.dependsOn"));
+        for (_, entry) in circle.iter().skip(1).take(MOST_SHOWN) {
+            finding = finding.related(entry.span, "and this");
+        }
+        findings.push((&apps[first], finding));
     }
     findings
 }
@@ -42,17 +53,20 @@ fn wanted_by(app: &App, entry: &Node) -> AppId {
     AppId { namespace: namespace.to_owned(), name: entry.text_at(&["name"]).to_owned(), ..app.id.clone() }
 }
 
-fn missing(expansion: &Expansion, app: &App, entry: &Node, id: &ObjectId) -> Diagnostic {
-    let finding = Diagnostic::finding(
-        code::MISSING_DEPENDENCY,
-        format_args!("`dependsOn` names {id}, which no app of this cluster renders"),
-    )
-    .at(entry.get("name").map_or(entry.span, |name| name.span))
-    .about(subject(&app.definition, "spec.dependsOn"));
-    let peers = || expansion.apps.keys().filter(|other| other.kind == id.kind).take(2_000);
-    match peers().find(|other| other.name == id.name) {
-        Some(other) => finding.hint(format_args!("add `namespace: {}`", other.namespace)),
-        None => finding.suggest(&id.name, peers().map(|other| other.name.as_str())),
+/// Something else may create the app. That another has its name, or nearly, shows a mistake.
+fn missing(cluster: Settled, app: &App, entry: &Node, id: &ObjectId) -> Diagnostic {
+    let message = format!("`dependsOn` names {id}, which no app of this cluster renders");
+    let finding = Diagnostic::finding(code::MISSING_DEPENDENCY, message)
+        .at(entry.get("name").map_or(entry.span, |name| name.span))
+        .about(subject(app.definition(), "spec.dependsOn"));
+    let is_peer = |other: &&AppId| other.kind == app.id.kind && **other != app.id;
+    let peers = Vec::from_iter(cluster.apps.keys().filter(is_peer).take(MOST_CANDIDATES));
+    if let Some(other) = peers.iter().find(|other| other.name == id.name) {
+        return finding.hint(format_args!("add `namespace: {}`", other.namespace)).certain();
+    }
+    match peers.iter().find(|other| suggest::is_slip(&id.name, &other.name)) {
+        Some(other) => finding.hint(format_args!("did you mean `{}`?", other.name)).certain(),
+        None => finding.suggest(&id.name, peers.iter().map(|other| other.name.as_str())),
     }
 }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::source::Artifact;
-use super::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, source, values, with_fields};
+use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, with_fields};
+use super::{source, values};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::charts::Registry;
@@ -11,11 +12,12 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::cache::sha256_hex;
-use crate::targets::app::AppId;
 use crate::targets::chart::{self, Install, is_from_crds_folder};
-use crate::targets::recipe::{self, Part, Planning, Recipe};
-use crate::targets::skip;
-use crate::targets::sources::Site;
+use crate::targets::id::AppId;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::{self, Part, Recipe};
+use crate::targets::sources::ClusterSources;
 use crate::targets::tree::{self, Null, lay_over, map_of};
 use crate::targets::world::ObjectId;
 use crate::util::version;
@@ -85,7 +87,7 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     };
     let namespace = if spec.target_namespace.is_empty() { &id.namespace } else { &*spec.target_namespace };
     install.name(&chart, &Text::new(release_name(&spec, id), spec.release_name.span), namespace)?;
-    install.add_tree(&values.tree, planning.site)?;
+    install.add_tree(&values.tree, planning.cluster)?;
     values.integers.into_iter().for_each(|setting| install.set(setting));
     install.is_partial = values.is_partial;
     let switches = install.switches();
@@ -93,7 +95,7 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     switches.skip_tests = !spec.test.enable;
     switches.skip_hooks = spec.install.disable_hooks;
     switches.skip_schema = spec.install.disable_schema_validation;
-    Ok(Recipe::of(Part::Chart(Box::new(install)), move |built, site| post_render(built, &spec, site)))
+    Ok(Recipe::of(Part::Chart(Box::new(install)), move |built, cluster| post_render(built, &spec, cluster)))
 }
 
 fn release_name(spec: &Spec, id: &AppId) -> String {
@@ -133,7 +135,7 @@ fn from_reference(
         (digest, ..) => (format!("{chart}@{digest}"), String::new()),
     };
     let registry = Registry { is_plain_http: insecure, stamps_digest: true };
-    let tree = chart::pull(planning.site, [repo, &name, &version], registry).map_err(|error| error.at(url.span))?;
+    let tree = chart::pull(planning.cluster, [repo, &name, &version], registry).map_err(|error| error.at(url.span))?;
     Ok((Install::new(planning, &tree, &tree.top, span)?, chart.to_owned()))
 }
 
@@ -146,17 +148,20 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
     }
     .map_err(|error| error.at(entry))?;
     let tree = artifact.tree.clone();
-    let mut install = Install::new(planning, &tree, &folder, entry)?;
     let files = Vec::from_iter([&spec.values_file].into_iter().filter(|it| !it.is_empty()).chain(&spec.values_files));
+    // These are inputs even of a chart whose dependencies are out of reach.
+    for file in &files {
+        planning.reads(&tree, &artifact.place(file));
+    }
+    let mut install = Install::new(planning, &tree, &folder, entry)?;
     let mut defaults = Node::empty_map(entry);
     for file in &files {
         let path = artifact.place(file);
-        planning.reads(&tree, &path);
         if spec.ignore_missing_values_files && !tree.view().exists(&path) {
             continue;
         }
         let text = decode(tree.read(&path, file).map_err(|error| error.at(file.span))?).0;
-        let read = tree::parse(SourceName::File(path), text, planning.site.base.sources())?;
+        let read = tree::parse(SourceName::File(path), text, planning.cluster.snapshot.sources())?;
         if !read.is_null() {
             lay_over(&mut defaults, &read, Null::Stays);
         }
@@ -171,7 +176,7 @@ fn from_repository(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span
     let repository: source::Spec = tree::spec(&source::find(planning, id, "sourceRef", span)?)?;
     let registry = Registry { is_plain_http: repository.insecure, stamps_digest: false };
     let version = if &*spec.version == "*" { "" } else { &spec.version };
-    let tree = chart::pull(planning.site, [&repository.url, &spec.chart, version], registry)?;
+    let tree = chart::pull(planning.cluster, [&repository.url, &spec.chart, version], registry)?;
     Ok((Artifact::of(tree.clone()), tree.top.clone()))
 }
 
@@ -182,13 +187,13 @@ fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span
     if !tree.view().is_file(&path) {
         return Ok((artifact, tree.folder(&path, &spec.chart)?));
     }
-    let folder = planning.site.base.services.charts.unpack(&spec.chart, &tree.read(&path, &spec.chart)?)?;
-    Ok((Artifact::of(chart::cached(planning.site, folder.clone())?), folder))
+    let folder = planning.cluster.snapshot.services.charts.unpack(&spec.chart, &tree.read(&path, &spec.chart)?)?;
+    Ok((Artifact::of(chart::cached(planning.cluster, folder.clone())?), folder))
 }
 
 /// What stands in `crds` is installed apart, and no post-renderer sees it.
-fn post_render(built: Built, spec: &Spec, site: &Site) -> Result<Built> {
-    let is_apart = |object: &Node| is_from_crds_folder(object, site.base.sources());
+fn post_render(built: Built, spec: &Spec, cluster: &ClusterSources) -> Result<Built> {
+    let is_apart = |object: &Node| is_from_crds_folder(object, cluster.snapshot.sources());
     let (mut all, mut resources): (Vec<_>, Vec<_>) = built.resources.into_iter().partition(|it| is_apart(&it.node));
     let mut findings = built.findings;
     for PostRenderer { kustomize } in &spec.post_renderers {
@@ -196,13 +201,13 @@ fn post_render(built: Built, spec: &Spec, site: &Site) -> Result<Built> {
         let fields =
             [("patches", list(&kustomize.patches, PATCH_FIELDS)), ("images", list(&kustomize.images, IMAGE_FIELDS))];
         let tree = map_of(fields, kustomize.span);
-        let root = Amended { folder: site.top.clone(), file_name: FILE_NAMES[0], tree, rules: Rules::Lenient };
-        let rendered = recipe::kustomize(&site.base, &root, resources)?;
+        let root = Amended { folder: cluster.top.clone(), file_name: FILE_NAMES[0], tree, rules: Rules::Lenient };
+        let rendered = recipe::kustomize(&cluster.snapshot, &root, resources)?;
         resources = rendered.resources;
         findings.extend(rendered.findings);
     }
     all.extend(resources);
     let mut built = Built::of(all, findings);
-    add_metadata(&mut built, &spec.common_metadata, site, is_apart);
+    add_metadata(&mut built, &spec.common_metadata, cluster, is_apart);
     Ok(built)
 }

@@ -4,15 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::artifact::{Excerpt, excerpt};
-use super::{HOME, Reference, ignore};
+use super::ignore;
+use super::spec::{HOME, Reference};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::file::settings;
 use crate::options::{LoadRestrictor, Reorder};
-use crate::targets::recipe::Planning;
+use crate::targets::outcome::skip;
+use crate::targets::planning::Planning;
 use crate::targets::sources::{Origin, Tree, newest_tag};
-use crate::targets::world::{Need, ObjectId};
-use crate::targets::{skip, tree};
+use crate::targets::tree;
+use crate::targets::world::{ObjectId, Query};
 use crate::util::paths::with_slashes;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
@@ -49,11 +51,11 @@ pub(super) fn find(planning: &mut Planning, id: ObjectId, field: &str, span: Spa
     if id.name.is_empty() || id.kind.is_empty() {
         return Err(Diagnostic::error(format_args!("`{field}` needs a `kind` and a `name`")).at(span));
     }
-    let mut answer = planning.ask(Need::Object(id.clone()));
+    let mut answer = planning.ask(Query::Object(id.clone()));
     match answer.objects.pop() {
         Some(object) => Ok(object),
         None if answer.is_unknown => Err(skip(format_args!("only the cluster has {id}")).at(span)),
-        None => Err(planning.lacks(id, field, span)),
+        None => Err(planning.misses(id, field, span)),
     }
 }
 
@@ -83,7 +85,7 @@ pub(super) fn artifact(
     wanted: &str,
     is_entry: bool,
 ) -> Result<Artifact> {
-    let generator = (id.kind == "ExternalArtifact").then(|| planning.ask(Need::Object(id.clone())).objects.pop());
+    let generator = (id.kind == "ExternalArtifact").then(|| planning.ask(Query::Object(id.clone())).objects.pop());
     let Some(generator) = generator.flatten().filter(|it| it.text_at(&["kind"]) == "ArtifactGenerator") else {
         let is_pushed = id.kind == "OCIRepository";
         let (origin, spec) = origin(planning, id, span, is_entry)?;
@@ -106,7 +108,7 @@ pub(super) fn artifact(
 
 /// An OCI artifact may be made of any folder around the cluster's entry. It is the outermost that has the wanted path.
 fn pushed_folder(planning: &mut Planning, tree: &Tree, wanted: &str) -> String {
-    let entry = tree.view().absolute(&planning.site.cluster.entry);
+    let entry = tree.view().absolute(&planning.cluster.settings.entry);
     let around = entry.ancestors().filter_map(|folder| folder.strip_prefix(&tree.top).ok());
     let homes = Vec::from_iter(around.map(|folder| format!("{}/", with_slashes(folder))));
     let has_wanted = |home: &String| {
@@ -119,23 +121,22 @@ fn pushed_folder(planning: &mut Planning, tree: &Tree, wanted: &str) -> String {
 }
 
 fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<(Origin, Spec)> {
-    let site = planning.site;
+    let cluster = planning.cluster;
     if !matches!(id.kind.as_str(), "GitRepository" | "OCIRepository" | "") {
         return Err(skip(format_args!("its source is {id}, a kind that krender does not read")).at(span));
     }
     let is_bootstrap = is_entry || is_synced(planning, &id);
     let spec: Spec = match is_bootstrap {
         // The Flux Operator makes that object, so the repository need not have it.
-        true => planning.ask(Need::Object(id.clone())).objects.first().map_or(Ok(Spec::default()), tree::spec)?,
+        true => planning.ask(Query::Object(id.clone())).objects.first().map_or(Ok(Spec::default()), tree::spec)?,
         false => tree::spec(&find(planning, id.clone(), "sourceRef", span)?)?,
     };
     if let Some(included) = spec.include.first() {
-        return Err(
-            skip(format_args!("{id} includes other repositories, which krender does not read")).at(included.span)
-        );
+        let reason = skip(format_args!("{id} includes other repositories, which krender does not read"));
+        planning.skip(reason.at(included.span));
     }
     let origin = match id.kind.as_str() {
-        _ if is_bootstrap || site.is_checkout(&spec.url) => Origin::Checkout,
+        _ if is_bootstrap || cluster.is_checkout(&spec.url) => Origin::Checkout,
         "OCIRepository" => {
             let error =
                 skip(format_args!("its source is {id}, and krender reads only charts from a registry")).at(span);
@@ -148,33 +149,33 @@ fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> 
 
 /// Whether a source is the one that Flux was bootstrapped from.
 fn is_synced(planning: &mut Planning, id: &ObjectId) -> bool {
-    let need = Need::Setting { kind: "FluxInstance", name: "flux", path: &["spec", "sync", "name"] };
+    let need = Query::Setting { kind: "FluxInstance", name: "flux", path: &["spec", "sync", "name"] };
     let mut is_named =
         || planning.ask(need.clone()).objects.first().is_some_and(|name| name.text_unless_null() == id.name);
     id.namespace == HOME && (id.name == HOME || is_named())
 }
 
 fn fetch(planning: &Planning, spec: &Spec) -> Result<Origin> {
-    let (site, wanted) = (planning.site, &spec.r#ref);
-    let at = |reference: &str| site.git_url(&spec.url, reference, spec.recurse_submodules);
+    let (cluster, wanted) = (planning.cluster, &spec.r#ref);
+    let at = |reference: &str| cluster.git_url(&spec.url, reference, spec.recurse_submodules);
     let reference = match () {
         () if !wanted.commit.is_empty() => wanted.commit.to_string(),
         () if !wanted.name.is_empty() => wanted.name.to_string(),
         () if !wanted.semver.is_empty() => {
-            format!("refs/tags/{}", newest_tag(&site.base.services.fetcher.tags(&at("")?)?, &wanted.semver)?)
+            format!("refs/tags/{}", newest_tag(&cluster.snapshot.services.fetcher.tags(&at("")?)?, &wanted.semver)?)
         }
         () if !wanted.tag.is_empty() => format!("refs/tags/{}", wanted.tag),
         () if !wanted.branch.is_empty() => format!("refs/heads/{}", wanted.branch),
         () => "refs/heads/master".to_owned(),
     };
-    site.fetch(&at(&reference)?)
+    cluster.fetch(&at(&reference)?)
 }
 
 /// A tree without what its source leaves out, where kustomize runs as in the controller.
 pub(super) fn with_rules(planning: &mut Planning, origin: &Origin, spec: &Spec) -> Result<Arc<Tree>> {
     let (rules, only) =
         (spec.ignore.as_deref().unwrap_or_default(), Vec::from_iter(spec.sparse_checkout.iter().map(|it| &**it)));
-    planning.site.tree(origin, &format!("{only:?} {rules}"), |view, top, options| {
+    planning.cluster.tree(origin, &format!("{only:?} {rules}"), |view, top, options| {
         (options.load_restrictor, options.reorder) = (LoadRestrictor::None, Reorder::None);
         (options.helm.enabled, options.managed_by_label, options.merge_crd_lists) = (false, false, false);
         options.plugins = Default::default();

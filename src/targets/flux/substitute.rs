@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use room::VariableRoom;
 
+use super::envsubst;
 use super::envsubst::{Fallback, Scope};
-use super::{Reference, envsubst, is_from_2_9};
+use super::spec::{Reference, is_from_2_9};
 use crate::diagnostic::secrets::{Secrets, Sensitivity, has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result, code, suggest};
@@ -17,10 +18,11 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::file::settings;
 use crate::kustomize::resource::{Resource, Step, check_identity};
 use crate::kustomize::schema::Schema;
-use crate::targets::recipe::{Planning, trace};
-use crate::targets::sources::Site;
+use crate::targets::planning::Planning;
+use crate::targets::recipe::trace;
+use crate::targets::sources::ClusterSources;
 use crate::targets::tree::{self, has_text};
-use crate::targets::world::{self, Need, ObjectId};
+use crate::targets::world::{self, ObjectId, Query};
 use crate::util::limits;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node, Value, emit};
@@ -63,9 +65,9 @@ impl Variables {
         };
         for reference in &post_build.substitute_from {
             let id = ObjectId::new(&reference.kind, namespace, &reference.name);
-            let answer = planning.ask(Need::Object(id.clone()));
+            let answer = planning.ask(Query::Object(id.clone()));
             if answer.is_empty() && !reference.optional {
-                planning.lacks(id, "substituteFrom", reference.name.span.or(reference.span));
+                planning.misses(id, "substituteFrom", reference.name.span.or(reference.span));
             }
             has_unknown |= answer.is_unknown;
             answer.objects.iter().flat_map(world::data).for_each(|it| set(it.key, &it.text, it.span, it.is_secret));
@@ -84,14 +86,14 @@ impl Variables {
         Ok(Variables { known, has_unknown, is_always, is_strict, entry: post_build.span })
     }
 
-    pub(super) fn substitute(&self, built: &mut Built, site: &Site) -> Result<()> {
+    pub(super) fn substitute(&self, built: &mut Built, cluster: &ClusterSources) -> Result<()> {
         if self.known.is_empty() && !self.has_unknown && !self.is_always {
             return Ok(());
         }
         let mut pass = Pass {
             variables: self,
-            site,
-            room: VariableRoom::new(&site.base.sources().substituted),
+            cluster,
+            room: VariableRoom::new(&cluster.snapshot.sources().substituted),
             unset: IndexSet::new(),
             unknown: HashSet::default(),
             suggestions: HashMap::default(),
@@ -116,7 +118,7 @@ impl Variables {
     }
 
     fn substitute_in(&self, resource: &mut Resource, pass: &mut Pass, findings: &mut Vec<Diagnostic>) -> Result<()> {
-        let (object, site) = (&resource.node, pass.site);
+        let (object, cluster) = (&resource.node, pass.cluster);
         let written = emit::document(object, findings)?;
         let first_use = || find(object, &|text| text.contains("${")).unwrap_or(object.span);
         pass.room.enter_object(&written);
@@ -145,13 +147,13 @@ impl Variables {
         // A value can bring aliases, which make a tree larger than its text.
         let (bytes, _) = read.measure(limits::EXPANSION_BYTES);
         pass.room.take(bytes.saturating_sub(length + written.len())).map_err(|error| error.at(first_use()))?;
-        resource.node = self.with_places(&read, object, site);
+        resource.node = self.with_places(&read, object, cluster);
         // One that is left without a name is passed over later.
         if resource.node.text_at(&["kind"]).is_empty() {
             check_identity(&resource.node)?;
         }
         resource.refresh_id(&Schema::default());
-        trace(resource, site, &Step::Controller("postBuild"), self.entry);
+        trace(resource, cluster, &Step::Controller("postBuild"), self.entry);
         Ok(())
     }
 
@@ -177,17 +179,17 @@ impl Variables {
 
     /// `new` with the places of `old`. A value that is one variable gets the place of that, and in a trace one that
     /// holds a variable does too.
-    fn with_places(&self, new: &Node, old: &Node, site: &Site) -> Node {
-        self.learn_secrets(new, old.text(), &site.base.sources().secrets);
-        self.placed_like(new, old, site)
+    fn with_places(&self, new: &Node, old: &Node, cluster: &ClusterSources) -> Node {
+        self.learn_secrets(new, old.text(), &cluster.snapshot.sources().secrets);
+        self.placed_like(new, old, cluster)
     }
 
-    fn placed_like(&self, new: &Node, old: &Node, site: &Site) -> Node {
-        let blames_any = site.base.options.trace.is_some();
+    fn placed_like(&self, new: &Node, old: &Node, cluster: &ClusterSources) -> Node {
+        let blames_any = cluster.snapshot.options.trace.is_some();
         // All of a list or a map that one variable has made is learnt at once.
         let inner = |new: &Node, within: &Node| match old.as_scalar() {
-            Some(_) => self.placed_like(new, within, site),
-            None => self.with_places(new, within, site),
+            Some(_) => self.placed_like(new, within, cluster),
+            None => self.with_places(new, within, cluster),
         };
         let is_whole = old.text().starts_with("${") && old.text().find('}') == Some(old.text().len() - 1);
         let variable = names(old.text()).filter(|_| is_whole || blames_any).find_map(|name| self.known.get(name));
@@ -214,7 +216,7 @@ impl Variables {
 /// One substitution in the objects of an app.
 struct Pass<'a> {
     variables: &'a Variables,
-    site: &'a Site,
+    cluster: &'a ClusterSources,
     room: VariableRoom<'a>,
     /// Of the current object.
     unset: IndexSet<String>,
@@ -243,7 +245,7 @@ impl Scope for Pass<'_> {
 
     fn note(&mut self, name: &str, result: &str) -> Result<()> {
         self.room.take_text(result)?;
-        let secrets = &self.site.base.sources().secrets;
+        let secrets = &self.cluster.snapshot.sources().secrets;
         let variable = self.variables.known.get(name);
         let is_placeholder = self.unknown.remove(name) || variable.is_some_and(|it| has_placeholder(&it.value));
         if is_placeholder && !has_placeholder(result) {

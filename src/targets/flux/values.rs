@@ -1,14 +1,14 @@
 //! The values of a HelmRelease: `valuesFrom` in order, and then its own.
 
-use super::Reference;
+use super::spec::Reference;
 use crate::diagnostic::secrets::{has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::helm::setting::{Assignment, Setting, Step};
 use crate::kube::secrets;
-use crate::targets::recipe::Planning;
+use crate::targets::planning::Planning;
 use crate::targets::tree::{self, Null, lay_over};
-use crate::targets::world::{self, Datum, Need, ObjectId};
+use crate::targets::world::{self, Datum, ObjectId, Query};
 use crate::yaml::de::Spanned;
 use crate::yaml::{Node, Tag};
 
@@ -34,14 +34,14 @@ pub(super) fn gather(
         let (id, span) =
             (ObjectId::new(&reference.kind, namespace, &reference.name), reference.name.span.or(reference.span));
         let key = if reference.values_key.is_empty() { "values.yaml" } else { &reference.values_key };
-        let answer = planning.ask(Need::Object(id.clone()));
+        let answer = planning.ask(Query::Object(id.clone()));
         let datum = match answer.objects.first().map(|object| world::datum(object, key)) {
             Some(Some(datum)) => datum,
             None if answer.is_unknown => {
                 Datum { key, text: placeholder(&format!("{id}{key}")), span, is_secret: false }
             }
             _ if reference.optional => continue,
-            None => return Err(planning.lacks(id, "valuesFrom", span)),
+            None => return Err(planning.misses(id, "valuesFrom", span)),
             Some(None) => {
                 let error = Diagnostic::finding(code::MISSING_DEPENDENCY, format_args!("{id} has no key `{key}`"));
                 let keys = answer.objects.iter().flat_map(world::data).map(|datum| datum.key);
@@ -61,7 +61,7 @@ pub(super) fn gather(
             continue;
         }
         if datum.is_secret {
-            planning.site.base.sources().secrets.add_credential(&datum.text);
+            planning.cluster.snapshot.sources().secrets.add_credential(&datum.text);
         }
         let (before, setting) = (values.tree.clone(), setting(reference, &datum.text));
         lay_over(&mut values.tree, &inline, Null::Stays);
@@ -83,7 +83,7 @@ pub(super) fn gather(
 
 /// `None` for a text that is one placeholder.
 fn read(datum: &Datum, planning: &Planning) -> Result<Option<Node>> {
-    let sources = planning.site.base.sources();
+    let sources = planning.cluster.snapshot.sources();
     let mut read = match datum.is_secret {
         // No line of a Secret may be shown, so its text gets no places.
         true => tree::parse(SourceName::Label(String::new()), datum.text.clone(), &Sources::default())

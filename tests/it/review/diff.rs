@@ -23,7 +23,8 @@ fn shows_a_shared_change_once_in_each_format() {
     shop.edit("base/settings.env", "EUR", "USD");
     shop.edit("base/deployment.yaml", "100m", "200m");
     for format in ["text", "markdown", "json"] {
-        assert_snapshot!(format, shop.run(&format!("diff --base HEAD --format {format}")).exits(1).text());
+        let diff = shop.run(&format!("diff --base HEAD --format {format}")).exits(1).text();
+        assert_snapshot!(format, diff.replace(shop.git("rev-parse HEAD").stdout.trim(), "COMMIT"));
     }
 }
 

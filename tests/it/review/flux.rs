@@ -120,10 +120,10 @@ fn a_skipped_app_is_not_green_and_may_supply_anything() {
     let repository = cluster();
     repository.edit(RELEASE, "kind: GitRepository", "kind: Bucket");
     repository.write("apps/shop/route.yaml", "{apiVersion: example.com/v1, kind: Route, metadata: {name: a}}");
-    assert_eq!(codes(&repository), ["skipped-app"]);
-    repository.run("check --strict").exits(1).says("1 app skipped");
+    assert_eq!(codes(&repository), ["not-judged", "skipped-app"]);
+    repository.run("check").exits(1).says("1 app skipped");
     repository.run("build --flux clusters/prod --strict").exits(1);
-    repository.run("check --strict --allow skipped-app").exits(0).says("1 app skipped");
+    repository.run("check --allow skipped-app").exits(0).says("1 app skipped");
 }
 
 #[test]

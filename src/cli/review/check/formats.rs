@@ -27,14 +27,16 @@ pub(super) fn json(checked: &Checked) -> Value {
         finding
     });
     json!({
-        "roots": Value::from_iter(checked.roots.iter().chain(checked.apps.iter().map(|(name, _)| name)).cloned()),
-        "apps": Value::from_iter(checked.apps.iter().map(|(name, status)| json!({ "name": name, "status": status.word() }))),
+        "roots": Value::from_iter(checked.targets.iter().map(|target| target.name.clone())),
+        "apps": Value::from_iter(checked.targets.iter().filter(|target| target.id.cluster().is_some()).map(|app| json!({ "name": app.name, "status": app.status.word() }))),
+        "base": checked.base.as_ref().map(|base| &base.commit),
+        "remarks": Value::from_iter(checked.remarks.iter().map(Report::json)),
         "unread": Value::from_iter(checked.unread.iter().map(|path| display_path(path))),
         "errors": at(Level::Error),
         "warnings": at(Level::Warning),
         "findings": Value::from_iter(findings),
         "known": checked.known.len(),
-        "unchecked": super::text::unchecked(checked),
+        "unchecked": checked.unchecked,
     })
 }
 

@@ -15,6 +15,7 @@ const SCREEN_LINES: usize = 60;
 /// Lines besides the findings and the rows of the table: its head, the summary and the remarks around them.
 const OTHER_LINES: usize = 10;
 const MOST_OF_A_CODE: usize = 5;
+const MOST_REASONS: usize = 3;
 
 /// Errors last, and otherwise in the order of their first findings.
 fn by_code(causes: &[Cause]) -> IndexMap<(Level, &str), Vec<&Cause>> {
@@ -73,11 +74,6 @@ pub(super) fn print_findings(checked: &Checked, causes: &[Cause]) {
     }
 }
 
-/// The roots and apps that stop as they did at the other revision.
-pub(super) fn unchecked(checked: &Checked) -> BTreeSet<&String> {
-    checked.known.iter().filter(|finding| finding.stops).flat_map(|finding| &finding.roots).collect()
-}
-
 pub(super) fn print_summary(checked: &Checked, causes: &[Cause]) {
     let groups = by_code(causes);
     if !groups.is_empty() {
@@ -90,12 +86,14 @@ pub(super) fn print_summary(checked: &Checked, causes: &[Cause]) {
         }
     }
     let at = |level| causes.iter().filter(|cause| cause.report.level() == level).count();
-    // A cluster's entry has no `:` in its name.
-    let apps = checked.apps.iter().filter(|(name, _)| name.contains(':')).count();
-    let skipped = checked.apps.iter().filter(|(_, status)| *status == Status::Skipped).count();
-    let roots = (!checked.roots.is_empty() || checked.apps.is_empty()).then(|| count(checked.roots.len(), "root"));
-    let targets =
-        Vec::from_iter(roots.into_iter().chain((!checked.apps.is_empty()).then(|| count(apps, "app")))).join(" and ");
+    let apps = checked.targets.iter().filter(|target| target.id.app().is_some()).count();
+    let roots = checked.targets.iter().filter(|target| target.id.folder().is_some()).count();
+    let skipped = checked.targets.iter().filter(|target| target.status == Status::Skipped).count();
+    let targets = match (roots, checked.targets.len() - roots) {
+        (_, 0) => count(roots, "root"),
+        (0, _) => count(apps, "app"),
+        _ => format!("{} and {}", count(roots, "root"), count(apps, "app")),
+    };
     let skipped = if skipped > 0 { format!(", {} skipped", count(skipped, "app")) } else { String::new() };
     terminal::print_line(&format!(
         "Checked {targets}: {}, {}{skipped}",
@@ -108,12 +106,37 @@ pub(super) fn print_summary(checked: &Checked, causes: &[Cause]) {
             count(causes::merged(&checked.known).len(), "finding")
         ));
     }
-    let unchecked = unchecked(checked);
-    if !unchecked.is_empty() {
+    print_not_judged(checked, causes);
+    if !checked.unchecked.is_empty() {
         terminal::print_line(&format!(
             "Not checked, for the same reason as before: {}; without `--new-only`, that is shown",
-            suggest::list(unchecked, 3)
+            suggest::list(&checked.unchecked, 3)
         ));
     }
     terminal::print_unread(&checked.unread);
+    terminal::print_base(checked.base.as_ref());
+    terminal::print_remarks(&checked.remarks);
+}
+
+/// Accepted skips are told too, so that a green run does not look like a whole one.
+fn print_not_judged(checked: &Checked, causes: &[Cause]) {
+    let mut by_reason: IndexMap<String, usize> = IndexMap::new();
+    for reason in checked.targets.iter().filter_map(|target| target.skipped_for.as_ref()?.shared_cause()) {
+        *by_reason.entry(reason).or_default() += 1;
+    }
+    by_reason.sort_by(|_, one, _, other| other.cmp(one));
+    for (reason, apps) in by_reason.iter().take(MOST_REASONS) {
+        terminal::print_line(&format!("Not judged: {}: {reason}", count(*apps, "app")));
+    }
+    let rest: usize = by_reason.values().skip(MOST_REASONS).sum();
+    if rest > 0 {
+        terminal::print_line(&format!("Not judged: {}, for other reasons", count(rest, "more app")));
+    }
+    let in_doubt = causes.iter().filter(|cause| cause.report.diagnostic().code == Some(code::NOT_JUDGED)).count();
+    if in_doubt > 0 {
+        terminal::print_line(&format!(
+            "Not judged: {} that an app which was not rendered may settle; `--verbose` shows which",
+            count(in_doubt, "finding")
+        ));
+    }
 }

@@ -1,20 +1,22 @@
 //! A diff for programs.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::review::compare::{Change, Edit, Fate};
-use crate::review::diff::{AppPlace, Root, Status};
+use crate::review::diff::{Diff, Status, TargetDiff};
 
-pub(super) fn document(roots: &[Root], unread: &[PathBuf]) -> Result<Value> {
-    let roots: Vec<Value> = roots.iter().map(root).collect::<Result<_>>()?;
-    Ok(json!({ "roots": roots, "unread": Value::from_iter(unread.iter().map(|path| display_path(path))) }))
+pub(super) fn document(diff: &Diff) -> Result<Value> {
+    Ok(json!({
+        "roots": diff.targets.iter().map(root).collect::<Result<Vec<_>>>()?,
+        "unread": Value::from_iter(diff.unread.iter().map(|path| display_path(path))),
+        "base": diff.base.as_ref().map(|base| &base.commit),
+        "remarks": Value::from_iter(diff.remarks.iter().map(Report::json)),
+    }))
 }
 
-fn root(root: &Root) -> Result<Value> {
+fn root(root: &TargetDiff) -> Result<Value> {
     let status = match root.status {
         Status::Compared if root.changes.is_empty() => "unchanged",
         Status::Compared => "changed",
@@ -26,16 +28,16 @@ fn root(root: &Root) -> Result<Value> {
         Status::Skipped(_) => "skipped",
     };
     let reason = if let Status::Skipped(reason) = &root.status { Some(reason.message()) } else { None };
-    let app = |part: fn(&AppPlace) -> &str| root.app.as_ref().map(part).filter(|text| !text.is_empty());
+    let app = root.app.as_ref();
     Ok(json!({
         "root": root.name,
-        "cluster": app(|app| &app.cluster),
-        "app": app(|app| &app.id),
-        "destination": app(|app| &app.destination),
+        "cluster": app.map(|app| &app.cluster),
+        "app": app.map(|app| &app.id),
+        "destination": app.map(|app| &app.destination),
         "status": status,
         "reason": reason,
         "error": root.error().map(Report::json),
-        "hazards": Value::from_iter(root.hazards.iter().map(|it| json!({ "code": it.code.name, "message": it.message }))),
+        "hazards": Value::from_iter(root.hazards.iter().map(Report::json)),
         "resources": root.changes.iter().map(resource).collect::<Result<Vec<_>>>()?,
     }))
 }

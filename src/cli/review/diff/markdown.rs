@@ -2,11 +2,12 @@
 
 use super::text;
 use crate::cli::paint::Page;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Report, Result};
 use crate::review::compare::Action;
-use crate::review::diff::Root;
 use crate::review::diff::noise::{LeftOut, Noise};
 use crate::review::diff::sections::{self, Section};
+use crate::review::diff::{Diff, TargetDiff};
+use crate::session::checkout::BaseChoice;
 use crate::util::count;
 
 /// GitHub takes 65,536 characters. The rest is for the notes on what is left out, and for a workflow's own words.
@@ -17,10 +18,20 @@ const MOST_PLACES: usize = 20;
 /// A longer table is folded.
 const MOST_OPEN_ROWS: usize = 10;
 
-pub(super) fn comment(roots: &[Root], noise: &Noise, unread: usize) -> Result<String> {
+pub(super) fn comment(diff: &Diff, noise: &Noise) -> Result<String> {
+    let roots = &diff.targets;
+    let unread = diff.unread.len();
     let mut out = format!("### {}\n", sections::headline(roots));
     if unread > 0 {
         out.push_str(&format!("\nNo root reads {}.\n", count(unread, "changed file")));
+    }
+    if let Some(base) = diff.base.as_ref().filter(|base| !matches!(base.choice, BaseChoice::Head)) {
+        out.push_str(&format!("\nCompared with {}.\n", code(&base.commit)));
+    }
+    if !diff.remarks.is_empty() {
+        let item = |remark: &Report| format!("> - {}\n", code(&remark.one_line()));
+        out.push_str("\n> [!IMPORTANT]\n");
+        out.push_str(&fit(diff.remarks.iter().map(item), PART_BYTES / 2, "remark"));
     }
     let images = sections::images(roots);
     if !images.is_empty() {
@@ -58,11 +69,10 @@ pub(super) fn comment(roots: &[Root], noise: &Noise, unread: usize) -> Result<St
     Ok(out)
 }
 
-fn row(root: &Root) -> String {
+fn row(root: &TargetDiff) -> String {
     let remark = root.remark().map(|remark| format!(" **{remark}**")).unwrap_or_default();
     let [added, changed, removed] = Action::ALL.map(|action| root.count(action));
-    let destination =
-        root.app.iter().filter(|app| !app.destination.is_empty()).map(|app| format!(" to {}", code(&app.destination)));
+    let destination = root.app.iter().flat_map(|app| &app.destination).map(|name| format!(" to {}", code(name)));
     let remark = String::from_iter(destination) + &remark;
     format!("| {}{remark} | {added} | {changed} | {removed} |\n", code(&root.name))
 }

@@ -4,7 +4,7 @@ use crate::cli::paint::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::cli::terminal;
 use crate::diagnostic::Result;
 use crate::review::compare::Action;
-use crate::review::diff::Root;
+use crate::review::diff::TargetDiff;
 use crate::review::diff::noise::{LeftOut, Noise};
 use crate::review::diff::sections::{self, Section};
 use crate::util::count;
@@ -15,9 +15,9 @@ const WIDEST_NAME: usize = 56;
 /// Rows of a list, or names in one, past which the rest are counted unless the run is verbose.
 const MOST_SHOWN: usize = 12;
 
-pub(super) fn page(roots: &[Root], noise: &Noise) -> Result<Page> {
+pub(super) fn page(roots: &[TargetDiff], noise: &Noise) -> Result<Page> {
     let mut page = Page::for_stdout();
-    let differing: Vec<&Root> = roots.iter().filter(|root| root.differs()).collect();
+    let differing: Vec<&TargetDiff> = roots.iter().filter(|root| root.differs()).collect();
     if differing.is_empty() {
         // As with `diff`, the same means no output.
         terminal::print_line(&sections::headline(roots));
@@ -27,13 +27,13 @@ pub(super) fn page(roots: &[Root], noise: &Noise) -> Result<Page> {
         return Ok(page);
     }
     page.line(BOLD, &sections::headline(roots));
-    let (apps, plain): (Vec<&Root>, Vec<&Root>) = differing.into_iter().partition(|root| root.app.is_some());
-    let mut by_destination: indexmap::IndexMap<String, Vec<&Root>> = indexmap::IndexMap::new();
+    let (apps, plain): (Vec<&TargetDiff>, Vec<&TargetDiff>) =
+        differing.into_iter().partition(|root| root.app.is_some());
+    let mut by_destination: indexmap::IndexMap<String, Vec<&TargetDiff>> = indexmap::IndexMap::new();
     for (root, app) in apps.into_iter().filter_map(|root| Some((root, root.app.as_ref()?))) {
-        let title = if app.destination.is_empty() {
-            app.cluster.clone()
-        } else {
-            format!("{}, to {}", app.cluster, app.destination)
+        let title = match &app.destination {
+            Some(destination) => format!("{}, to {destination}", app.cluster),
+            None => app.cluster.clone(),
         };
         by_destination.entry(title).or_default().push(root);
     }
@@ -104,15 +104,13 @@ fn few(names: &[String]) -> String {
     if names.len() > most_rows() { format!("{shown} and {} more", names.len() - MOST_SHOWN) } else { shown }
 }
 
-fn table(page: &mut Page, mut roots: Vec<&Root>) {
+fn table(page: &mut Page, mut roots: Vec<&TargetDiff>) {
     if roots.len() > most_rows() {
         // Those that come, go or fail matter most.
         roots.sort_by_key(|root| root.remark().is_none());
     }
-    let name = |root: &Root| {
-        root.app
-            .as_ref()
-            .map_or(root.name.clone(), |app| if app.id.is_empty() { "(the entry)".to_owned() } else { app.id.clone() })
+    let name = |root: &TargetDiff| {
+        root.app.as_ref().map_or(root.name.clone(), |app| app.id.clone().unwrap_or("(the entry)".to_owned()))
     };
     let width =
         roots.iter().take(most_rows()).map(|root| name(root).chars().count()).max().unwrap_or(0).min(WIDEST_NAME);

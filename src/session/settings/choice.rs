@@ -1,0 +1,81 @@
+//! What flags say of clusters and their apps.
+
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::system::files::View;
+use crate::targets::{Branch, Cluster, Tool};
+use crate::util::paths::{clean, with_slashes};
+
+#[derive(Clone, Default)]
+pub(crate) struct ClusterChoice {
+    pub(crate) entries: Vec<(Tool, PathBuf)>,
+    /// Of clusters in `krender.toml`.
+    pub(crate) names: Vec<String>,
+    pub(crate) apps: Vec<String>,
+    pub(crate) repo_urls: Vec<String>,
+    /// Manifests of what only the cluster has.
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) branches: Vec<String>,
+}
+
+impl ClusterChoice {
+    /// Whether the run is about clusters alone.
+    pub(crate) fn names_any(&self) -> bool {
+        !(self.entries.is_empty() && self.names.is_empty() && self.apps.is_empty())
+    }
+
+    pub(crate) fn has_details(&self) -> bool {
+        !(self.repo_urls.is_empty() && self.files.is_empty() && self.branches.is_empty())
+    }
+
+    /// Those that the flags name, or else all that are configured.
+    pub(super) fn choose(&self, configured: &[Cluster], view: &View) -> Result<Vec<Cluster>> {
+        let mut chosen = self.named(configured, view)?;
+        if chosen.is_empty() {
+            chosen = configured.to_vec();
+        }
+        if chosen.is_empty() && (self.names_any() || self.has_details()) {
+            let error = Diagnostic::error("these flags are for a cluster, and none is named");
+            return Err(error.hint("pass `--flux ENTRY` or `--argocd ENTRY`, or add a `[[cluster]]` to krender.toml"));
+        }
+        let mut seen = HashSet::default();
+        chosen.retain(|cluster| seen.insert(cluster.name.clone()));
+        for cluster in &mut chosen {
+            cluster.repo_urls.extend_from_slice(&self.repo_urls);
+            // An earlier object wins.
+            cluster.files.splice(0..0, self.files.iter().cloned());
+            if !self.branches.is_empty() {
+                cluster.branches = Branch::list(&self.branches);
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// An entry keeps what the file says of it.
+    fn named(&self, configured: &[Cluster], view: &View) -> Result<Vec<Cluster>> {
+        let mut named = Vec::new();
+        for name in &self.names {
+            let Some(cluster) = configured.iter().find(|cluster| cluster.name == name) else {
+                let names = configured.iter().map(|cluster| cluster.name.as_str());
+                return Err(
+                    Diagnostic::error(format_args!("krender.toml has no cluster `{name}`")).suggest(name, names)
+                );
+            };
+            named.push(cluster.clone());
+        }
+        for (tool, entry) in &self.entries {
+            let is_it = |it: &&Cluster| it.tool == *tool && view.absolute(&it.entry) == view.absolute(entry);
+            if let Some(cluster) = configured.iter().find(is_it) {
+                named.push(cluster.clone());
+                continue;
+            }
+            let path = with_slashes(&clean(entry));
+            let name = if path.is_empty() { "." } else { &path };
+            named.push(Cluster::new(name.into(), *tool, entry.clone()));
+        }
+        Ok(named)
+    }
+}

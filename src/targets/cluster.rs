@@ -1,0 +1,96 @@
+//! What the user says of a cluster.
+
+use std::path::PathBuf;
+
+use super::id::ClusterId;
+use crate::diagnostic::ignore::ObjectPattern;
+use crate::options::FeatureGates;
+
+/// Paths start at the working directory.
+#[derive(Clone)]
+pub(crate) struct Cluster {
+    pub(crate) name: ClusterId,
+    pub(crate) tool: Tool,
+    /// The folder that the cluster syncs, or for Argo CD a file too.
+    pub(crate) entry: PathBuf,
+    /// URLs that mean this checkout, besides those of git's remotes.
+    pub(crate) repo_urls: Vec<String>,
+    /// Manifests of what only the cluster has.
+    pub(crate) files: Vec<PathBuf>,
+    /// Objects that something else creates.
+    pub(crate) external: Vec<ObjectPattern>,
+    pub(crate) kube_version: Option<String>,
+    pub(crate) feature_gates: FeatureGates,
+    /// The branches that mean this checkout to Argo CD.
+    pub(crate) branches: Vec<Branch>,
+    /// Only the other revision's settings name the cluster, so its entry may be missing.
+    pub(crate) is_borrowed: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Branch {
+    /// The one that `origin` checks out.
+    Default,
+    Named(String),
+}
+
+impl Branch {
+    /// Without any names, the default branch counts.
+    pub(crate) fn list(names: &[String]) -> Vec<Branch> {
+        if names.is_empty() { vec![Branch::Default] } else { names.iter().cloned().map(Branch::Named).collect() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tool {
+    Flux,
+    ArgoCd,
+}
+
+impl Tool {
+    pub(crate) const ALL: [Tool; 2] = [Tool::Flux, Tool::ArgoCd];
+
+    /// As its flag and its key spell it.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Tool::Flux => "flux",
+            Tool::ArgoCd => "argocd",
+        }
+    }
+}
+
+impl Cluster {
+    pub(crate) fn new(name: ClusterId, tool: Tool, entry: PathBuf) -> Self {
+        Cluster {
+            name,
+            tool,
+            entry,
+            repo_urls: Vec::new(),
+            files: Vec::new(),
+            external: Vec::new(),
+            kube_version: None,
+            feature_gates: FeatureGates::new(),
+            branches: vec![Branch::Default],
+            is_borrowed: false,
+        }
+    }
+
+    /// Whether an app that gets the same from other apps renders alike in both. `files` and `external` reach an app
+    /// only through what it gets.
+    pub(crate) fn renders_as(&self, other: &Cluster) -> bool {
+        self.tool == other.tool
+            && self.entry == other.entry
+            && self.repo_urls == other.repo_urls
+            && self.branches == other.branches
+            && self.kube_version == other.kube_version
+    }
+
+    /// Whether both are said to hold the same, besides what their apps render.
+    pub(crate) fn has_surroundings_of(&self, other: &Cluster) -> bool {
+        self.files == other.files && self.external == other.external
+    }
+
+    pub(crate) fn runs_same_kubernetes(&self, other: &Cluster) -> bool {
+        self.kube_version == other.kube_version && self.feature_gates == other.feature_gates
+    }
+}

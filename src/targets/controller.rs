@@ -1,0 +1,90 @@
+//! All that krender knows of one GitOps tool stands behind this trait.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::app::{App, ApplyMethod, ApplySettings};
+use super::gaps::{Gap, Gaps};
+use super::id::{AppId, AppKind};
+use super::planning::Planning;
+use super::recipe::Recipe;
+use super::world::{Filing, World};
+use crate::diagnostic::source::Sources;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::yaml::Node;
+
+/// A cluster whose apps have settled.
+#[derive(Clone, Copy)]
+pub(super) struct Settled<'a> {
+    pub(super) apps: &'a IndexMap<AppId, App>,
+    pub(super) world: &'a World,
+    pub(super) gaps: &'a Gaps,
+    pub(super) sources: &'a Sources,
+}
+
+/// Why an object may leave the cluster.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Removal {
+    /// Its app no longer renders it.
+    OfObject,
+    /// Its app is removed.
+    OfApp,
+}
+
+/// Definitions are objects as kubectl reads them.
+pub(super) trait Controller: Sync {
+    /// The kinds of app that the tool has.
+    fn app_kinds(&self) -> &'static [AppKind];
+
+    /// The kind of app that an object defines, if any.
+    fn app_kind(&self, object: &Node) -> Option<AppKind>;
+
+    /// Whether a cluster has the CRD of a kind just because it runs this tool.
+    fn brings(&self, group: &str, kind: &str) -> bool;
+
+    /// Whether the tool's apps may ask for the objects of an API group.
+    fn reads_group(&self, group: &str) -> bool;
+
+    /// How apps find an object, besides by its kind and name.
+    fn filing(&self, object: &Node) -> Filing;
+
+    /// Whether apps of a kind cost so much that they wait until all others have settled.
+    fn renders_last(&self, _kind: AppKind) -> bool {
+        false
+    }
+
+    fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe>;
+
+    /// The files that decide how an app's other inputs are read.
+    fn files_of_rules(&self, _inputs: &[PathBuf], _top: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The destination is left empty where that is the cluster that holds the definition.
+    fn apply_settings(&self, id: &AppId, definition: &Node, world: &World) -> ApplySettings;
+
+    /// How one object is applied, where it can choose for itself.
+    fn method(&self, app: &App, _object: &Node) -> ApplyMethod {
+        app.apply.method
+    }
+
+    /// Where the objects of an app that could not be rendered would go.
+    fn gap(&self, app: &App) -> Gap;
+
+    /// Whether the cluster loses an object.
+    fn deletes(&self, app: &App, object: &Node, removal: Removal, sources: &Sources) -> bool;
+
+    /// What deletes an app's objects when the app goes, if the user has to opt in to that.
+    fn cascade(&self, _app: &App) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether an app applies an object only if it is missing, or only in part, so that another may have it too.
+    fn shares(&self, _app: &App, _object: &Node, _sources: &Sources) -> bool {
+        false
+    }
+
+    /// The findings about how apps relate.
+    fn relations<'a>(&self, cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)>;
+}
