@@ -18,7 +18,7 @@ mod value;
 
 pub(crate) use budget::Budget;
 pub(crate) use error::{Error, Result};
-pub(crate) use library::{Function, Library, converts, lacks, passes, reads};
+pub(crate) use library::{Function, Library, Parameter, converts, lacks, passes, reads};
 pub(crate) use run::{Chance, MissingKey, Runner, Taint, Templates};
 pub(crate) use syntax::{File, Script};
 pub(crate) use value::{Bytes, Data, Element, Field, List, Map, Output, Record, Type, Value, go};

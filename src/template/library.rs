@@ -8,18 +8,37 @@ pub(crate) type Body = fn(&mut Runner, &[Value]) -> Result<Value>;
 
 pub(crate) struct Function {
     pub(crate) name: &'static str,
-    /// One letter for each parameter. A final `*` lets the last stand any number of times.
-    ///
-    /// | | | | |
-    /// |---|---|---|---|
-    /// | `a` anything | `s` string | `x` string of any bytes | `b` bool |
-    /// | `i` int | `u` uint32 | `f` float64 | `m` map |
-    /// | `l` list | `t` time | `v` version | `c` certificate |
-    /// | `r` a method's receiver | `?` anything, evaluated only if needed | | |
-    pub(super) parameters: &'static [u8],
-    pub(super) is_variadic: bool,
+    /// The parameters that need an argument each.
+    pub(super) fixed: &'static [Parameter],
+    /// What any further arguments have to be, if there may be some.
+    pub(super) variadic: Option<Parameter>,
     pub(super) flow: Flow,
     pub(super) body: Body,
+}
+
+/// The type that Go declares for a parameter.
+#[derive(Clone, Copy)]
+pub(crate) enum Parameter {
+    Any,
+    /// Anything. It is evaluated only if the arguments before it leave the result open.
+    Lazy,
+    /// The value that a method is called on.
+    Receiver,
+    /// A string that is valid UTF-8.
+    Str,
+    /// A string of any bytes.
+    Octets,
+    Bool,
+    Int,
+    Uint32,
+    Float,
+    Dict,
+    Slice,
+    Date,
+    Semver,
+    Cert,
+    /// Go's `...`: any number of arguments. It stands last.
+    Many(&'static Parameter),
 }
 
 /// What a function does with its arguments.
@@ -34,30 +53,42 @@ pub(super) enum Flow {
 }
 
 impl Function {
-    const fn new(name: &'static str, signature: &'static str, flow: Flow, body: Body) -> Self {
-        let (parameters, is_variadic) = match signature.as_bytes() {
-            [repeated @ .., b'*'] => (repeated, true),
-            all => (all, false),
-        };
-        Self { name, parameters, is_variadic, flow, body }
+    const fn new(name: &'static str, signature: &'static [Parameter], flow: Flow, body: Body) -> Self {
+        match signature {
+            [fixed @ .., Parameter::Many(rest)] => Self { name, fixed, variadic: Some(**rest), flow, body },
+            fixed => Self { name, fixed, variadic: None, flow, body },
+        }
+    }
+
+    /// Whether the signature allows this many arguments. A receiver counts as one.
+    #[inline]
+    pub(super) fn takes(&self, count: usize) -> bool {
+        count == self.fixed.len() || (count > self.fixed.len() && self.variadic.is_some())
+    }
+
+    #[inline]
+    pub(super) fn parameter(&self, index: usize) -> Parameter {
+        self.fixed.get(index).copied().or(self.variadic).unwrap_or(Parameter::Any)
     }
 }
 
-pub(crate) const fn reads(name: &'static str, signature: &'static str, body: Body) -> Function {
+pub(crate) const fn reads(name: &'static str, signature: &'static [Parameter], body: Body) -> Function {
     Function::new(name, signature, Flow::Reads, body)
 }
 
-pub(crate) const fn converts(name: &'static str, signature: &'static str, body: Body) -> Function {
+pub(crate) const fn converts(name: &'static str, signature: &'static [Parameter], body: Body) -> Function {
     Function::new(name, signature, Flow::Converts, body)
 }
 
-pub(crate) const fn passes(name: &'static str, signature: &'static str, body: Body) -> Function {
+pub(crate) const fn passes(name: &'static str, signature: &'static [Parameter], body: Body) -> Function {
     Function::new(name, signature, Flow::Passes, body)
 }
 
 /// A function or a method that Go has and this engine lacks.
 pub(crate) const fn lacks(name: &'static str) -> Function {
-    passes(name, "a*", |run, _| Err(Error::unsupported(format_args!("`{}`", run.function_name()))))
+    passes(name, &[Parameter::Many(&Parameter::Any)], |run, _| {
+        Err(Error::unsupported(format_args!("`{}`", run.function_name())))
+    })
 }
 
 pub(crate) struct Library {

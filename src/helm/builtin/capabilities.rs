@@ -2,6 +2,7 @@
 
 use super::family::Member;
 use crate::helm;
+use crate::template::Parameter::{Receiver, Str};
 use crate::template::{Element, Error, Field, List, Output, Record, Result, Type, Value, lacks, reads};
 
 const DEFAULT_KUBE_VERSION: &str = "1.34.0";
@@ -31,11 +32,14 @@ const API_VERSIONS: &str = "\
 
 static CAPABILITIES: Type = Type::new("*chartutil.Capabilities", "ptr").with(&[lacks("Copy")]);
 static KUBE_VERSION: Type = Type { copied: Some(&COPIED_KUBE_VERSION), ..Type::new("chartutil.KubeVersion", "struct") }
-    .with(&[reads("String", "r", |_, a| Ok(version(&a[0]))), reads("GitVersion", "r", |_, a| Ok(version(&a[0])))]);
+    .with(&[
+        reads("String", &[Receiver], |_, a| Ok(version(&a[0]))),
+        reads("GitVersion", &[Receiver], |_, a| Ok(version(&a[0]))),
+    ]);
 static COPIED_KUBE_VERSION: Type = Type::new("chartutil.KubeVersion", "struct");
 static BUILD_INFO: Type = Type::new("version.BuildInfo", "struct");
 static VERSION_SET: Type =
-    Type::new("chartutil.VersionSet", "slice").of(Element::String).with(&[reads("Has", "rs", |_, a| {
+    Type::new("chartutil.VersionSet", "slice").of(Element::String).with(&[reads("Has", &[Receiver, Str], |_, a| {
         Ok(a[0].as_list().unwrap_or_default().iter().any(|known| known.text() == a[1].text()).into())
     })]);
 

@@ -2,18 +2,19 @@
 
 use smol_str::SmolStr;
 
+use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::functions::{base, to_base64};
 use crate::template::{Bytes, Data, Element, Error, Map, Result, Runner, Type, Value, go, passes};
 use crate::util::glob::Glob;
 
 static FILES: Type = Type::new("engine.files", "map").of(Element::Bytes).with(&[
-    passes("GetBytes", "rs", |_, a| Ok(file(a).unwrap_or_else(|| FILES.zero_element()))),
-    passes("Get", "rs", |run, a| text(run, &file(a).unwrap_or_default())),
-    passes("Lines", "rs", lines),
-    passes("Glob", "rs", glob),
-    passes("AsConfig", "r", |run, a| by_name(run, &a[0], text)),
-    passes("AsSecrets", "r", |run, a| by_name(run, &a[0], |_, file| Ok(to_base64(file.bytes())))),
+    passes("GetBytes", &[Receiver, Str], |_, a| Ok(file(a).unwrap_or_else(|| FILES.zero_element()))),
+    passes("Get", &[Receiver, Str], |run, a| text(run, &file(a).unwrap_or_default())),
+    passes("Lines", &[Receiver, Str], lines),
+    passes("Glob", &[Receiver, Str], glob),
+    passes("AsConfig", &[Receiver], |run, a| by_name(run, &a[0], text)),
+    passes("AsSecrets", &[Receiver], |run, a| by_name(run, &a[0], |_, file| Ok(to_base64(file.bytes())))),
 ]);
 
 pub(super) fn for_templates(files: &[(SmolStr, Bytes)]) -> Value {

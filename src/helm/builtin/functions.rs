@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::template::Parameter::{Any, Str};
 use crate::template::encode::yaml::Layout;
 use crate::template::encode::{json, toml, yaml};
 use crate::template::{
@@ -16,27 +17,27 @@ const LATER_FUNCTIONS: &[&str] = &["mustToYaml", "mustToToml"];
 pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, LATER_FUNCTIONS));
 
 static FUNCTIONS: &[Function] = &[
-    passes("include", "sa", |run, a| run.include(a[0].text(), &a[1]).map(Value::from)),
-    passes("tpl", "sa", tpl),
-    passes("required", "sa", |_, a| match &a[1] {
+    passes("include", &[Str, Any], |run, a| run.include(a[0].text(), &a[1]).map(Value::from)),
+    passes("tpl", &[Str, Any], tpl),
+    passes("required", &[Str, Any], |_, a| match &a[1] {
         missing if missing.is_nil() || missing.as_str() == Some("") => {
             Err(Error::failed(a[0].text().trim()).map(|error| error.related(missing.origin, "it is empty here")))
         }
         value => Ok(value.clone()),
     }),
     // Without a cluster there is nothing to find, and helm asks no name server unless it is told to.
-    reads("lookup", "ssss", |_, _| Ok(Map::default().into())),
-    reads("getHostByName", "s", |_, _| Ok("".into())),
-    converts("toYaml", "a", |run, a| yaml::write(&a[0], Layout::Folded, run.budget)),
-    converts("toYamlPretty", "a", |run, a| yaml::write(&a[0], Layout::Pretty, run.budget)),
-    converts("toToml", "a", |run, a| toml::write(&a[0], run.budget).map(Value::from)),
-    reads("fromYaml", "s", |run, a| Ok(shaped(from_yaml(run, &a[0])?, Map::default().into(), YAML_PREFIX))),
-    reads("fromYamlArray", "s", |run, a| Ok(shaped(from_yaml(run, &a[0])?, Vec::new().into(), YAML_PREFIX))),
-    reads("fromJson", "s", |run, a| Ok(shaped(from_json(run, &a[0])?, Map::nil(&go::MAP).into(), ""))),
-    reads("fromJsonArray", "s", |run, a| {
+    reads("lookup", &[Str, Str, Str, Str], |_, _| Ok(Map::default().into())),
+    reads("getHostByName", &[Str], |_, _| Ok("".into())),
+    converts("toYaml", &[Any], |run, a| yaml::write(&a[0], Layout::Folded, run.budget)),
+    converts("toYamlPretty", &[Any], |run, a| yaml::write(&a[0], Layout::Pretty, run.budget)),
+    converts("toToml", &[Any], |run, a| toml::write(&a[0], run.budget).map(Value::from)),
+    reads("fromYaml", &[Str], |run, a| Ok(shaped(from_yaml(run, &a[0])?, Map::default().into(), YAML_PREFIX))),
+    reads("fromYamlArray", &[Str], |run, a| Ok(shaped(from_yaml(run, &a[0])?, Vec::new().into(), YAML_PREFIX))),
+    reads("fromJson", &[Str], |run, a| Ok(shaped(from_json(run, &a[0])?, Map::nil(&go::MAP).into(), ""))),
+    reads("fromJsonArray", &[Str], |run, a| {
         Ok(shaped(from_json(run, &a[0])?, List::nil_if_empty(&go::LIST, Vec::new()).into(), ""))
     }),
-    reads("fromToml", "s", |run, a| {
+    reads("fromToml", &[Str], |run, a| {
         let read = toml::read(a[0].text(), run.budget)?;
         Ok(shaped(read.ok_or(Data::Unknown(&"the message of `fromToml` about broken TOML").into()), Value::NIL, ""))
     }),

@@ -5,21 +5,24 @@ use std::rc::Rc;
 use super::capabilities::Capabilities;
 use super::family::Member;
 use super::{files, values};
+use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::functions::base;
 use crate::template::{Element, Error, File, Map, Result, Type, Value, go, lacks, passes, reads};
 
 /// helm's own type of map. `typeIs` and `dig` can tell it from a plain one.
 static VALUES: Type = Type::new("chartutil.Values", "map").of(Element::Any).with(&[
-    passes("AsMap", "r", |_, a| {
+    passes("AsMap", &[Receiver], |_, a| {
         Ok(a[0].as_map().filter(|map| map.len() > 0).map_or_else(Map::default, |map| map.viewed_as(&go::MAP)).into())
     }),
-    reads("YAML", "r", |run, a| Ok(format!("{}\n", yaml::write(&a[0], Layout::Folded, run.budget)?.text()).into())),
-    reads("Table", "rs", |_, a| match find(a).as_ref().and_then(Value::as_map) {
+    reads("YAML", &[Receiver], |run, a| {
+        Ok(format!("{}\n", yaml::write(&a[0], Layout::Folded, run.budget)?.text()).into())
+    }),
+    reads("Table", &[Receiver, Str], |_, a| match find(a).as_ref().and_then(Value::as_map) {
         Some(table) => Ok(table.viewed_as(&VALUES).into()),
         None => Err(Error::failed(format_args!("there is no map at `{}`", a[1].text()))),
     }),
-    reads("PathValue", "rs", |_, a| {
+    reads("PathValue", &[Receiver, Str], |_, a| {
         let found = find(a).filter(|value| value.as_map().is_none());
         found.ok_or_else(|| Error::failed(format_args!("there is no value at `{}`", a[1].text())))
     }),

@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::kube::printed::string;
+use crate::template::Parameter::{Any, Many, Str};
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::{
     Budget, Chance, Data, Error, File, Function, Library, Map, MissingKey, Result, Runner, Script, Templates, Value,
@@ -24,11 +25,11 @@ pub(super) type Parameters = Rc<Map>;
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, &[]).without("getHostByName"));
 
 static FUNCTIONS: &[Function] = &[
-    reads("normalize", "s", |_, a| Ok(normalized(a[0].text()).into())),
-    reads("slugify", "a*", slugify),
-    converts("toYaml", "a", |run, a| yaml::write(&a[0], Layout::Folded, run.budget)),
-    reads("fromYaml", "s", |run, a| from_yaml(run, &a[0], Map::nil(&crate::template::go::MAP).into())),
-    reads("fromYamlArray", "s", |run, a| from_yaml(run, &a[0], Vec::new().into())),
+    reads("normalize", &[Str], |_, a| Ok(normalized(a[0].text()).into())),
+    reads("slugify", &[Many(&Any)], slugify),
+    converts("toYaml", &[Any], |run, a| yaml::write(&a[0], Layout::Folded, run.budget)),
+    reads("fromYaml", &[Str], |run, a| from_yaml(run, &a[0], Map::nil(&crate::template::go::MAP).into())),
+    reads("fromYamlArray", &[Str], |run, a| from_yaml(run, &a[0], Vec::new().into())),
 ];
 
 fn from_yaml(run: &Runner, text: &Value, empty: Value) -> Result<Value> {

@@ -2,39 +2,42 @@
 
 use std::fmt::Write;
 
+use crate::template::Parameter::{Any, Bool, Lazy, Many, Str};
 use crate::template::value::go;
 use crate::template::{Data, Error, Function, Result, Runner, Value, converts, format, passes, reads, unicode};
 use crate::util::url::escape_query;
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    passes("and", "??*", last),
-    passes("or", "??*", last),
-    passes("not", "a", |_, a| Ok((!a[0].is_true()).into())),
-    passes("index", "aa*", index),
-    reads("len", "a", |_, a| length(&a[0])),
-    passes("call", "aa*", |_, a| Err(Error::failed(format_args!("`call` needs a function, not {}", a[0].describe())))),
-    converts("print", "a*", |run, a| Ok(format::print(a, false, run.budget)?.into())),
-    converts("println", "a*", |run, a| Ok(format::print(a, true, run.budget)?.into())),
-    converts("printf", "sa*", |run, a| Ok(format::printf(a[0].text(), &a[1..], run.budget)?.into())),
-    converts("html", "a*", |run, a| Ok(escape_html(&joined(run, a)?).into())),
-    converts("js", "a*", |run, a| Ok(escape_js(&joined(run, a)?).into())),
-    converts("urlquery", "a*", |run, a| Ok(escape_query(&joined(run, a)?).into())),
-    passes("default", "aa*", |_, a| Ok(a.get(1).filter(|given| given.is_true()).unwrap_or(&a[0]).clone())),
-    passes("empty", "a", |_, a| Ok((!a[0].is_true()).into())),
-    passes("coalesce", "a*", |_, a| Ok(a.iter().find(|value| value.is_true()).cloned().unwrap_or_default())),
-    passes("all", "a*", |_, a| Ok(a.iter().all(Value::is_true).into())),
-    passes("any", "a*", |_, a| Ok(a.iter().any(Value::is_true).into())),
-    passes("ternary", "aab", |_, a| Ok(a[usize::from(!a[2].is_true())].clone())),
-    passes("fail", "s", |_, a| Err(Error::failed(a[0].text().trim()))),
-    passes("typeOf", "a", |_, a| Ok(a[0].ty().name.into())),
-    passes("typeIs", "sa", |_, a| Ok((a[0].text() == a[1].ty().name).into())),
-    passes("typeIsLike", "sa", |_, a| {
+    passes("and", &[Lazy, Many(&Lazy)], last),
+    passes("or", &[Lazy, Many(&Lazy)], last),
+    passes("not", &[Any], |_, a| Ok((!a[0].is_true()).into())),
+    passes("index", &[Any, Many(&Any)], index),
+    reads("len", &[Any], |_, a| length(&a[0])),
+    passes("call", &[Any, Many(&Any)], |_, a| {
+        Err(Error::failed(format_args!("`call` needs a function, not {}", a[0].describe())))
+    }),
+    converts("print", &[Many(&Any)], |run, a| Ok(format::print(a, false, run.budget)?.into())),
+    converts("println", &[Many(&Any)], |run, a| Ok(format::print(a, true, run.budget)?.into())),
+    converts("printf", &[Str, Many(&Any)], |run, a| Ok(format::printf(a[0].text(), &a[1..], run.budget)?.into())),
+    converts("html", &[Many(&Any)], |run, a| Ok(escape_html(&joined(run, a)?).into())),
+    converts("js", &[Many(&Any)], |run, a| Ok(escape_js(&joined(run, a)?).into())),
+    converts("urlquery", &[Many(&Any)], |run, a| Ok(escape_query(&joined(run, a)?).into())),
+    passes("default", &[Any, Many(&Any)], |_, a| Ok(a.get(1).filter(|given| given.is_true()).unwrap_or(&a[0]).clone())),
+    passes("empty", &[Any], |_, a| Ok((!a[0].is_true()).into())),
+    passes("coalesce", &[Many(&Any)], |_, a| Ok(a.iter().find(|value| value.is_true()).cloned().unwrap_or_default())),
+    passes("all", &[Many(&Any)], |_, a| Ok(a.iter().all(Value::is_true).into())),
+    passes("any", &[Many(&Any)], |_, a| Ok(a.iter().any(Value::is_true).into())),
+    passes("ternary", &[Any, Any, Bool], |_, a| Ok(a[usize::from(!a[2].is_true())].clone())),
+    passes("fail", &[Str], |_, a| Err(Error::failed(a[0].text().trim()))),
+    passes("typeOf", &[Any], |_, a| Ok(a[0].ty().name.into())),
+    passes("typeIs", &[Str, Any], |_, a| Ok((a[0].text() == a[1].ty().name).into())),
+    passes("typeIsLike", &[Str, Any], |_, a| {
         let name = a[1].ty().name;
         Ok([Some(name), name.strip_prefix('*')].contains(&Some(a[0].text())).into())
     }),
-    passes("kindOf", "a", |_, a| Ok(a[0].ty().kind.into())),
-    passes("kindIs", "sa", |_, a| Ok((a[0].text() == a[1].ty().kind).into())),
-    passes("hello", "", |_, _| Ok("Hello!".into())),
+    passes("kindOf", &[Any], |_, a| Ok(a[0].ty().kind.into())),
+    passes("kindIs", &[Str, Any], |_, a| Ok((a[0].text() == a[1].ty().kind).into())),
+    passes("hello", &[], |_, _| Ok("Hello!".into())),
 ];
 
 /// `and` and `or` get here only if no argument has decided them.

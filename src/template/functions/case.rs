@@ -1,17 +1,20 @@
 //! Changing the case of letters, and of names that are made of words.
 
+use crate::template::Parameter::Str;
 use crate::template::unicode::{self, lower, upper};
 use crate::template::{Function, Value, converts};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    converts("upper", "s", |_, a| Ok(recase(&a[0], |_, c| upper(c)))),
-    converts("lower", "s", |_, a| Ok(recase(&a[0], |_, c| lower(c)))),
-    converts("title", "s", |_, a| Ok(recase(&a[0], |before, c| if ends_word(before) { upper(c) } else { c }))),
-    converts("untitle", "s", |_, a| Ok(recase(&a[0], |before, c| if before.is_whitespace() { lower(c) } else { c }))),
-    converts("swapcase", "s", |_, a| Ok(recase(&a[0], |_, c| if c.is_uppercase() { lower(c) } else { upper(c) }))),
-    converts("camelcase", "s", |_, a| Ok(pascal_case(a[0].text()).into())),
-    converts("snakecase", "s", |_, a| Ok(joined_words(a[0].text(), '_').into())),
-    converts("kebabcase", "s", |_, a| Ok(joined_words(a[0].text(), '-').into())),
+    converts("upper", &[Str], |_, a| Ok(recase(&a[0], |_, c| upper(c)))),
+    converts("lower", &[Str], |_, a| Ok(recase(&a[0], |_, c| lower(c)))),
+    converts("title", &[Str], |_, a| Ok(recase(&a[0], |before, c| if ends_word(before) { upper(c) } else { c }))),
+    converts("untitle", &[Str], |_, a| {
+        Ok(recase(&a[0], |before, c| if before.is_whitespace() { lower(c) } else { c }))
+    }),
+    converts("swapcase", &[Str], |_, a| Ok(recase(&a[0], |_, c| if c.is_uppercase() { lower(c) } else { upper(c) }))),
+    converts("camelcase", &[Str], |_, a| Ok(pascal_case(a[0].text()).into())),
+    converts("snakecase", &[Str], |_, a| Ok(joined_words(a[0].text(), '_').into())),
+    converts("kebabcase", &[Str], |_, a| Ok(joined_words(a[0].text(), '-').into())),
 ];
 
 /// `change` gets each character after the one before it.

@@ -13,6 +13,7 @@ use rcgen::{DistinguishedName, ExtendedKeyUsagePurpose, KeyUsagePurpose};
 use time::OffsetDateTime;
 
 use super::codecs::from_base64;
+use crate::template::Parameter::{Cert, Int, Slice, Str};
 use crate::template::run::Draw;
 use crate::template::{Data, Error, Function, Result, Runner, Value, format, reads};
 
@@ -20,19 +21,25 @@ use crate::template::{Data, Error, Function, Result, Runner, Value, format, read
 const KEY_STEPS: usize = 250_000;
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("genPrivateKey", "s", |run, a| {
+    reads("genPrivateKey", &[Str], |run, a| {
         run.budget.spend(if matches!(a[0].text(), "" | "rsa") { 10 * KEY_STEPS } else { 1000 })?;
         run.draw()?.once(a[0].text(), || private_key(a[0].text())).map(Value::from)
     }),
-    reads("genCA", "si", |run, a| order(run, &a[0], None, &a[1], None, None)),
-    reads("genCAWithKey", "sis", |run, a| order(run, &a[0], None, &a[1], None, Some(&a[2]))),
-    reads("genSelfSignedCert", "slli", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], None, None)),
-    reads("genSelfSignedCertWithKey", "sllis", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], None, Some(&a[4]))),
-    reads("genSignedCert", "sllic", |run, a| order(run, &a[0], Some(&a[1..3]), &a[3], Some(&a[4]), None)),
-    reads("genSignedCertWithKey", "sllics", |run, a| {
+    reads("genCA", &[Str, Int], |run, a| order(run, &a[0], None, &a[1], None, None)),
+    reads("genCAWithKey", &[Str, Int, Str], |run, a| order(run, &a[0], None, &a[1], None, Some(&a[2]))),
+    reads("genSelfSignedCert", &[Str, Slice, Slice, Int], |run, a| {
+        order(run, &a[0], Some(&a[1..3]), &a[3], None, None)
+    }),
+    reads("genSelfSignedCertWithKey", &[Str, Slice, Slice, Int, Str], |run, a| {
+        order(run, &a[0], Some(&a[1..3]), &a[3], None, Some(&a[4]))
+    }),
+    reads("genSignedCert", &[Str, Slice, Slice, Int, Cert], |run, a| {
+        order(run, &a[0], Some(&a[1..3]), &a[3], Some(&a[4]), None)
+    }),
+    reads("genSignedCertWithKey", &[Str, Slice, Slice, Int, Cert, Str], |run, a| {
         order(run, &a[0], Some(&a[1..3]), &a[3], Some(&a[4]), Some(&a[5]))
     }),
-    reads("buildCustomCert", "ss", |_, a| {
+    reads("buildCustomCert", &[Str, Str], |_, a| {
         let text = |value: &Value| from_base64(value.bytes()).and_then(|bytes| String::from_utf8(bytes).ok());
         let (cert, key) =
             text(&a[0]).zip(text(&a[1])).ok_or_else(|| Error::failed("this is not PEM text in base64"))?;

@@ -6,6 +6,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use data_encoding::{BASE32, HEXLOWER};
 use sha2::{Digest, Sha256, Sha512};
 
+use crate::template::Parameter::{Any, Octets, Str};
 use crate::template::encode::json::{self, Layout};
 use crate::template::{Data, Error, Function, Value, converts, reads};
 
@@ -14,24 +15,24 @@ const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("sha1sum", "x", |_, a| Ok(hex(digest::digest(&digest::SHA1_FOR_LEGACY_USE_ONLY, a[0].bytes())))),
-    reads("sha256sum", "x", |_, a| Ok(hex(Sha256::digest(a[0].bytes())))),
-    reads("sha512sum", "x", |_, a| Ok(hex(Sha512::digest(a[0].bytes())))),
-    reads("adler32sum", "x", |_, a| Ok(adler2::adler32_slice(a[0].bytes()).to_string().into())),
-    converts("b64enc", "x", |_, a| Ok(to_base64(a[0].bytes()))),
-    converts("b64dec", "x", |_, a| {
+    reads("sha1sum", &[Octets], |_, a| Ok(hex(digest::digest(&digest::SHA1_FOR_LEGACY_USE_ONLY, a[0].bytes())))),
+    reads("sha256sum", &[Octets], |_, a| Ok(hex(Sha256::digest(a[0].bytes())))),
+    reads("sha512sum", &[Octets], |_, a| Ok(hex(Sha512::digest(a[0].bytes())))),
+    reads("adler32sum", &[Octets], |_, a| Ok(adler2::adler32_slice(a[0].bytes()).to_string().into())),
+    converts("b64enc", &[Octets], |_, a| Ok(to_base64(a[0].bytes()))),
+    converts("b64dec", &[Octets], |_, a| {
         Ok(from_base64(a[0].bytes()).map_or_else(|| base64_complaint(a[0].bytes()), Value::from_bytes))
     }),
-    converts("b32enc", "x", |_, a| Ok(BASE32.encode(a[0].bytes()).into())),
-    converts("b32dec", "x", |_, a| {
+    converts("b32enc", &[Octets], |_, a| Ok(BASE32.encode(a[0].bytes()).into())),
+    converts("b32dec", &[Octets], |_, a| {
         let decoded = BASE32.decode(&without_line_ends(a[0].bytes()));
         decoded.map(Value::from_bytes).map_err(|_| Error::unsupported("`b32dec` of text that is not strict base32"))
     }),
-    converts("toJson", "a", |run, a| json::write(&a[0], Layout::Compact, run.budget).map(Value::from)),
-    converts("toPrettyJson", "a", |run, a| json::write(&a[0], Layout::Indented, run.budget).map(Value::from)),
-    converts("toRawJson", "a", |run, a| json::write(&a[0], Layout::Raw, run.budget).map(Value::from)),
-    reads("fromJson", "s", |run, a| Ok(json::read(a[0].text(), run.budget)?.unwrap_or_default())),
-    reads("mustFromJson", "s", |run, a| {
+    converts("toJson", &[Any], |run, a| json::write(&a[0], Layout::Compact, run.budget).map(Value::from)),
+    converts("toPrettyJson", &[Any], |run, a| json::write(&a[0], Layout::Indented, run.budget).map(Value::from)),
+    converts("toRawJson", &[Any], |run, a| json::write(&a[0], Layout::Raw, run.budget).map(Value::from)),
+    reads("fromJson", &[Str], |run, a| Ok(json::read(a[0].text(), run.budget)?.unwrap_or_default())),
+    reads("mustFromJson", &[Str], |run, a| {
         json::read(a[0].text(), run.budget)?.ok_or_else(|| Error::failed("this is not JSON"))
     }),
 ];

@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
+use crate::template::Parameter::{Any, Many};
 use crate::template::{Data, Error, Function, Result, Value, reads};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("eq", "aaa*", |_, a| {
+    reads("eq", &[Any, Any, Many(&Any)], |_, a| {
         for other in &a[1..] {
             if is_equal(&a[0], other)? {
                 return Ok(true.into());
@@ -13,12 +14,12 @@ pub(super) static FUNCTIONS: &[Function] = &[
         }
         Ok(false.into())
     }),
-    reads("ne", "aa", |_, a| Ok((!is_equal(&a[0], &a[1])?).into())),
-    reads("lt", "aa", |_, a| Ok(order(&a[0], &a[1])?.is_lt().into())),
-    reads("le", "aa", |_, a| Ok(order(&a[0], &a[1])?.is_le().into())),
-    reads("gt", "aa", |_, a| Ok(order(&a[0], &a[1])?.is_gt().into())),
-    reads("ge", "aa", |_, a| Ok(order(&a[0], &a[1])?.is_ge().into())),
-    reads("deepEqual", "aa", |run, a| Ok(a[0].deep_equal(&a[1], run.budget)?.into())),
+    reads("ne", &[Any, Any], |_, a| Ok((!is_equal(&a[0], &a[1])?).into())),
+    reads("lt", &[Any, Any], |_, a| Ok(order(&a[0], &a[1])?.is_lt().into())),
+    reads("le", &[Any, Any], |_, a| Ok(order(&a[0], &a[1])?.is_le().into())),
+    reads("gt", &[Any, Any], |_, a| Ok(order(&a[0], &a[1])?.is_gt().into())),
+    reads("ge", &[Any, Any], |_, a| Ok(order(&a[0], &a[1])?.is_ge().into())),
+    reads("deepEqual", &[Any, Any], |run, a| Ok(a[0].deep_equal(&a[1], run.budget)?.into())),
 ];
 
 fn is_equal(a: &Value, b: &Value) -> Result<bool> {

@@ -4,37 +4,38 @@ use std::borrow::Cow;
 
 use super::numbers::to_int;
 use super::strings::{to_string, to_strings};
+use crate::template::Parameter::{Any, Int, Many};
 use crate::template::value::go;
 use crate::template::{Data, Error, Function, List, Result, Runner, Value, passes, reads};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    passes("list", "a*", |run, a| run.budget.items(a.len() + 2).map(|()| a.to_vec().into())),
-    reads("append", "aa", |run, a| Ok([&list(run, &a[0])?, &a[1..]].concat().into())),
-    reads("prepend", "aa", |run, a| Ok([&a[1..], &list(run, &a[0])?].concat().into())),
-    reads("concat", "a*", |run, a| {
+    passes("list", &[Many(&Any)], |run, a| run.budget.items(a.len() + 2).map(|()| a.to_vec().into())),
+    reads("append", &[Any, Any], |run, a| Ok([&list(run, &a[0])?, &a[1..]].concat().into())),
+    reads("prepend", &[Any, Any], |run, a| Ok([&a[1..], &list(run, &a[0])?].concat().into())),
+    reads("concat", &[Many(&Any)], |run, a| {
         run.budget
             .spend(a.iter().map(|list| list.as_list().map_or(list.bytes().len(), <[_]>::len)).sum::<usize>() * 3)?;
         let lists = a.iter().map(|value| list(run, value)).collect::<Result<Vec<_>>>()?;
         Ok(List::nil_if_empty(&go::LIST, lists.concat()).into())
     }),
-    passes("first", "a", |run, a| Ok(list(run, &a[0])?.first().cloned().unwrap_or_default())),
-    passes("last", "a", |run, a| Ok(list(run, &a[0])?.last().cloned().unwrap_or_default())),
-    reads("rest", "a", |run, a| Ok(or_nil(list(run, &a[0])?.split_first()))),
-    reads("initial", "a", |run, a| Ok(or_nil(list(run, &a[0])?.split_last()))),
-    reads("reverse", "a", |run, a| Ok(list(run, &a[0])?.iter().rev().cloned().collect::<Vec<_>>().into())),
-    reads("compact", "a", |run, a| keep(run, &a[0], |item, _| Ok(item.is_true()))),
-    reads("uniq", "a", |run, a| keep(run, &a[0], |item, kept| Ok(!holds(run, kept, item)?))),
-    reads("without", "aa*", |run, a| keep(run, &a[0], |item, _| Ok(!holds(run, &a[1..], item)?))),
-    reads("has", "aa", |run, a| Ok((!a[1].is_nil() && holds(run, &list(run, &a[1])?, &a[0])?).into())),
-    reads("slice", "aa*", slice),
-    reads("chunk", "ia", |run, a| {
+    passes("first", &[Any], |run, a| Ok(list(run, &a[0])?.first().cloned().unwrap_or_default())),
+    passes("last", &[Any], |run, a| Ok(list(run, &a[0])?.last().cloned().unwrap_or_default())),
+    reads("rest", &[Any], |run, a| Ok(or_nil(list(run, &a[0])?.split_first()))),
+    reads("initial", &[Any], |run, a| Ok(or_nil(list(run, &a[0])?.split_last()))),
+    reads("reverse", &[Any], |run, a| Ok(list(run, &a[0])?.iter().rev().cloned().collect::<Vec<_>>().into())),
+    reads("compact", &[Any], |run, a| keep(run, &a[0], |item, _| Ok(item.is_true()))),
+    reads("uniq", &[Any], |run, a| keep(run, &a[0], |item, kept| Ok(!holds(run, kept, item)?))),
+    reads("without", &[Any, Many(&Any)], |run, a| keep(run, &a[0], |item, _| Ok(!holds(run, &a[1..], item)?))),
+    reads("has", &[Any, Any], |run, a| Ok((!a[1].is_nil() && holds(run, &list(run, &a[1])?, &a[0])?).into())),
+    reads("slice", &[Any, Many(&Any)], slice),
+    reads("chunk", &[Int, Any], |run, a| {
         let size = usize::try_from(a[0].integer()).ok().filter(|&size| size > 0);
         let size = size.ok_or_else(|| Error::unsupported("`chunk` with a size below 1"))?;
         let items = list(run, &a[1])?;
         run.budget.items(2 * items.len())?;
         Ok(List::typed(&go::LISTS, items.chunks(size).map(|chunk| chunk.to_vec().into()).collect()).into())
     }),
-    reads("sortAlpha", "a", sort),
+    reads("sortAlpha", &[Any], sort),
 ];
 
 pub(super) fn items(value: &Value) -> Option<Cow<'_, [Value]>> {

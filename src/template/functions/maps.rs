@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::strings::to_text;
+use crate::template::Parameter::{Any, Dict, Many, Str};
 use crate::template::value::go;
 use crate::template::{Data, Element, Error, Function, Map, Result, Runner, Value, passes, reads};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    passes("dict", "a*", |run, a| {
+    passes("dict", &[Many(&Any)], |run, a| {
         run.budget.items(a.len() + 4)?;
         let dict = Map::with_room(a.len().div_ceil(2));
         for pair in a.chunks(2) {
@@ -15,43 +16,43 @@ pub(super) static FUNCTIONS: &[Function] = &[
         }
         Ok(dict.into())
     }),
-    passes("get", "ms", |run, a| Ok(entry(run, &a[0], &a[1]).unwrap_or_else(|| "".into()))),
-    passes("hasKey", "ms", |run, a| Ok(entry(run, &a[0], &a[1]).is_some().into())),
-    passes("set", "msa", |run, a| {
+    passes("get", &[Dict, Str], |run, a| Ok(entry(run, &a[0], &a[1]).unwrap_or_else(|| "".into()))),
+    passes("hasKey", &[Dict, Str], |run, a| Ok(entry(run, &a[0], &a[1]).is_some().into())),
+    passes("set", &[Dict, Str, Any], |run, a| {
         let map = Some(map(&a[0])).filter(|map| !map.is_nil).ok_or_else(|| Error::failed("`set` cannot add to nil"))?;
         run.budget.items(2)?;
         run.store(map, key(run, &a[1])?, a[2].clone());
         Ok(a[0].clone())
     }),
-    passes("unset", "ms", |_, a| {
+    passes("unset", &[Dict, Str], |_, a| {
         map(&a[0]).remove(a[1].text());
         Ok(a[0].clone())
     }),
-    passes("pluck", "sm*", |run, a| {
+    passes("pluck", &[Str, Many(&Dict)], |run, a| {
         Ok(a[1..].iter().filter_map(|map| entry(run, map, &a[0])).collect::<Vec<_>>().into())
     }),
-    passes("pick", "ms*", |run, a| {
+    passes("pick", &[Dict, Many(&Str)], |run, a| {
         run.budget.items(2 * a.len())?;
         Ok(a[1..].iter().filter_map(|key| Some((key.text(), entry(run, &a[0], key)?))).collect::<Map>().into())
     }),
-    passes("omit", "ms*", |run, a| {
+    passes("omit", &[Dict, Many(&Str)], |run, a| {
         run.budget.items(2 * map(&a[0]).len() + 4)?;
         let rest = map(&a[0]).shallow_copy();
         a[1..].iter().for_each(|key| rest.remove(key.text()));
         Ok(rest.into())
     }),
     // Go gives these two in an order that changes from run to run.
-    reads("keys", "m*", |run, a| {
+    reads("keys", &[Many(&Dict)], |run, a| {
         run.budget.items(a.iter().map(|value| map(value).len()).sum())?;
         Ok(Value::strings(a.iter().flat_map(|value| map(value).entries()).map(|(key, _)| key)))
     }),
-    reads("values", "m", |_, a| {
+    reads("values", &[Dict], |_, a| {
         Ok(map(&a[0]).entries().into_iter().map(|(_, value)| value).collect::<Vec<_>>().into())
     }),
-    passes("dig", "aaaa*", dig),
-    passes("merge", "mm*", |run, a| merge_all(run, a, false)),
-    passes("mergeOverwrite", "mm*", |run, a| merge_all(run, a, true)),
-    passes("deepCopy", "a", |run, a| match &a[0] {
+    passes("dig", &[Any, Any, Any, Many(&Any)], dig),
+    passes("merge", &[Dict, Many(&Dict)], |run, a| merge_all(run, a, false)),
+    passes("mergeOverwrite", &[Dict, Many(&Dict)], |run, a| merge_all(run, a, true)),
+    passes("deepCopy", &[Any], |run, a| match &a[0] {
         nil if nil.is_nil() => Err(Error::failed("`deepCopy` cannot copy nil")),
         value => value.deep_copy(run.budget),
     }),

@@ -2,41 +2,42 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
 
+use crate::template::Parameter::{Any, Float, Int, Many, Str};
 use crate::template::parse::{parse_float, parse_int};
 use crate::template::value::go;
 use crate::template::{Data, Error, Function, List, Result, Runner, Value, converts, format, reads};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    converts("int", "a", |_, a| to_int(&a[0]).map(Value::int)),
-    converts("int64", "a", |_, a| to_int(&a[0]).map(Value::int64)),
-    converts("float64", "a", |_, a| to_float(&a[0]).map(Value::from)),
-    converts("atoi", "s", |_, a| Ok(Value::int(saturating_decimal(a[0].text())))),
-    converts("toDecimal", "a", |run, a| {
+    converts("int", &[Any], |_, a| to_int(&a[0]).map(Value::int)),
+    converts("int64", &[Any], |_, a| to_int(&a[0]).map(Value::int64)),
+    converts("float64", &[Any], |_, a| to_float(&a[0]).map(Value::from)),
+    converts("atoi", &[Str], |_, a| Ok(Value::int(saturating_decimal(a[0].text())))),
+    converts("toDecimal", &[Any], |run, a| {
         Ok(Value::int64(i64::from_str_radix(&format::plain(&a[0], run.budget)?, 8).unwrap_or(0)))
     }),
-    reads("add1", "a", |_, a| Ok(Value::int64(to_int(&a[0])?.wrapping_add(1)))),
-    reads("add", "a*", |_, a| fold_ints(a, |a, b| Some(a.wrapping_add(b)))),
-    reads("sub", "aa", |_, a| fold_ints(a, |a, b| Some(a.wrapping_sub(b)))),
-    reads("mul", "aa*", |_, a| fold_ints(a, |a, b| Some(a.wrapping_mul(b)))),
-    reads("div", "aa", |_, a| fold_ints(a, |a, b| (b != 0).then(|| a.wrapping_div(b)))),
-    reads("mod", "aa", |_, a| fold_ints(a, |a, b| (b != 0).then(|| a.wrapping_rem(b)))),
-    reads("max", "aa*", |_, a| fold_ints(a, |a, b| Some(a.max(b)))),
-    reads("min", "aa*", |_, a| fold_ints(a, |a, b| Some(a.min(b)))),
-    reads("add1f", "a", |run, a| fold_decimals(run, &[a[0].clone(), Value::int(1)], |a, b| Some(a + b))),
-    reads("addf", "a*", |run, a| fold_decimals(run, a, |a, b| Some(a + b))),
-    reads("subf", "aa*", |run, a| fold_decimals(run, a, |a, b| Some(a - b))),
-    reads("mulf", "aa*", |run, a| fold_decimals(run, a, |a, b| Some(a * b))),
-    reads("divf", "aa*", |run, a| {
+    reads("add1", &[Any], |_, a| Ok(Value::int64(to_int(&a[0])?.wrapping_add(1)))),
+    reads("add", &[Many(&Any)], |_, a| fold_ints(a, |a, b| Some(a.wrapping_add(b)))),
+    reads("sub", &[Any, Any], |_, a| fold_ints(a, |a, b| Some(a.wrapping_sub(b)))),
+    reads("mul", &[Any, Many(&Any)], |_, a| fold_ints(a, |a, b| Some(a.wrapping_mul(b)))),
+    reads("div", &[Any, Any], |_, a| fold_ints(a, |a, b| (b != 0).then(|| a.wrapping_div(b)))),
+    reads("mod", &[Any, Any], |_, a| fold_ints(a, |a, b| (b != 0).then(|| a.wrapping_rem(b)))),
+    reads("max", &[Any, Many(&Any)], |_, a| fold_ints(a, |a, b| Some(a.max(b)))),
+    reads("min", &[Any, Many(&Any)], |_, a| fold_ints(a, |a, b| Some(a.min(b)))),
+    reads("add1f", &[Any], |run, a| fold_decimals(run, &[a[0].clone(), Value::int(1)], |a, b| Some(a + b))),
+    reads("addf", &[Many(&Any)], |run, a| fold_decimals(run, a, |a, b| Some(a + b))),
+    reads("subf", &[Any, Many(&Any)], |run, a| fold_decimals(run, a, |a, b| Some(a - b))),
+    reads("mulf", &[Any, Many(&Any)], |run, a| fold_decimals(run, a, |a, b| Some(a * b))),
+    reads("divf", &[Any, Many(&Any)], |run, a| {
         fold_decimals(run, a, |a, b| (!b.is_zero()).then(|| (a / b).with_scale_round(16, RoundingMode::HalfUp)))
     }),
-    reads("maxf", "aa*", |_, a| extreme(a, std::cmp::Ordering::Greater)),
-    reads("minf", "aa*", |_, a| extreme(a, std::cmp::Ordering::Less)),
-    reads("floor", "a", |_, a| Ok(to_float(&a[0])?.floor().into())),
-    reads("ceil", "a", |_, a| Ok(to_float(&a[0])?.ceil().into())),
-    reads("round", "aif*", round),
-    reads("until", "i", |run, a| ints(run, 0, a[0].integer(), a[0].integer().signum())),
-    reads("untilStep", "iii", |run, a| ints(run, a[0].integer(), a[1].integer(), a[2].integer())),
-    reads("seq", "i*", sequence),
+    reads("maxf", &[Any, Many(&Any)], |_, a| extreme(a, std::cmp::Ordering::Greater)),
+    reads("minf", &[Any, Many(&Any)], |_, a| extreme(a, std::cmp::Ordering::Less)),
+    reads("floor", &[Any], |_, a| Ok(to_float(&a[0])?.floor().into())),
+    reads("ceil", &[Any], |_, a| Ok(to_float(&a[0])?.ceil().into())),
+    reads("round", &[Any, Int, Many(&Float)], round),
+    reads("until", &[Int], |run, a| ints(run, 0, a[0].integer(), a[0].integer().signum())),
+    reads("untilStep", &[Int, Int, Int], |run, a| ints(run, a[0].integer(), a[1].integer(), a[2].integer())),
+    reads("seq", &[Many(&Int)], sequence),
 ];
 
 pub(super) fn to_int(value: &Value) -> Result<i64> {

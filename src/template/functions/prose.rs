@@ -1,21 +1,24 @@
 //! Shortening and wrapping text. sprig goes through bytes here, and takes each for a character.
 
+use crate::template::Parameter::{Int, Octets};
 use crate::template::budget::check_length;
 use crate::template::{Function, Result, Value, converts};
 
 const DOTS: &[u8] = b"...";
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    converts("abbrev", "ix", |_, a| Ok(Value::from_bytes(shorten(a[1].bytes(), 0, a[0].integer())))),
-    converts("abbrevboth", "iix", |_, a| Ok(Value::from_bytes(shorten(a[2].bytes(), a[0].integer(), a[1].integer())))),
-    converts("wrap", "ix", |_, a| wrap(a[1].bytes(), a[0].integer(), b"", false)),
-    converts("wrapWith", "ixx", |_, a| wrap(a[2].bytes(), a[0].integer(), a[1].bytes(), true)),
-    converts("nospace", "x", |_, a| {
+    converts("abbrev", &[Int, Octets], |_, a| Ok(Value::from_bytes(shorten(a[1].bytes(), 0, a[0].integer())))),
+    converts("abbrevboth", &[Int, Int, Octets], |_, a| {
+        Ok(Value::from_bytes(shorten(a[2].bytes(), a[0].integer(), a[1].integer())))
+    }),
+    converts("wrap", &[Int, Octets], |_, a| wrap(a[1].bytes(), a[0].integer(), b"", false)),
+    converts("wrapWith", &[Int, Octets, Octets], |_, a| wrap(a[2].bytes(), a[0].integer(), a[1].bytes(), true)),
+    converts("nospace", &[Octets], |_, a| {
         let bytes = a[0].bytes();
         let kept = bytes.iter().filter(|byte| !is_space(byte)).map(|&byte| char::from(byte));
         Ok(if bytes.iter().any(is_space) { kept.collect::<String>().into() } else { a[0].clone() })
     }),
-    converts("initials", "x", |_, a| {
+    converts("initials", &[Octets], |_, a| {
         let firsts = a[0].bytes().split(is_space).filter_map(|word| word.first());
         Ok(firsts.map(|&byte| char::from(byte)).collect::<String>().into())
     }),

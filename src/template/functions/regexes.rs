@@ -4,27 +4,30 @@ use std::sync::Arc;
 
 use regex::{Captures, Regex};
 
+use crate::template::Parameter::{Int, Str};
 use crate::template::budget::check_length;
 use crate::template::value::go;
 use crate::template::{Error, Function, List, Result, Runner, Value, converts, reads};
 use crate::util::pattern;
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("regexMatch", "ss", |run, a| Ok(compile(run, a)?.is_ok_and(|regex| regex.is_match(a[1].text())).into())),
-    reads("mustRegexMatch", "ss", |run, a| Ok(compile(run, a)??.is_match(a[1].text()).into())),
-    converts("regexFind", "ss", |run, a| {
+    reads("regexMatch", &[Str, Str], |run, a| {
+        Ok(compile(run, a)?.is_ok_and(|regex| regex.is_match(a[1].text())).into())
+    }),
+    reads("mustRegexMatch", &[Str, Str], |run, a| Ok(compile(run, a)??.is_match(a[1].text()).into())),
+    converts("regexFind", &[Str, Str], |run, a| {
         Ok(compile(run, a)??.find(a[1].text()).map_or("", |found| found.as_str()).into())
     }),
-    reads("regexFindAll", "ssi", |run, a| {
+    reads("regexFindAll", &[Str, Str, Int], |run, a| {
         let regex = compile(run, a)??;
         let found = regex.find_iter(a[1].text()).take(most(&a[2]));
         let found = found.map(|found| run.budget.items(1).map(|()| found.as_str().into())).collect::<Result<_>>()?;
         Ok(List::nil_if_empty(&go::STRINGS, found).into())
     }),
-    reads("regexReplaceAll", "sss", |run, a| replace(run, a, a[2].text().contains('$'))),
-    reads("regexReplaceAllLiteral", "sss", |run, a| replace(run, a, false)),
-    reads("regexSplit", "ssi", split),
-    converts("regexQuoteMeta", "s", |_, a| {
+    reads("regexReplaceAll", &[Str, Str, Str], |run, a| replace(run, a, a[2].text().contains('$'))),
+    reads("regexReplaceAllLiteral", &[Str, Str, Str], |run, a| replace(run, a, false)),
+    reads("regexSplit", &[Str, Str, Int], split),
+    converts("regexQuoteMeta", &[Str], |_, a| {
         let escaped =
             a[0].text().chars().flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]));
         Ok(escaped.collect::<String>().into())

@@ -6,29 +6,30 @@ use aws_lc_rs::hmac;
 use chacha20::rand_core::Rng;
 
 use super::codecs::{from_base64, to_base64};
+use crate::template::Parameter::{Int, Octets, Str, Uint32};
 use crate::template::{Error, Function, Result, Runner, Value, reads};
 
 /// About as many steps as take the time of one slow hash.
 const SLOW_HASH_STEPS: usize = 250_000;
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("randAlphaNum", "i", |run, a| characters(run, &a[0], u8::is_ascii_alphanumeric)),
-    reads("randAlpha", "i", |run, a| characters(run, &a[0], u8::is_ascii_alphabetic)),
-    reads("randNumeric", "i", |run, a| characters(run, &a[0], u8::is_ascii_digit)),
-    reads("randAscii", "i", |run, a| characters(run, &a[0], |byte| (b' '..=b'~').contains(byte))),
-    reads("randBytes", "i", |run, a| {
+    reads("randAlphaNum", &[Int], |run, a| characters(run, &a[0], u8::is_ascii_alphanumeric)),
+    reads("randAlpha", &[Int], |run, a| characters(run, &a[0], u8::is_ascii_alphabetic)),
+    reads("randNumeric", &[Int], |run, a| characters(run, &a[0], u8::is_ascii_digit)),
+    reads("randAscii", &[Int], |run, a| characters(run, &a[0], |byte| (b' '..=b'~').contains(byte))),
+    reads("randBytes", &[Int], |run, a| {
         let count = usize::try_from(a[0].integer()).map_err(|_| Error::failed("a count cannot be negative"))?;
         run.budget.text(count)?;
         let mut bytes = vec![0; count];
         run.random()?.fill_bytes(&mut bytes);
         Ok(to_base64(&bytes))
     }),
-    reads("randInt", "ii", |run, a| {
+    reads("randInt", &[Int, Int], |run, a| {
         let count = u64::try_from(a[1].integer().wrapping_sub(a[0].integer())).ok().filter(|&count| count > 0);
         let count = count.ok_or_else(|| Error::failed("`randInt` needs a minimum below its maximum"))?;
         Ok(Value::int(a[0].integer().wrapping_add(below(&mut run.random()?, count) as i64)))
     }),
-    reads("shuffle", "s", |run, a| {
+    reads("shuffle", &[Str], |run, a| {
         run.budget.spend(a[0].text().len())?;
         let (mut characters, mut random): (Vec<char>, _) = (a[0].text().chars().collect(), run.random()?);
         (1..characters.len())
@@ -36,7 +37,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
             .for_each(|last| characters.swap(last, below(&mut random, last as u64 + 1) as usize));
         Ok(String::from_iter(characters).into())
     }),
-    reads("uuidv4", "", |run, _| {
+    reads("uuidv4", &[], |run, _| {
         let mut bytes = block(run)?;
         (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
         Ok([0..4, 4..6, 6..8, 8..10, 10..16]
@@ -44,14 +45,14 @@ pub(super) static FUNCTIONS: &[Function] = &[
             .join("-")
             .into())
     }),
-    reads("bcrypt", "x", |run, a| Ok(hash_password(run, a[0].bytes())?.into())),
-    reads("htpasswd", "sx", |run, a| match a[0].text() {
+    reads("bcrypt", &[Octets], |run, a| Ok(hash_password(run, a[0].bytes())?.into())),
+    reads("htpasswd", &[Str, Octets], |run, a| match a[0].text() {
         user if user.contains(':') => Ok(format!("invalid username: {user}").into()),
         user => Ok(format!("{user}:{}", hash_password(run, a[1].bytes())?).into()),
     }),
-    reads("derivePassword", "usxxx", derive_password),
-    reads("encryptAES", "xx", encrypt),
-    reads("decryptAES", "xx", decrypt),
+    reads("derivePassword", &[Uint32, Str, Octets, Octets, Octets], derive_password),
+    reads("encryptAES", &[Octets, Octets], encrypt),
+    reads("decryptAES", &[Octets, Octets], decrypt),
 ];
 
 /// The bias is below 2^-64.

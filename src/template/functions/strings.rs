@@ -2,63 +2,64 @@
 
 use memchr::memchr_iter;
 
+use crate::template::Parameter::{Any, Int, Many, Octets, Str};
 use crate::template::budget::check_length;
 use crate::template::value::go;
 use crate::template::{Budget, Data, Error, Function, List, Map, Result, Runner, Value, converts, format, reads};
 
-pub(super) static FUNCTIONS: &[Function] =
-    &[
-        converts("toString", "a", |run, a| to_string(&a[0], run.budget)),
-        reads("toStrings", "a", |run, a| match &a[0].data {
-            Data::List(list) if *list.ty == go::STRINGS => Ok(a[0].clone()),
-            _ => Ok(List::typed(&go::STRINGS, to_strings(&a[0], run.budget)?).into()),
-        }),
-        converts("quote", "a*", |run, a| spaced(a, |value| Ok(format::quote(&to_text(value, run.budget)?)))),
-        converts("squote", "a*", |run, a| spaced(a, |value| Ok(format!("'{}'", format::plain(value, run.budget)?)))),
-        converts("cat", "a*", |run, a| spaced(a, |value| Ok(format::plain(value, run.budget)?.into_owned()))),
-        converts("join", "sa", |run, a| {
-            let items = to_strings(&a[1], run.budget)?;
-            check_length(items.iter().map(|item| item.bytes().len() + a[0].text().len()).sum())?;
-            let texts: Result<Vec<_>> =
-                items.iter().map(|item| item.as_bytes().ok_or_else(|| item.not_text())).collect();
-            Ok(Value::from_bytes(texts?.join(a[0].bytes())))
-        }),
-        converts("indent", "is", |_, a| indent(a, false)),
-        converts("nindent", "is", |_, a| indent(a, true)),
-        converts("trim", "s", |_, a| Ok(a[0].narrowed(a[0].text().trim()))),
-        converts("trimAll", "ss", |_, a| Ok(a[1].narrowed(a[1].text().trim_matches(|c| a[0].text().contains(c))))),
-        converts("trimPrefix", "ss", |_, a| {
-            Ok(a[1].narrowed(a[1].text().strip_prefix(a[0].text()).unwrap_or(a[1].text())))
-        }),
-        converts("trimSuffix", "ss", |_, a| {
-            Ok(a[1].narrowed(a[1].text().strip_suffix(a[0].text()).unwrap_or(a[1].text())))
-        }),
-        converts("trunc", "ix", |_, a| {
-            let (count, length) = (a[0].integer(), a[1].bytes().len() as i64);
-            if count < 0 { cut(&a[1], (length + count).max(0), length) } else { cut(&a[1], 0, count.min(length)) }
-        }),
-        converts("substr", "iix", |_, a| {
-            let (start, end, length) = (a[0].integer(), a[1].integer(), a[2].bytes().len() as i64);
-            cut(&a[2], start.max(0), if start >= 0 && !(0..=length).contains(&end) { length } else { end })
-        }),
-        converts("replace", "sss", |_, a| {
-            let (old, new, text) = (a[0].text(), a[1].text(), a[2].text());
-            check_length(text.matches(old).count().saturating_mul(new.len()))?;
-            let replaced = text.replace(old, new);
-            Ok(if old.contains('\n') || new.contains('\n') { replaced.into() } else { a[2].reshaped(replaced, 0) })
-        }),
-        reads("repeat", "is", |_, a| {
-            check_length(count(&a[0])?.saturating_mul(a[1].text().len()))?;
-            Ok(a[1].text().repeat(count(&a[0])?).into())
-        }),
-        reads("contains", "ss", |_, a| Ok(a[1].text().contains(a[0].text()).into())),
-        reads("hasPrefix", "xx", |_, a| Ok(a[1].bytes().starts_with(a[0].bytes()).into())),
-        reads("hasSuffix", "xx", |_, a| Ok(a[1].bytes().ends_with(a[0].bytes()).into())),
-        reads("plural", "ssi", |_, a| Ok(a[usize::from(a[2].integer() != 1)].clone())),
-        reads("splitList", "ss", |run, a| Ok(Value::strings(split(run, a[0].text(), -1, a[1].text())?))),
-        reads("split", "ss", |run, a| Ok(numbered(split(run, a[0].text(), -1, a[1].text())?))),
-        reads("splitn", "sis", |run, a| Ok(numbered(split(run, a[0].text(), a[1].integer(), a[2].text())?))),
-    ];
+pub(super) static FUNCTIONS: &[Function] = &[
+    converts("toString", &[Any], |run, a| to_string(&a[0], run.budget)),
+    reads("toStrings", &[Any], |run, a| match &a[0].data {
+        Data::List(list) if *list.ty == go::STRINGS => Ok(a[0].clone()),
+        _ => Ok(List::typed(&go::STRINGS, to_strings(&a[0], run.budget)?).into()),
+    }),
+    converts("quote", &[Many(&Any)], |run, a| spaced(a, |value| Ok(format::quote(&to_text(value, run.budget)?)))),
+    converts("squote", &[Many(&Any)], |run, a| {
+        spaced(a, |value| Ok(format!("'{}'", format::plain(value, run.budget)?)))
+    }),
+    converts("cat", &[Many(&Any)], |run, a| spaced(a, |value| Ok(format::plain(value, run.budget)?.into_owned()))),
+    converts("join", &[Str, Any], |run, a| {
+        let items = to_strings(&a[1], run.budget)?;
+        check_length(items.iter().map(|item| item.bytes().len() + a[0].text().len()).sum())?;
+        let texts: Result<Vec<_>> = items.iter().map(|item| item.as_bytes().ok_or_else(|| item.not_text())).collect();
+        Ok(Value::from_bytes(texts?.join(a[0].bytes())))
+    }),
+    converts("indent", &[Int, Str], |_, a| indent(a, false)),
+    converts("nindent", &[Int, Str], |_, a| indent(a, true)),
+    converts("trim", &[Str], |_, a| Ok(a[0].narrowed(a[0].text().trim()))),
+    converts("trimAll", &[Str, Str], |_, a| Ok(a[1].narrowed(a[1].text().trim_matches(|c| a[0].text().contains(c))))),
+    converts("trimPrefix", &[Str, Str], |_, a| {
+        Ok(a[1].narrowed(a[1].text().strip_prefix(a[0].text()).unwrap_or(a[1].text())))
+    }),
+    converts("trimSuffix", &[Str, Str], |_, a| {
+        Ok(a[1].narrowed(a[1].text().strip_suffix(a[0].text()).unwrap_or(a[1].text())))
+    }),
+    converts("trunc", &[Int, Octets], |_, a| {
+        let (count, length) = (a[0].integer(), a[1].bytes().len() as i64);
+        if count < 0 { cut(&a[1], (length + count).max(0), length) } else { cut(&a[1], 0, count.min(length)) }
+    }),
+    converts("substr", &[Int, Int, Octets], |_, a| {
+        let (start, end, length) = (a[0].integer(), a[1].integer(), a[2].bytes().len() as i64);
+        cut(&a[2], start.max(0), if start >= 0 && !(0..=length).contains(&end) { length } else { end })
+    }),
+    converts("replace", &[Str, Str, Str], |_, a| {
+        let (old, new, text) = (a[0].text(), a[1].text(), a[2].text());
+        check_length(text.matches(old).count().saturating_mul(new.len()))?;
+        let replaced = text.replace(old, new);
+        Ok(if old.contains('\n') || new.contains('\n') { replaced.into() } else { a[2].reshaped(replaced, 0) })
+    }),
+    reads("repeat", &[Int, Str], |_, a| {
+        check_length(count(&a[0])?.saturating_mul(a[1].text().len()))?;
+        Ok(a[1].text().repeat(count(&a[0])?).into())
+    }),
+    reads("contains", &[Str, Str], |_, a| Ok(a[1].text().contains(a[0].text()).into())),
+    reads("hasPrefix", &[Octets, Octets], |_, a| Ok(a[1].bytes().starts_with(a[0].bytes()).into())),
+    reads("hasSuffix", &[Octets, Octets], |_, a| Ok(a[1].bytes().ends_with(a[0].bytes()).into())),
+    reads("plural", &[Str, Str, Int], |_, a| Ok(a[usize::from(a[2].integer() != 1)].clone())),
+    reads("splitList", &[Str, Str], |run, a| Ok(Value::strings(split(run, a[0].text(), -1, a[1].text())?))),
+    reads("split", &[Str, Str], |run, a| Ok(numbered(split(run, a[0].text(), -1, a[1].text())?))),
+    reads("splitn", &[Str, Int, Str], |run, a| Ok(numbered(split(run, a[0].text(), a[1].integer(), a[2].text())?))),
+];
 
 pub(super) fn to_string(value: &Value, budget: &Budget) -> Result<Value> {
     Ok(match &value.data {

@@ -2,12 +2,13 @@
 
 use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
+use crate::template::Parameter::{Dict, Str};
 use crate::template::{Error, Function, Map, Result, Runner, Value, reads};
 use crate::util::url::{QUERY, split_scheme};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("urlParse", "s", |_, a| parse(a[0].text())?.ok_or_else(|| Error::failed("this is not a URL"))),
-    reads("urlJoin", "m", join),
+    reads("urlParse", &[Str], |_, a| parse(a[0].text())?.ok_or_else(|| Error::failed("this is not a URL"))),
+    reads("urlJoin", &[Dict], join),
 ];
 
 // What each part escapes.

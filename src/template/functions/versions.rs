@@ -2,6 +2,7 @@
 
 use semver::{BuildMetadata, Prerelease};
 
+use crate::template::Parameter::{Receiver, Semver, Str};
 use crate::template::value::Integer;
 use crate::template::{Data, Error, Function, Result, Value, lacks, reads};
 use crate::util::version::{self, Range};
@@ -21,40 +22,40 @@ impl std::fmt::Display for Version {
 }
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    reads("semver", "s", |_, a| parse(&a[0]).map(Value::from)),
-    reads("semverCompare", "ss", |_, a| {
+    reads("semver", &[Str], |_, a| parse(&a[0]).map(Value::from)),
+    reads("semverCompare", &[Str, Str], |_, a| {
         let range = Range::parse(a[0].text()).ok_or_else(|| Error::failed("this is not a range of versions"))?;
         Ok(range.admits(&parse(&a[1])?.number).into())
     }),
 ];
 
 pub(crate) static METHODS: &[Function] = &[
-    reads("Major", "r", |_, a| unsigned(version(&a[0]).number.major)),
-    reads("Minor", "r", |_, a| unsigned(version(&a[0]).number.minor)),
-    reads("Patch", "r", |_, a| unsigned(version(&a[0]).number.patch)),
-    reads("Prerelease", "r", |_, a| Ok(version(&a[0]).number.pre.as_str().into())),
-    reads("Metadata", "r", |_, a| Ok(version(&a[0]).build.as_str().into())),
-    reads("Original", "r", |_, a| match version(&a[0]) {
+    reads("Major", &[Receiver], |_, a| unsigned(version(&a[0]).number.major)),
+    reads("Minor", &[Receiver], |_, a| unsigned(version(&a[0]).number.minor)),
+    reads("Patch", &[Receiver], |_, a| unsigned(version(&a[0]).number.patch)),
+    reads("Prerelease", &[Receiver], |_, a| Ok(version(&a[0]).number.pre.as_str().into())),
+    reads("Metadata", &[Receiver], |_, a| Ok(version(&a[0]).build.as_str().into())),
+    reads("Original", &[Receiver], |_, a| match version(&a[0]) {
         made if made.is_derived => Err(Error::failed("a version that a method made has no `Original`")),
         read => Ok(read.original.as_str().into()),
     }),
-    reads("String", "r", |_, a| Ok(version(&a[0]).to_string().into())),
-    reads("Compare", "rv", |_, a| Ok(Value::int(order(a) as i64))),
-    reads("Equal", "rv", |_, a| Ok(order(a).is_eq().into())),
-    reads("LessThan", "rv", |_, a| Ok(order(a).is_lt().into())),
-    reads("LessThanEqual", "rv", |_, a| Ok(order(a).is_le().into())),
-    reads("GreaterThan", "rv", |_, a| Ok(order(a).is_gt().into())),
-    reads("GreaterThanEqual", "rv", |_, a| Ok(order(a).is_ge().into())),
-    reads("IncMajor", "r", |_, a| Ok(release(&a[0], |old| (old.major.wrapping_add(1), 0, 0)))),
-    reads("IncMinor", "r", |_, a| Ok(release(&a[0], |old| (old.major, old.minor.wrapping_add(1), 0)))),
-    reads("IncPatch", "r", |_, a| {
+    reads("String", &[Receiver], |_, a| Ok(version(&a[0]).to_string().into())),
+    reads("Compare", &[Receiver, Semver], |_, a| Ok(Value::int(order(a) as i64))),
+    reads("Equal", &[Receiver, Semver], |_, a| Ok(order(a).is_eq().into())),
+    reads("LessThan", &[Receiver, Semver], |_, a| Ok(order(a).is_lt().into())),
+    reads("LessThanEqual", &[Receiver, Semver], |_, a| Ok(order(a).is_le().into())),
+    reads("GreaterThan", &[Receiver, Semver], |_, a| Ok(order(a).is_gt().into())),
+    reads("GreaterThanEqual", &[Receiver, Semver], |_, a| Ok(order(a).is_ge().into())),
+    reads("IncMajor", &[Receiver], |_, a| Ok(release(&a[0], |old| (old.major.wrapping_add(1), 0, 0)))),
+    reads("IncMinor", &[Receiver], |_, a| Ok(release(&a[0], |old| (old.major, old.minor.wrapping_add(1), 0)))),
+    reads("IncPatch", &[Receiver], |_, a| {
         Ok(release(&a[0], |old| (old.major, old.minor, old.patch.wrapping_add(old.pre.is_empty().into()))))
     }),
-    reads("SetPrerelease", "rs", |_, a| {
+    reads("SetPrerelease", &[Receiver, Str], |_, a| {
         let (old, pre) = (version(&a[0]), Prerelease::new(a[1].text()).map_err(Error::failed)?);
         Ok(derived(semver::Version { pre, ..old.number.clone() }, old.build.clone()))
     }),
-    reads("SetMetadata", "rs", |_, a| {
+    reads("SetMetadata", &[Receiver, Str], |_, a| {
         Ok(derived(version(&a[0]).number.clone(), BuildMetadata::new(a[1].text()).map_err(Error::failed)?))
     }),
     lacks("MarshalJSON"),

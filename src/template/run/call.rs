@@ -6,6 +6,9 @@ use super::Runner;
 use crate::diagnostic::VALUE_LABEL;
 use crate::diagnostic::source::Span;
 use crate::template::library::Flow;
+use crate::template::library::Parameter::{
+    self, Any, Bool, Cert, Date, Dict, Float, Int, Lazy, Many, Octets, Receiver, Semver, Slice, Str, Uint32,
+};
 use crate::template::syntax::{Operand, Term};
 use crate::template::value::go;
 use crate::template::{Data, Element, Error, Function, List, Map, Record, Result, Value};
@@ -39,23 +42,20 @@ impl Runner<'_> {
     ) -> Result<Value> {
         let mut values = SmallVec::<[Value; 6]>::new();
         values.extend(receiver);
-        let (parameters, count) = (function.parameters, values.len() + arguments.count());
-        let fixed = parameters.len() - usize::from(function.is_variadic);
-        if count < fixed || (count > fixed && !function.is_variadic) {
-            return Err(wrong_count(function, fixed - values.len(), arguments.count()));
+        if !function.takes(values.len() + arguments.count()) {
+            return Err(wrong_count(function, function.fixed.len() - values.len(), arguments.count()));
         }
-        let parameter = |index: usize| parameters[index.min(parameters.len() - 1)];
         for operand in arguments.written {
-            let wanted = parameter(values.len());
+            let wanted = function.parameter(values.len());
             let value = self.argument(operand, wanted, arguments.dot)?;
             let value = fit(value, wanted, function).map_err(|error| error.at(operand.span))?;
-            if wanted == b'?' && value.is_true() == (function.name == "or") {
+            if matches!(wanted, Lazy) && value.is_true() == (function.name == "or") {
                 return Ok(value);
             }
             values.push(value);
         }
         if let Some(piped) = arguments.piped {
-            values.push(fit(piped, parameter(values.len()), function)?);
+            values.push(fit(piped, function.parameter(values.len()), function)?);
         }
         self.call = (Some(function), span);
         if function.flow == Flow::Passes {
@@ -80,60 +80,62 @@ impl Runner<'_> {
     }
 
     #[inline]
-    fn argument(&mut self, operand: &Operand, wanted: u8, dot: &Value) -> Result<Value> {
+    fn argument(&mut self, operand: &Operand, wanted: Parameter, dot: &Value) -> Result<Value> {
         Ok(match (&operand.term, wanted) {
             (Term::Nil, _) => Value::ABSENT,
-            (&Term::Int(int), b'f') => (int as f64).into(),
-            (&Term::Huge(float), b'f') => float.into(),
-            (&Term::Float(float), b'i' | b'u') if float as i64 as f64 == float => Value::int(float as i64),
-            (Term::Int(0..), b'u') | (_, ..b'u' | b'v'..) => self.operand(operand, Arguments::none(dot))?,
+            (&Term::Int(int), Float) => (int as f64).into(),
+            (&Term::Huge(float), Float) => float.into(),
+            (&Term::Float(float), Int | Uint32) if float as i64 as f64 == float => Value::int(float as i64),
+            (Term::Int(0..), Uint32) => self.operand(operand, Arguments::none(dot))?,
             // No function returns a `uint32`, so only a constant can be one.
-            (_, b'u') => return Err(Error::failed("this has to be a constant that is not negative").at(operand.span)),
+            (_, Uint32) => return Err(Error::failed("this has to be a constant that is not negative").at(operand.span)),
+            _ => self.operand(operand, Arguments::none(dot))?,
         })
     }
 }
 
 #[inline]
-fn fit(value: Value, wanted: u8, function: &Function) -> Result<Value> {
+fn fit(value: Value, wanted: Parameter, function: &Function) -> Result<Value> {
     match (&value.data, wanted) {
-        (Data::Absent, b'a') => Ok(Value::NIL.set_at(value.origin)),
-        (Data::Record(record), b'a') => Ok(match record.ty.copied {
+        (Data::Absent, Any) => Ok(Value::NIL.set_at(value.origin)),
+        (Data::Record(record), Any) => Ok(match record.ty.copied {
             Some(ty) => Record { ty, fields: record.fields.clone() }.into(),
             None => value,
         }),
-        (_, b'a' | b'?' | b'r')
-        | (Data::Text(_), b's' | b'x')
-        | (Data::Binary(_), b'x')
-        | (Data::Bool(_), b'b')
-        | (Data::Float(_), b'f')
-        | (Data::Time(_), b't')
-        | (Data::Certificate(_), b'c') => Ok(value),
-        (_, b'i' | b'u') if *value.ty() == go::INT => Ok(value),
-        (_, b'l') if *value.ty() == go::LIST => Ok(value),
-        (_, b'v') if *value.ty() == go::VERSION_POINTER => Ok(value),
-        (Data::Map(map), b'm') if *map.ty == go::MAP => Ok(value),
-        (Data::Map(map), b'm') if map.ty.element == Element::Any => {
+        (_, Any | Lazy | Receiver)
+        | (Data::Text(_), Str | Octets)
+        | (Data::Binary(_), Octets)
+        | (Data::Bool(_), Bool)
+        | (Data::Float(_), Float)
+        | (Data::Time(_), Date)
+        | (Data::Certificate(_), Cert) => Ok(value),
+        (_, Int | Uint32) if *value.ty() == go::INT => Ok(value),
+        (_, Slice) if *value.ty() == go::LIST => Ok(value),
+        (_, Semver) if *value.ty() == go::VERSION_POINTER => Ok(value),
+        (Data::Map(map), Dict) if *map.ty == go::MAP => Ok(value),
+        (Data::Map(map), Dict) if map.ty.element == Element::Any => {
             Ok(Value::from(map.viewed_as(&go::MAP)).set_at(value.origin))
         }
-        (Data::Absent, b'm') => Ok(Map::nil(&go::MAP).into()),
-        (Data::Absent, b'l') => Ok(List::nil_if_empty(&go::LIST, Vec::new()).into()),
-        (Data::Binary(_) | Data::Unknown(_), b's' | b'x') => Err(value.not_text()),
+        (Data::Absent, Dict) => Ok(Map::nil(&go::MAP).into()),
+        (Data::Absent, Slice) => Ok(List::nil_if_empty(&go::LIST, Vec::new()).into()),
+        (Data::Binary(_) | Data::Unknown(_), Str | Octets) => Err(value.not_text()),
         _ => Err(wrong_type(&value, wanted, function)),
     }
 }
 
 #[cold]
-fn wrong_type(value: &Value, wanted: u8, function: &Function) -> Error {
+fn wrong_type(value: &Value, wanted: Parameter, function: &Function) -> Error {
     let (wanted, conversion) = match wanted {
-        b's' | b'x' => ("a string", Some("toString")),
-        b'i' | b'u' => ("an `int`", Some("int")),
-        b'f' => ("a `float64`", Some("float64")),
-        b'b' => ("a boolean", None),
-        b'm' => ("a map", None),
-        b'l' => ("a list", None),
-        b't' => ("a time", None),
-        b'v' => ("a version", None),
-        _ => ("a certificate", None),
+        Str | Octets => ("a string", Some("toString")),
+        Int | Uint32 => ("an `int`", Some("int")),
+        Float => ("a `float64`", Some("float64")),
+        Bool => ("a boolean", None),
+        Dict => ("a map", None),
+        Slice => ("a list", None),
+        Date => ("a time", None),
+        Semver => ("a version", None),
+        Cert => ("a certificate", None),
+        Any | Lazy | Receiver | Many(_) => ("a value", None),
     };
     let error = Error::failed(format_args!("`{}` needs {wanted}, and this is {}", function.name, value.describe()));
     error.map(|error| match conversion.filter(|_| !value.is_nil()) {
@@ -146,7 +148,7 @@ fn wrong_type(value: &Value, wanted: u8, function: &Function) -> Error {
 
 #[cold]
 fn wrong_count(function: &Function, wanted: usize, given: usize) -> Error {
-    let least = if function.is_variadic { "at least " } else { "" };
+    let least = if function.variadic.is_some() { "at least " } else { "" };
     let plural = if wanted == 1 { "" } else { "s" };
     Error::failed(format_args!("`{}` takes {least}{wanted} argument{plural}, and gets {given}", function.name))
 }
