@@ -24,7 +24,7 @@ pub(crate) use report::VALUE_LABEL;
 
 use crate::diagnostic::source::{SourcesFull, Span};
 use crate::util::cancel::Cancelled;
-use crate::util::pattern::InvalidPattern;
+use crate::go::pattern::InvalidPattern;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

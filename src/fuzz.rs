@@ -4,8 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report};
+use crate::go::pattern::{LabelSelector, Pattern, Search};
 use crate::template::{Budget, Chance, File, Library, Runner, Script, Templates, Value};
-use crate::util::pattern::{LabelSelector, Pattern, Search};
 use crate::yaml::path;
 use crate::yaml::{self, emit, json, preserve, retype};
 

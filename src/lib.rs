@@ -10,6 +10,7 @@ mod edit;
 mod fetch;
 #[cfg(fuzzing)]
 pub mod fuzz;
+mod go;
 mod helm;
 mod kube;
 mod kustomize;

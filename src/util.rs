@@ -6,9 +6,6 @@ pub(crate) mod limits;
 pub(crate) mod once;
 pub(crate) mod parallel;
 pub(crate) mod paths;
-pub(crate) mod pattern;
-pub(crate) mod url;
-pub(crate) mod version;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

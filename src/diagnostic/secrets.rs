@@ -25,7 +25,8 @@ use smol_str::SmolStr;
 pub(crate) use source_line::mask_manifests;
 pub(crate) use urls::mask_urls;
 
-use crate::util::{lock, url};
+use crate::go::url;
+use crate::util::lock;
 
 pub(crate) const MASK: &str = "***";
 /// Parts of a key that say that its value is a credential.

@@ -15,13 +15,13 @@ use super::address::Endpoint;
 use super::hosts::{Outage, Route, unclear_host};
 use super::{Fetcher, HttpError, is_http, log_cached, not_cached};
 use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::go::version;
 use crate::system::cache::{Key, sha256_hex};
 use crate::system::files::View;
 use crate::system::helm::HelmProgram;
 use crate::system::process::{self, Command, Output};
 use crate::system::temporary::Temporary;
 use crate::util::once::OnceMap;
-use crate::util::version;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
 const STATUS_LEAD: &str = "status code ";

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use crate::util::url::split_scheme;
+use crate::go::url::split_scheme;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cidr {

@@ -4,7 +4,7 @@ use std::net::Ipv6Addr;
 
 use super::names::NameRule;
 use super::{base64, net, time};
-use crate::util::pattern;
+use crate::go::pattern;
 
 const HEX: &str = "[0-9a-fA-F]";
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::system::files::{Kind, View};
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 use crate::util::paths::{Paths, lies_in, with_slashes};
 
 #[derive(Default)]

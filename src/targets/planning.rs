@@ -10,7 +10,7 @@ use super::world::{Answer, ObjectId, Query, World};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kustomize::inputs::through_links;
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 
 /// Names that are compared with a misspelt one.
 const MOST_CANDIDATES: usize = 2_000;

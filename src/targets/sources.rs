@@ -20,7 +20,7 @@ use crate::system::files::{Boundary, Found, Revision, View};
 use crate::system::git::{KnownRepository, Repositories};
 use crate::util::once::{OnceMap, SharedMap};
 use crate::util::paths::{clean, under};
-use crate::util::version;
+use crate::go::version;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,5 @@
-//! Go's times and durations, on jiff's calendar and zones.
+//! Go's times, on jiff's calendar and zones.
 
-pub(super) mod duration;
 mod layout;
 mod parse;
 

@@ -3,10 +3,10 @@
 use super::{custom, not_among, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::{entries, is_placeholder, items, known, word};
+use crate::go::pattern;
 use crate::kube::cel;
 use crate::kube::crds::{EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
 use crate::kube::printed::present;
-use crate::util::pattern;
 use crate::yaml::{Entry, Node, Tag};
 
 const TYPES: [&str; 6] = ["object", "array", "string", "integer", "number", "boolean"];

@@ -4,10 +4,11 @@ use super::{defaults, lists, not_among, scalars, unknown_field, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::go::pattern;
 use crate::kube::cel::{self, Verdict};
 use crate::kube::crds::{CustomKind, EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
 use crate::kube::printed::present;
-use crate::util::{limits, pattern};
+use crate::util::limits;
 use crate::yaml::{Node, Tag};
 
 const OBJECT_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];

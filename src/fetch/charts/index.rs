@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::diagnostic::source::{SourceName, Sources, decode};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::util::version::{self, Range};
+use crate::go::version::{self, Range};
 use crate::yaml::de::{self, Rules};
 use crate::yaml::parse_config;
 

@@ -12,9 +12,9 @@ use super::schema::Schema;
 use super::{archive, values};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, display_path};
+use crate::go::version::{self, Range};
 use crate::template::{Bytes, Error, File, Result, Script};
 use crate::util::limits;
-use crate::util::version::{self, Range};
 use crate::yaml::Node;
 
 pub(crate) struct ChartFile {

@@ -2,11 +2,11 @@
 
 use smol_str::SmolStr;
 
+use crate::go::glob::Glob;
 use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::functions::{base, to_base64};
 use crate::template::{Bytes, Data, Element, Error, Map, Result, Runner, Type, Value, go, passes};
-use crate::util::glob::Glob;
 
 static FILES: Type = Type::new("engine.files", "map").of(Element::Bytes).with(&[
     passes("GetBytes", &[Receiver, Str], |_, a| Ok(file(a).unwrap_or_else(|| FILES.zero_element()))),

@@ -1,8 +1,8 @@
 //! `.helmignore`. It looks like `.gitignore`, but the first rule that fits decides, and `!` drops all that does not fit.
 
+use crate::go::glob::Glob;
 use crate::template::functions::base;
 use crate::template::{Error, Result};
-use crate::util::glob::Glob;
 
 const ALWAYS: &str = "templates/.?*";
 

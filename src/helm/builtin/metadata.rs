@@ -1,9 +1,9 @@
 //! `Chart.yaml`, and what templates see of it as `.Chart`.
 
 use crate::diagnostic::source::Span;
+use crate::go::version;
 use crate::template::encode::yaml::from_node;
 use crate::template::{Error, Field, List, Map, Record, Result, Type, Value, go, lacks, unicode};
-use crate::util::version;
 use crate::yaml::typed::Typed;
 use crate::yaml::{Node, retype, scalar};
 

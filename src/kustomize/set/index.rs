@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::Slot;
+use crate::go::pattern::LabelSelector;
 use crate::kustomize::resource::metadata::{ANNOTATIONS, LABELS};
 use crate::kustomize::resource::{INTERNAL_PREFIX, Resource};
-use crate::util::pattern::LabelSelector;
 use crate::yaml::Node;
 
 /// Building the index costs about as much as this many scans.

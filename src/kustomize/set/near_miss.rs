@@ -3,8 +3,8 @@
 use super::{Selection, Set};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, suggest};
+use crate::go::pattern::Pattern;
 use crate::kustomize::resource::{Gvk, Id, Resource};
-use crate::util::pattern::Pattern;
 
 const MOST_SHOWN: usize = 3;
 /// Findings about one set that are given their near misses. Each takes a pass over the resources.

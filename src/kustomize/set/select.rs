@@ -2,10 +2,10 @@
 
 use super::{IndexQuery, Set, Slot};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go::pattern::{LabelSelector, Pattern};
 use crate::kustomize::file::Selector;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LABELS};
 use crate::kustomize::resource::{INTERNAL_PREFIX, Resource};
-use crate::util::pattern::{LabelSelector, Pattern};
 use crate::yaml::de::Text;
 
 /// A selector, compiled.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::model::TargetDiff;
 use crate::review::compare::Edit;
-use crate::util::glob::Glob;
 
 const ALWAYS: [&str; 2] = ["helm.sh/chart", "checksum/*"];
 

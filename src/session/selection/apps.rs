@@ -13,7 +13,7 @@ use crate::system::files::View;
 use crate::targets::root::meanings;
 use crate::targets::{App, AppId, ClusterId, Expansion, TargetId};
 use crate::util::Sides;
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 use crate::util::paths::Paths;
 
 /// A request, in absolute paths.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::source::{SourceName, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
+use crate::go::glob::Glob;
 use crate::kube::printed::{as_str, as_written};
 use crate::kustomize::file::settings;
 use crate::system::files::Kind;
@@ -13,7 +14,7 @@ use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::{Manifests, Tree};
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 use crate::util::paths::with_slashes;
 use crate::yaml::de::Text;
 use crate::yaml::{find_repeated_keys, parse_stream};

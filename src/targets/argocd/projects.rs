@@ -15,7 +15,7 @@ use crate::targets::gaps::{Wanted, not_judged};
 use crate::targets::id::{AppId, AppKind};
 use crate::targets::tree::{self, items_at};
 use crate::targets::world::{ClusterAddress, ObjectId};
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 use crate::yaml::{Key, Node};
 
 /// The lists to which a global project adds its own.

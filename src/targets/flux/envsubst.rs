@@ -1,7 +1,7 @@
 //! Flux's variables in a text: `${name}`, with the shell's operators as Flux has them.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::util::glob::Glob;
+use crate::go::glob::Glob;
 use crate::util::limits;
 
 const MOST_NESTED: usize = 64;

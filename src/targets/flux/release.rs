@@ -8,6 +8,7 @@ use super::{source, values};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::charts::Registry;
+use crate::go::version;
 use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
@@ -20,7 +21,6 @@ use crate::targets::recipe::{self, Part, Recipe};
 use crate::targets::sources::ClusterSources;
 use crate::targets::tree::{self, Null, lay_over, map_of};
 use crate::targets::world::ObjectId;
-use crate::util::version;
 use crate::yaml::Node;
 use crate::yaml::de::{Rules, Spanned, Text};
 

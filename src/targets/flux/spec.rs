@@ -8,7 +8,7 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::trace;
 use crate::targets::sources::ClusterSources;
 use crate::targets::world::Query;
-use crate::util::version;
+use crate::go::version;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node};
 

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::go::url::escape_query;
 use crate::template::Parameter::{Any, Bool, Lazy, Many, Str};
 use crate::template::value::go;
 use crate::template::{Data, Error, Function, Result, Runner, Value, converts, format, passes, reads, unicode};
-use crate::util::url::escape_query;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     passes("and", &[Lazy, Many(&Lazy)], last),

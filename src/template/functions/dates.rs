@@ -3,8 +3,8 @@
 use jiff::tz::TimeZone;
 
 use super::numbers::saturating_decimal;
+use crate::go::duration::{self, HOUR, SECOND};
 use crate::template::Parameter::{Any, Date, Int, Receiver, Str};
-use crate::template::time::duration::{self, HOUR, SECOND};
 use crate::template::time::{Time, zone};
 use crate::template::value::Integer;
 use crate::template::{Data, Error, Function, Result, Runner, Value, lacks, reads};

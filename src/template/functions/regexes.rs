@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use regex::{Captures, Regex};
 
+use crate::go::pattern;
 use crate::template::Parameter::{Int, Str};
 use crate::template::budget::check_length;
 use crate::template::value::go;
 use crate::template::{Error, Function, List, Result, Runner, Value, converts, reads};
-use crate::util::pattern;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     reads("regexMatch", &[Str, Str], |run, a| {

@@ -2,9 +2,9 @@
 
 use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
+use crate::go::url::{QUERY, split_scheme};
 use crate::template::Parameter::{Dict, Str};
 use crate::template::{Error, Function, Map, Result, Runner, Value, reads};
-use crate::util::url::{QUERY, split_scheme};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     reads("urlParse", &[Str], |_, a| parse(a[0].text())?.ok_or_else(|| Error::failed("this is not a URL"))),

@@ -2,10 +2,10 @@
 
 use semver::{BuildMetadata, Prerelease};
 
+use crate::go::version::{self, Range};
 use crate::template::Parameter::{Receiver, Semver, Str};
 use crate::template::value::Integer;
 use crate::template::{Data, Error, Function, Result, Value, lacks, reads};
-use crate::util::version::{self, Range};
 
 pub(crate) struct Version {
     number: semver::Version,

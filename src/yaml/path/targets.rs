@@ -3,7 +3,7 @@
 use super::Step;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::util::pattern::Search;
+use crate::go::pattern::Search;
 use crate::yaml::{Key, Node, Value, preserve};
 
 /// What to do at the end of a path, and where it runs into text.

@@ -8,6 +8,7 @@ use cel::common::types::{CelDouble, CelMap, CelMapKey, CelOptional};
 
 use super::Argument::{self, Bool, Int, Text};
 use super::{Answer, flag, int, list, refused, text};
+use crate::go::pattern;
 use crate::kube::cel::budget::{charge, doubt};
 use crate::kube::cel::values::{Added, Quantity, unsupported};
 use crate::kube::names::NameRule;
@@ -15,7 +16,6 @@ use crate::kube::net::{self, Cidr, Url};
 use crate::kube::quantity::{self, ONE};
 use crate::kube::schema_formats;
 use crate::kube::time::{self, DAY, SECOND};
-use crate::util::pattern;
 
 fn added<'v>(value: Added) -> Answer<'v> {
     Ok(Box::new(value))

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::{Generators, as_parameters};
 use crate::diagnostic::source::{SourceName, decode};
+use crate::go::glob::Glob;
 use crate::system::files::Kind;
 use crate::targets::argocd::source;
 use crate::targets::argocd::templates::{Parameters, normalized};
@@ -13,7 +14,6 @@ use crate::targets::inputs::{Pattern, has_file};
 use crate::targets::sources::{Origin, Tree};
 use crate::targets::tree::{self, items_at};
 use crate::template::{Error, Map, Result, Value};
-use crate::util::glob::Glob;
 use crate::util::paths::with_slashes;
 use crate::yaml::Node;
 

@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use crate::diagnostic::{Diagnostic, code};
+use crate::go::pattern;
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::file::Image;
 use crate::kustomize::slip::{Evidence, Slip};
-use crate::util::pattern;
 use crate::yaml::Node;
 use crate::yaml::de::Spanned;
 use crate::yaml::typed::refused;
