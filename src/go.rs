@@ -2,6 +2,7 @@
 
 pub(crate) mod duration;
 pub(crate) mod glob;
+pub(crate) mod path;
 pub(crate) mod pattern;
 pub(crate) mod url;
 pub(crate) mod version;

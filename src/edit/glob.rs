@@ -2,24 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
-
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go::glob::Glob;
 use crate::system::files::View;
 use crate::util::paths::{clean, with_slashes};
 
 pub(crate) const WILD: [char; 3] = ['*', '?', '['];
 
-pub(super) fn matcher(pattern: &str) -> Result<GlobMatcher> {
-    // Braces and `**` mean nothing special to Go.
-    let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");
-    while plain.contains("**") {
-        plain = plain.replace("**", "*");
-    }
-    let glob = GlobBuilder::new(&plain).literal_separator(true).build();
-    let invalid =
-        |error: globset::Error| Diagnostic::error(format_args!("`{pattern}` is no pattern: {}", error.kind()));
-    Ok(glob.map_err(invalid)?.compile_matcher())
+pub(super) fn matcher(pattern: &str) -> Result<Glob> {
+    Glob::plain(pattern).ok_or_else(|| {
+        Diagnostic::error(format_args!("`{pattern}` is no pattern"))
+            .hint("write a class as `[a-z]` or `[^a-z]`, and put `\\` before a `[` that stands for itself")
+    })
 }
 
 /// The paths that match, in order. Hidden files match only a pattern that starts with a dot.
@@ -36,15 +30,22 @@ pub(crate) fn expand(view: &View, pattern: &str) -> Result<Vec<String>> {
             paths.iter_mut().for_each(|path| path.push(part));
             continue;
         };
-        let glob = matcher(name)?;
-        let names = |folder: &PathBuf| {
-            Vec::from_iter(view.list(folder).into_iter().flatten().map(|(name, _)| folder.join(name)))
-        };
-        paths =
-            paths.iter().flat_map(names).filter(|path| glob.is_match(path.file_name().unwrap_or_default())).collect();
+        paths = matches_in(view, &paths, &matcher(name)?);
     }
     let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     paths.retain(|path| view.kind(path).is_some() && (!is_hidden(path) || is_hidden(Path::new(pattern))));
     paths.sort();
     Ok(paths.iter().map(|path| with_slashes(&clean(path))).collect())
+}
+
+fn matches_in(view: &View, folders: &[PathBuf], glob: &Glob) -> Vec<PathBuf> {
+    let mut matches = Vec::new();
+    for folder in folders {
+        for (name, _) in view.list(folder).unwrap_or_default() {
+            if glob.matches(&name.to_string_lossy()) {
+                matches.push(folder.join(name));
+            }
+        }
+    }
+    matches
 }

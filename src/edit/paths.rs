@@ -77,11 +77,11 @@ impl Draft<'_> {
     pub(crate) fn remove_matching(&mut self, field: &str, patterns: &[String]) -> Result<()> {
         for pattern in patterns {
             let glob = glob::matcher(pattern)?;
-            if !self.listed(field).iter().any(|listed| glob.is_match(listed)) {
+            if !self.listed(field).iter().any(|listed| glob.matches(listed)) {
                 self.warn(format_args!("nothing in `{field}` matches `{}`", secrets::mask_urls(pattern)));
             }
             for part in parts(field) {
-                tree::with_list(&mut self.root, part, |list| list.retain(|item| !glob.is_match(item.text())));
+                tree::with_list(&mut self.root, part, |list| list.retain(|item| !glob.matches(item.text())));
             }
         }
         Ok(())

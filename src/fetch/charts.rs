@@ -1,6 +1,6 @@
 //! Getting a chart from its repository into the cache.
 
-mod archive;
+pub(crate) mod archive;
 mod index;
 
 use std::io;

@@ -25,16 +25,21 @@ pub(crate) fn parse(text: &str) -> Option<i64> {
         let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
         let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
         let (_, size) = UNITS.into_iter().find(|(name, _)| *name == unit)?;
-        number.parse::<f64>().ok()?;
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let fraction = &fraction[..fraction.len().min(18)];
-        let part = format!("0{fraction}").parse::<f64>().ok()? * (size as f64 / 10f64.powi(fraction.len() as i32));
-        let amount = format!("0{whole}").parse::<i64>().ok()?.checked_mul(size)?.checked_add(part as i64)?;
-        (total, rest) = (total.checked_add(amount)?, after);
+        total = total.checked_add(scaled(number, size)?)?;
+        rest = after;
         if rest.is_empty() {
             return Some(if text.starts_with('-') { -total } else { total });
         }
     }
+}
+
+/// A decimal number times `unit`. Go takes the fraction through a float, and so does this.
+fn scaled(number: &str, unit: i64) -> Option<i64> {
+    number.parse::<f64>().ok()?;
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let fraction = &fraction[..fraction.len().min(18)];
+    let part = format!("0{fraction}").parse::<f64>().ok()? * (unit as f64 / 10f64.powi(fraction.len() as i32));
+    format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(part as i64)
 }
 
 pub(crate) fn spell(duration: i64) -> String {

@@ -1,6 +1,5 @@
 //! `helm template` as helm 3.19 does it, without helm. Templates reach nothing but the files of their chart.
 
-mod archive;
 mod capabilities;
 mod chart;
 mod family;

@@ -1,8 +1,6 @@
-//! IP addresses, ranges and URLs as Kubernetes reads them.
+//! IP addresses and ranges as Kubernetes reads them.
 
 use std::net::{IpAddr, Ipv4Addr};
-
-use crate::go::url::split_scheme;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cidr {
@@ -77,42 +75,5 @@ pub(crate) fn is_link_local_multicast(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(address) => address.octets().starts_with(&[224, 0, 0]),
         IpAddr::V6(address) => address.segments()[0] & 0xff0f == 0xff02,
-    }
-}
-
-/// An absolute URL or an absolute path, in the parts that Go sees. The `url` crate would respell them.
-#[derive(Debug, Default)]
-pub(crate) struct Url<'a> {
-    pub(crate) scheme: &'a str,
-    /// With its port.
-    pub(crate) host: &'a str,
-    pub(crate) path: &'a str,
-    pub(crate) query: &'a str,
-}
-
-impl<'a> Url<'a> {
-    pub(crate) fn parse(text: &'a str) -> Option<Self> {
-        if text.contains(|c: char| c.is_ascii_control()) {
-            return None;
-        }
-        let (scheme, rest) = split_scheme(text).unwrap_or(("", text));
-        let rest = rest.split('#').next().unwrap_or_default();
-        let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-        if !rest.starts_with('/') {
-            return (!scheme.is_empty() || text == "*").then_some(Url { scheme, query, ..Url::default() });
-        }
-        let after_slashes = rest.strip_prefix("//").filter(|_| !scheme.is_empty());
-        let (authority, path) = after_slashes.map_or(("", rest), |it| it.split_at(it.find('/').unwrap_or(it.len())));
-        let url = Url { scheme, host: authority.rsplit('@').next().unwrap_or_default(), path, query };
-        let is_escape = |after: &str| after.as_bytes().get(..2).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
-        let is_valid = !authority.contains([' ', '\\', '^', '`', '{', '|', '}'])
-            && url.name_and_port().1.bytes().all(|byte| byte.is_ascii_digit())
-            && path.split('%').skip(1).all(is_escape);
-        is_valid.then_some(url)
-    }
-
-    pub(crate) fn name_and_port(&self) -> (&'a str, &'a str) {
-        let (name, port) = self.host.rsplit_once(':').filter(|(_, it)| !it.contains(']')).unwrap_or((self.host, ""));
-        (name.trim_matches(['[', ']']), port)
     }
 }

@@ -5,6 +5,7 @@ use std::net::Ipv6Addr;
 use super::names::NameRule;
 use super::{base64, net, time};
 use crate::go::pattern;
+use crate::go::url::Url;
 
 const HEX: &str = "[0-9a-fA-F]";
 
@@ -19,7 +20,7 @@ pub(crate) fn accepts(format: &str, text: &str) -> Option<bool> {
         "date" => time::date(text).is_some(),
         "datetime" => time::instant(&text.to_ascii_uppercase()).is_some(),
         "duration" => time::duration(text).is_some() || matches(WORDY_DURATION),
-        "uri" => net::Url::parse(text).is_some(),
+        "uri" => Url::parse_request(text).is_some(),
         "email" => matches(r"[^\s@]@[^\s@]"),
         "hostname" => is_host_name(text),
         "ipv4" => text.contains('.') && net::lenient_ip(text).is_some(),

@@ -1,42 +1,15 @@
 //! Durations and instants as Go writes them, in nanoseconds.
 
-pub(crate) const SECOND: i128 = 1_000_000_000;
+use jiff::civil::Date;
+
+use crate::go;
+
+pub(crate) const SECOND: i128 = go::duration::SECOND as i128;
 pub(crate) const DAY: i128 = 86_400 * SECOND;
 
-/// A duration such as `1h30m` or `-1.5s`.
+/// A duration such as `1h30m` or `-1.5s`, as wide as an instant.
 pub(crate) fn duration(text: &str) -> Option<i128> {
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
-        return Some(0);
-    }
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut total: i128 = 0;
-    loop {
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        let unit = match unit {
-            "ns" => 1,
-            "us" | "µs" | "μs" => 1_000,
-            "ms" => 1_000_000,
-            "s" => SECOND,
-            "m" => 60 * SECOND,
-            "h" => 3600 * SECOND,
-            _ => return None,
-        };
-        total = total.checked_add(scaled(number, unit)?).filter(|total| *total <= i64::MAX.into())?;
-        rest = after;
-        if rest.is_empty() {
-            return Some(if text.starts_with('-') { -total } else { total });
-        }
-    }
-}
-
-/// A decimal number times `unit`.
-fn scaled(number: &str, unit: i128) -> Option<i128> {
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let fraction = &fraction[..fraction.len().min(18)];
-    let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
-    Some(digits.checked_mul(unit)? / 10_i128.pow(fraction.len() as u32))
+    go::duration::parse(text).map(i128::from)
 }
 
 /// Numbers of exactly these widths, with `separator` between them.
@@ -53,12 +26,8 @@ fn numbers<const N: usize>(text: &str, separator: char, widths: [usize; N]) -> O
 /// The start of a day such as `2024-02-29`, since 1970.
 pub(crate) fn date(text: &str) -> Option<i128> {
     let [year, month, day] = numbers(text, '-', [4, 2, 2])?;
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let lengths = [31, 28 + i128::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let (length, earlier) = lengths.get(..month as usize)?.split_last()?;
-    let days_before = |year: i128| year * 365 + (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
-    let days = days_before(year) - days_before(1970) + earlier.iter().sum::<i128>() + day - 1;
-    (1..=*length).contains(&day).then_some(days * DAY)
+    let date = Date::new(year as i16, month as i8, day as i8).ok()?;
+    Some(date.duration_since(Date::constant(1970, 1, 1)).as_nanos())
 }
 
 /// An instant of RFC 3339, such as `2024-02-29T12:00:00Z`, since 1970.
@@ -73,7 +42,8 @@ pub(crate) fn instant(text: &str) -> Option<i128> {
     if hour > 23 || minute > 59 || second > 59 || !is_fraction {
         return None;
     }
-    Some(date(day)? + (hour * 3600 + minute * 60 + second - offset) * SECOND + scaled(&format!(".{fraction}"), SECOND)?)
+    let nanoseconds: i128 = format!("{fraction:0<9.9}").parse().ok()?;
+    Some(date(day)? + (hour * 3600 + minute * 60 + second - offset) * SECOND + nanoseconds)
 }
 
 #[cfg(test)]

@@ -18,7 +18,6 @@ mod urls;
 pub(super) mod versions;
 
 pub(crate) use codecs::to_base64;
-pub(crate) use paths::{base, clean};
 
 use super::Function;
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use jiff::civil::Date;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Timestamp {
     year: u16,
@@ -24,9 +26,7 @@ impl Timestamp {
         let year = rest.number(4, 4)? as u16;
         let (month, day) = (rest.after('-', 12)?, rest.after('-', 31)?);
         let mut timestamp = Timestamp { year, month, day, ..Timestamp::default() };
-        if month == 0 || day == 0 || day > days_in(year, month) {
-            return None;
-        }
+        Date::new(year as i16, month as i8, day as i8).ok()?;
         if rest.0.is_empty() {
             return Some(timestamp);
         }
@@ -44,15 +44,6 @@ impl Timestamp {
             timestamp.offset_minutes = rest.zone()?;
         }
         rest.0.is_empty().then_some(timestamp)
-    }
-}
-
-fn days_in(year: u16, month: u8) -> u8 {
-    match month {
-        2 if year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400)) => 29,
-        2 => 28,
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
     }
 }
 

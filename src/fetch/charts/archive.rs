@@ -1,63 +1,98 @@
-//! Unpacking a chart archive, which nobody has vouched for.
+//! Reading a chart archive, which nobody has vouched for.
 
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
+use crate::go;
 use crate::system::temporary::Temporary;
+use crate::util::limits;
 
-/// helm's own limit.
-const MAX_UNPACKED_MIB: u64 = 100;
-const MAX_FILES: usize = 20_000;
+pub(crate) struct ChartFile {
+    /// Its path from the chart's folder, with slashes.
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
 
-/// Writes the chart in `archive` to `destination` in `folder`, without the archive's top directory.
-///
-/// Only plain files are ever created, so nothing can lead out of `destination`. As in helm, a link becomes an empty file.
-pub(super) fn unpack(archive: &[u8], folder: &Temporary, destination: &Path) -> io::Result<()> {
-    let limit = MAX_UNPACKED_MIB << 20;
-    let too_large = || io::Error::other(format!("it unpacks to more than {MAX_UNPACKED_MIB} MiB"));
+/// What a chart may still take. Its archives share it, since one may hold more of them.
+pub(crate) struct Room {
+    bytes: u64,
+    files: usize,
+    bytes_of_a_file: u64,
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self { bytes: limits::CHART_BYTES, files: limits::CHART_FILES, bytes_of_a_file: limits::CHART_FILE_BYTES }
+    }
+}
+
+impl Room {
+    pub(crate) fn take(&mut self, name: &str, size: u64) -> io::Result<()> {
+        let complaint = if size > self.bytes_of_a_file {
+            format!("`{name}` is larger than helm's limit of {} MiB", self.bytes_of_a_file >> 20)
+        } else if size > self.bytes {
+            format!("the chart is larger than the limit of {} MiB", limits::CHART_BYTES >> 20)
+        } else if self.files == 0 {
+            format!("the chart has more than the limit of {} files", limits::CHART_FILES)
+        } else {
+            self.bytes -= size;
+            self.files -= 1;
+            return Ok(());
+        };
+        Err(io::Error::other(complaint))
+    }
+}
+
+/// The files, without the archive's top folder. As in helm, a link becomes an empty file.
+pub(crate) fn read(archive: &[u8], room: &mut Room) -> io::Result<Vec<ChartFile>> {
     // Bounding the stream as well covers long names and other headers, which the tar reader holds in memory.
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(archive).take(limit + (16 << 20)));
-    let (mut room, mut has_chart_file) = (limit, false);
-    for (count, entry) in archive.entries()?.enumerate() {
+    let mut archive = tar::Archive::new(MultiGzDecoder::new(archive).take(room.bytes + (16 << 20)));
+    let mut files = Vec::new();
+    for entry in archive.entries()? {
         let mut entry = entry?;
-        if count >= MAX_FILES {
-            return Err(io::Error::other(format!("it holds more than {MAX_FILES} files")));
-        }
-        room = room.checked_sub(entry.size()).ok_or_else(too_large)?;
+        // Archives made on Windows may use backslashes.
+        let written = String::from_utf8_lossy(&entry.path_bytes()).replace('\\', "/");
+        room.take(&written, entry.size().saturating_add(written.len() as u64 / 256 * 256))?;
         let kind = entry.header().entry_type();
-        if kind.is_dir() || kind.is_pax_global_extensions() {
+        if kind.is_dir() || kind.is_pax_global_extensions() || written.ends_with('/') {
             continue;
         }
-        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        let path = path_in_chart(&name)
-            .map(|path| destination.join(path))
-            .ok_or_else(|| io::Error::other(format!("its file `{name}` lies outside the chart's directory")))?;
-        let mut content = Vec::new();
-        entry.read_to_end(&mut content)?;
-        folder.write(&path, &content)?;
-        has_chart_file |= path == destination.join("Chart.yaml");
+        let name = name_in_chart(&written).ok_or_else(|| outside(&written))?;
+        let mut bytes = Vec::with_capacity(entry.size() as usize);
+        entry.read_to_end(&mut bytes)?;
+        files.push(ChartFile { name, bytes });
     }
-    if !has_chart_file {
+    Ok(files)
+}
+
+/// Writes the chart to `destination` in `folder`. Only plain files are created, so nothing can lead out of there.
+pub(super) fn unpack(archive: &[u8], folder: &Temporary, destination: &Path) -> io::Result<()> {
+    // helm's releases differ on how large one file may be, so that is left to whichever renders the chart.
+    let files = read(archive, &mut Room { bytes_of_a_file: u64::MAX, ..Room::default() })?;
+    if !files.iter().any(|file| file.name == "Chart.yaml") {
         return Err(io::Error::other("it has no `Chart.yaml`"));
+    }
+    for ChartFile { name, bytes } in files {
+        // On Windows, a colon names a drive or a hidden stream.
+        if cfg!(windows) && name.contains(':') {
+            return Err(outside(&name));
+        }
+        folder.write(&destination.join(name), &bytes)?;
     }
     Ok(())
 }
 
-fn path_in_chart(name: &str) -> Option<PathBuf> {
-    // Archives made on Windows may use backslashes.
-    let name = name.replace('\\', "/");
-    let mut parts = Vec::new();
-    for component in Path::new(&name).components() {
-        match component {
-            // On Windows, a colon names a drive or a hidden stream.
-            Component::Normal(part) if !(cfg!(windows) && part.as_encoded_bytes().contains(&b':')) => parts.push(part),
-            Component::CurDir if parts.is_empty() => parts.push(component.as_os_str()),
-            _ => return None,
-        }
-    }
-    (parts.len() > 1).then(|| parts[1..].iter().collect())
+fn name_in_chart(written: &str) -> Option<String> {
+    let (top, rest) = written.split_once('/')?;
+    let name = go::path::clean(rest);
+    let leads_out = matches!(top, "" | "..") || name == "." || name.starts_with('/') || name.starts_with("..");
+    if leads_out { None } else { Some(name) }
+}
+
+fn outside(name: &str) -> io::Error {
+    io::Error::other(format!("its file `{name}` lies outside the chart's folder"))
 }
 
 #[cfg(test)]
@@ -114,6 +149,8 @@ mod tests {
     #[test]
     fn size_and_count_are_bounded() {
         assert!(try_unpack(&[("c/big", EntryType::Regular, 101 << 20)]).unwrap_err().contains("100 MiB"));
-        assert!(try_unpack(&vec![("c/", EntryType::Directory, 0); MAX_FILES + 1]).unwrap_err().contains("files"));
+        assert!(
+            try_unpack(&vec![("c/", EntryType::Directory, 0); limits::CHART_FILES + 1]).unwrap_err().contains("files")
+        );
     }
 }

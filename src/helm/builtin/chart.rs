@@ -9,19 +9,14 @@ use smol_str::SmolStr;
 use super::functions::LIBRARY;
 use super::metadata::Metadata;
 use super::schema::Schema;
-use super::{archive, values};
+use super::values;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, display_path};
+use crate::fetch::charts::archive::{self, ChartFile};
 use crate::go::version::{self, Range};
 use crate::template::{Bytes, Error, File, Result, Script};
 use crate::util::limits;
 use crate::yaml::Node;
-
-pub(crate) struct ChartFile {
-    /// Its path from the chart's folder, with slashes.
-    pub(crate) name: String,
-    pub(crate) bytes: Vec<u8>,
-}
 
 pub(crate) struct Chart {
     pub(super) metadata: Metadata,
@@ -144,7 +139,7 @@ impl Loader<'_> {
             let place = folder.join("charts").join(&name);
             if name.ends_with(".tgz") {
                 let unreadable = |why| Error::failed(format_args!("cannot unpack `{}`: {why}", display_path(&place)));
-                files = archive::unpack(&files[0].bytes, &mut self.room).map_err(unreadable)?;
+                files = archive::read(&files[0].bytes, &mut self.room).map_err(unreadable)?;
             }
             chart.subcharts.push(self.chart(&place, files, depth + 1)?);
         }

@@ -3,9 +3,10 @@
 use smol_str::SmolStr;
 
 use crate::go::glob::Glob;
+use crate::go::path::base;
 use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
-use crate::template::functions::{base, to_base64};
+use crate::template::functions::to_base64;
 use crate::template::{Bytes, Data, Element, Error, Map, Result, Runner, Type, Value, go, passes};
 
 static FILES: Type = Type::new("engine.files", "map").of(Element::Bytes).with(&[

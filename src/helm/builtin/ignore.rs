@@ -1,7 +1,7 @@
 //! `.helmignore`. It looks like `.gitignore`, but the first rule that fits decides, and `!` drops all that does not fit.
 
 use crate::go::glob::Glob;
-use crate::template::functions::base;
+use crate::go::path::base;
 use crate::template::{Error, Result};
 
 const ALWAYS: &str = "templates/.?*";

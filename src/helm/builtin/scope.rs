@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::capabilities::Capabilities;
 use super::family::Member;
 use super::{files, values};
+use crate::go::path::base;
 use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
-use crate::template::functions::base;
 use crate::template::{Element, Error, File, Map, Result, Type, Value, go, lacks, passes, reads};
 
 /// helm's own type of map. `typeIs` and `dig` can tell it from a plain one.

@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::Room;
-use super::chart::{Chart, ChartFile};
+use super::chart::Chart;
 use super::ignore::Ignore;
 use crate::diagnostic::source::{Sources, display_path};
+use crate::fetch::charts::archive::{ChartFile, Room};
 use crate::helm;
 use crate::system::files::{Found, Kind, View};
 use crate::template::{Error, Result};

@@ -1,8 +1,8 @@
-//! URLs as Go reads them. The `url` crate follows browsers, which normalise what Go keeps and refuse `host/path`.
+//! `urlParse` and `urlJoin`.
 
-use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 
-use crate::go::url::{QUERY, split_scheme};
+use crate::go::url::{QUERY, Url, unescape};
 use crate::template::Parameter::{Dict, Str};
 use crate::template::{Error, Function, Map, Result, Runner, Value, reads};
 
@@ -20,12 +20,6 @@ fn is_host_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || "-_.~!$&'()*+,;=:[]<>\"".contains(c)
 }
 
-/// `None` if a `%` has no two digits after it.
-fn unescape(text: &str) -> Option<Vec<u8>> {
-    let has_digits = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    text.split('%').skip(1).all(has_digits).then(|| percent_decode_str(text).collect())
-}
-
 /// A user and a password, escaped afresh.
 fn credentials(text: &str) -> Option<String> {
     text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:~!$&'()*+,;=%@".contains(c)).then_some(())?;
@@ -35,18 +29,7 @@ fn credentials(text: &str) -> Option<String> {
 }
 
 fn parse(text: &str) -> Result<Option<Value>> {
-    let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
-    let (scheme, rest) = split_scheme(text).unwrap_or(("", text));
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (opaque, authority, path) = match rest.strip_prefix("//") {
-        Some(rest) if !(scheme.is_empty() && rest.starts_with('/')) => {
-            let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-            ("", authority, path)
-        }
-        _ if !scheme.is_empty() && !rest.starts_with('/') => (rest, "", ""),
-        _ => ("", "", rest),
-    };
-    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let Url { scheme, opaque, user, host, path, query, fragment } = Url::split(text);
     let is_address =
         |inner: &str| inner.parse::<std::net::Ipv6Addr>().is_ok_and(|address| address.to_ipv4_mapped().is_none());
     let (hostname, port) = match host.strip_prefix('[').and_then(|host| host.split_once(']')) {
@@ -57,7 +40,8 @@ fn parse(text: &str) -> Result<Option<Value>> {
         }
         _ => host.split_at(host.find(':').unwrap_or(host.len())),
     };
-    let is_valid = !text.contains(|c: char| c.is_ascii_control())
+    let before_fragment = &text[..text.len() - fragment.len()];
+    let is_valid = !before_fragment.contains(|c: char| c.is_ascii_control())
         && !path.split('/').next().is_some_and(|first| first.contains(':'))
         && (port.is_empty()
             || port.strip_prefix(':').is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())))
@@ -99,14 +83,20 @@ fn join(_: &mut Runner, arguments: &[Value]) -> Result<Value> {
             let is_plain = piece.starts_with(is_host_character);
             out.push_str(&if is_plain { piece.to_owned() } else { utf8_percent_encode(piece, QUERY).to_string() });
         }
-        out.extend((!host.is_empty() && !path.is_empty() && !path.starts_with('/')).then_some('/'));
+        if !host.is_empty() && !path.is_empty() && !path.starts_with('/') {
+            out.push('/');
+        }
         // Otherwise what stands before the colon would read as a scheme.
-        out.extend((out.is_empty() && path.split('/').next().is_some_and(|first| first.contains(':'))).then_some("./"));
+        if out.is_empty() && path.split('/').next().is_some_and(|first| first.contains(':')) {
+            out.push_str("./");
+        }
         out.extend(utf8_percent_encode(&path, if path == "*" { FRAGMENT } else { PATH }));
     }
     out.push_str(&opaque);
     for (mark, text) in [("?", query?), ("#", utf8_percent_encode(&fragment?, FRAGMENT).to_string())] {
-        out.extend((!text.is_empty()).then_some([mark, &text]).into_iter().flatten());
+        if !text.is_empty() {
+            out.extend([mark, &text]);
+        }
     }
     Ok(out.into())
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Kind};
+use crate::fetch::charts::archive::{self, Room};
 use crate::fetch::{Fetcher, is_http};
 use crate::helm;
-use crate::helm::builtin::archive::{self, Room};
 use crate::util::limits;
 
 /// The documents that one schema may bring in.
@@ -86,7 +86,7 @@ fn file_refers_out(name: &str, bytes: &[u8], room: &mut Room, depth: usize) -> b
     if !name.ends_with(".tgz") || !name.starts_with("charts") {
         return false;
     }
-    match archive::unpack(bytes, room) {
+    match archive::read(bytes, room) {
         Ok(files) if depth < limits::SUBCHART_DEPTH => {
             files.iter().any(|file| file_refers_out(&file.name, &file.bytes, room, depth + 1))
         }

@@ -9,10 +9,11 @@ use cel::common::types::{CelDouble, CelMap, CelMapKey, CelOptional};
 use super::Argument::{self, Bool, Int, Text};
 use super::{Answer, flag, int, list, refused, text};
 use crate::go::pattern;
+use crate::go::url::Url;
 use crate::kube::cel::budget::{charge, doubt};
 use crate::kube::cel::values::{Added, Quantity, unsupported};
 use crate::kube::names::NameRule;
-use crate::kube::net::{self, Cidr, Url};
+use crate::kube::net::{self, Cidr};
 use crate::kube::quantity::{self, ONE};
 use crate::kube::schema_formats;
 use crate::kube::time::{self, DAY, SECOND};
@@ -59,8 +60,8 @@ fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> Answer<'v> 
         ("ip.isCanonical", []) => flag(net::strict_ip(subject).ok_or_else(|| refused(name))?.to_string() == subject),
         ("isCIDR", []) => flag(net::strict_cidr(subject).is_some()),
         ("cidr", []) => read(net::strict_cidr(subject).map(Added::Cidr)),
-        ("isURL", []) => flag(Url::parse(subject).is_some()),
-        ("url", []) => read(Url::parse(subject).map(|_| Added::Url(subject.to_owned()))),
+        ("isURL", []) => flag(Url::parse_request(subject).is_some()),
+        ("url", []) => read(Url::parse_request(subject).map(|_| Added::Url(subject.to_owned()))),
         ("isSemver" | "semver", []) => of_text(name, subject, &[Bool(false)]),
         ("isSemver", [Bool(is_loose)]) => flag(version(subject, *is_loose).is_some()),
         ("semver", [Bool(is_loose)]) => read(version(subject, *is_loose).map(Added::Version)),
@@ -128,7 +129,7 @@ fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> Answer<'
         (_, Added::Quantity(quantity), _) => of_quantity(name, *quantity, arguments),
         (_, Added::Ip(address), []) => of_address(name, *address),
         (_, Added::Cidr(range), _) => of_range(name, *range, arguments),
-        (_, Added::Url(url), []) => of_url(name, &Url::parse(url).ok_or_else(unsupported)?),
+        (_, Added::Url(url), []) => of_url(name, &Url::parse_request(url).ok_or_else(unsupported)?),
         ("major", Added::Version(version), []) => int(version.major),
         ("minor", Added::Version(version), []) => int(version.minor),
         ("patch", Added::Version(version), []) => int(version.patch),
