@@ -2,6 +2,7 @@
 //!
 //! Where Go has an answer that is not known here, the result is [`Error::Unsupported`], and never a guess.
 
+mod entropy;
 mod budget;
 pub(crate) mod encode;
 mod error;

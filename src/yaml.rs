@@ -7,7 +7,6 @@ pub(crate) mod de;
 pub(crate) mod emit;
 pub(crate) mod json;
 pub(crate) mod leaves;
-mod map;
 mod node;
 pub(crate) mod order;
 mod parse;
@@ -25,8 +24,7 @@ pub(crate) mod typed;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use map::{Entry, Key, Map};
-pub(crate) use node::{Node, Style, Tag, Value};
+pub(crate) use node::{Entry, Key, Map, Node, Style, Tag, Value};
 pub(crate) use parse::{too_deep, too_much_expansion};
 pub(crate) use repeats::find_repeated_keys;
 pub(crate) use stream::{

@@ -10,7 +10,7 @@ mod manifests;
 mod metadata;
 mod schema;
 mod scope;
-mod shelf;
+mod cache;
 mod unused;
 mod values;
 

@@ -3,12 +3,10 @@
 pub(crate) mod builtin;
 mod crd_lists;
 mod eval;
-mod external;
 pub(crate) mod graph;
 mod openapi;
 pub(crate) mod plan;
 mod print;
-mod steps;
 
 use std::path::Path;
 

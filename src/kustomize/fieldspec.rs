@@ -2,7 +2,6 @@
 
 mod config;
 mod crds;
-mod defaults;
 mod walk;
 
 use std::borrow::Cow;

@@ -3,9 +3,11 @@
 //! A slip stops a build, so it counts only if it shows in the output. The step leaves it on the resource with its
 //! evidence, and the root reports those whose evidence no later step has removed.
 
+pub(super) mod list;
+
 use foldhash::{HashMap, HashSet};
 
-use super::patch::merge::ListLoss;
+use self::list::ListLoss;
 use super::resource::Resource;
 use super::resource::metadata::{ANNOTATIONS, LABELS};
 use crate::diagnostic::source::{Sources, Span};

@@ -1,7 +1,6 @@
 //! Running templates. This file walks blocks and keeps what lasts from one template to the next.
 
 mod call;
-mod chance;
 mod operand;
 mod taint;
 mod watch;

@@ -1,10 +1,13 @@
 //! The tree. Cloning a node copies a handle, and a write copies only the path to what it changes.
 
+mod map;
+
 use smol_str::SmolStr;
 // With no weak count, it is 8 bytes smaller than the standard one, and a write to an unshared node takes no lock.
 use triomphe::Arc;
 
-use super::map::{Key, Map};
+pub(crate) use map::{Entry, Key, Map};
+
 use super::scalar;
 use crate::diagnostic::source::Span;
 

@@ -2,6 +2,8 @@
 //!
 //! No job ever waits for another's result, which could deadlock rayon: shared bases are built beforehand, lowest first.
 
+mod steps;
+
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -12,7 +14,7 @@ use super::Snapshot;
 use super::graph::{self, Summary};
 use super::openapi::SchemaChoice;
 use super::plan::{Amended, Content, Link, Plan, Target, UnitId};
-use super::steps::Steps;
+use self::steps::Steps;
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;

@@ -1,8 +1,10 @@
 //! The field specs of every transformer: the defaults, with whatever `configurations` and `crds` add.
 
+mod defaults;
+
 use std::sync::{Arc, LazyLock};
 
-use super::{KindFilter, Specs, defaults};
+use super::{KindFilter, Specs};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::file::{FieldSpecEntry, settings};
 use crate::yaml::Node;

@@ -7,11 +7,11 @@ mod audit;
 mod declared;
 mod directives;
 mod keyed;
-mod loss;
 mod replaced;
 
 use std::borrow::Cow;
 
+use crate::kustomize::slip::list::DIRECTIVE;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;
@@ -20,9 +20,7 @@ use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::schema::{self, Schema, Shape};
 use crate::yaml::{Entry, Map, Node, Style, Value};
 pub(crate) use directives::{has_directives, leaked_directives};
-pub(crate) use loss::ListLoss;
 
-const DIRECTIVE: &str = "$patch";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Directive {

@@ -1,5 +1,7 @@
 //! Reading [`Files`] as a program would, through links, but never past a boundary.
 
+mod mirror;
+
 use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -8,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashSet;
 
 use super::boundary::is_git_folder;
-use super::mirror::Mirror;
+use self::mirror::Mirror;
 use super::{Boundary, Disk, Files, IgnoredFiles, Kind, OutOfBounds, Stat};
 use crate::util::paths::{clean, join_cleanly, lies_in};
 use crate::util::{limits, lock, parallel};
@@ -31,7 +33,7 @@ pub(crate) struct View {
     boundary: Option<Boundary>,
     /// Folders known to have no link in their path.
     real_folders: Mutex<HashSet<OsString>>,
-    pub(super) mirror: Mutex<Option<Mirror>>,
+    mirror: Mutex<Option<Mirror>>,
 }
 
 impl View {

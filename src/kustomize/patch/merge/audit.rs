@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::DIRECTIVE;
-use super::loss::{Groups, ListLoss, Scrutiny, is_within, same_item, took_effect};
+use crate::kustomize::slip::list::{Groups, ListLoss, Scrutiny, is_within, same_item, took_effect};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kustomize::editor::FieldEditor;

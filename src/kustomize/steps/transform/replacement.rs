@@ -1,6 +1,5 @@
 //! `replacements`: finding each one's value and its targets.
 
-mod embedded;
 mod write;
 
 use crate::diagnostic::{Diagnostic, Result, code};

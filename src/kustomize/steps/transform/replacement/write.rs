@@ -1,6 +1,8 @@
 //! Writing a replacement's value at one field path.
 
-use super::{embedded, sees_bookkeeping};
+mod embedded;
+
+use super::sees_bookkeeping;
 use crate::diagnostic::source::{Sources, Span};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::editor::FieldEditor;
@@ -131,13 +133,13 @@ impl<'a> FieldPath<'a> {
     }
 }
 
-pub(super) struct Writer<'a> {
-    pub(super) value: &'a Node,
-    pub(super) options: &'a FieldOptions,
-    pub(super) span: Span,
-    pub(super) sources: &'a Sources,
-    pub(super) editor: &'a mut FieldEditor,
-    pub(super) wants_text: bool,
+struct Writer<'a> {
+    value: &'a Node,
+    options: &'a FieldOptions,
+    span: Span,
+    sources: &'a Sources,
+    editor: &'a mut FieldEditor,
+    wants_text: bool,
 }
 
 impl Writer<'_> {

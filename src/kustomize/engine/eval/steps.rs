@@ -1,10 +1,12 @@
 //! The steps of one kustomization, in kustomize's order.
 
+mod external;
+
 use std::sync::Arc;
 
-use super::eval::{Builder, Route, State};
-use super::plan::{Content, Link, UnitId};
-use super::{builtin, external};
+use super::{Builder, Route, State};
+use crate::kustomize::engine::plan::{Content, Link, UnitId};
+use crate::kustomize::engine::builtin;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::kube::secrets;

@@ -4,23 +4,25 @@ use foldhash::{HashMap, HashMapExt};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::DIRECTIVE;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::yaml::leaves::leaves;
 use crate::yaml::{Entry, Node};
 
+/// The key with which an item of a patch asks for more than a merge.
+pub(crate) const DIRECTIVE: &str = "$patch";
+
 #[derive(Clone, Debug)]
 pub(crate) struct ListLoss {
     /// The list keeps this place until a step replaces it as a whole.
     pub(crate) list: Span,
-    pub(super) keys: Vec<SmolStr>,
-    pub(super) merged: Vec<Node>,
+    pub(crate) keys: Vec<SmolStr>,
+    pub(crate) merged: Vec<Node>,
     /// Items of the resource.
-    pub(super) lost: Vec<(Node, Diagnostic)>,
+    pub(crate) lost: Vec<(Node, Diagnostic)>,
     /// Items of the patch.
-    pub(super) ignored: Vec<(Node, Diagnostic)>,
-    pub(super) has_keyless: bool,
+    pub(crate) ignored: Vec<(Node, Diagnostic)>,
+    pub(crate) has_keyless: bool,
 }
 
 impl ListLoss {
@@ -70,13 +72,13 @@ impl ListLoss {
 }
 
 /// Items by the value of their first key.
-pub(super) struct Groups<'a> {
+pub(crate) struct Groups<'a> {
     key: &'a str,
     items: HashMap<&'a str, SmallVec<[&'a Node; 2]>>,
 }
 
 impl<'a> Groups<'a> {
-    pub(super) fn new(key: &'a str, list: &'a [Node]) -> Self {
+    pub(crate) fn new(key: &'a str, list: &'a [Node]) -> Self {
         let mut groups = Groups { key, items: HashMap::with_capacity(list.len()) };
         for item in list {
             groups.items.entry(item.text_at(&[key])).or_default().push(item);
@@ -84,24 +86,24 @@ impl<'a> Groups<'a> {
         groups
     }
 
-    pub(super) fn with_key(&self, value: &str) -> &[&'a Node] {
+    pub(crate) fn with_key(&self, value: &str) -> &[&'a Node] {
         self.items.get(value).map_or(&[], SmallVec::as_slice)
     }
 
-    pub(super) fn like(&self, item: &Node) -> &[&'a Node] {
+    pub(crate) fn like(&self, item: &Node) -> &[&'a Node] {
         self.with_key(item.text_at(&[self.key]))
     }
 }
 
 /// Whether the content of an item's maps and lists is compared too.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scrutiny {
+pub(crate) enum Scrutiny {
     Shallow,
     Deep,
 }
 
 /// Whether Kubernetes would take two items for the same one.
-pub(super) fn same_item(keys: &[SmolStr], a: &Node, b: &Node) -> bool {
+pub(crate) fn same_item(keys: &[SmolStr], a: &Node, b: &Node) -> bool {
     let value = |item, key: &str| {
         Some(Node::text_at(item, &[key])).filter(|value| !(key == "protocol" && *value == "TCP")).unwrap_or("")
     };
@@ -109,7 +111,7 @@ pub(super) fn same_item(keys: &[SmolStr], a: &Node, b: &Node) -> bool {
 }
 
 /// `results` are the items of the list that share the change's first key.
-pub(super) fn took_effect(keys: &[SmolStr], change: &Node, results: &[&Node], scrutiny: Scrutiny) -> bool {
+pub(crate) fn took_effect(keys: &[SmolStr], change: &Node, results: &[&Node], scrutiny: Scrutiny) -> bool {
     let holds_change = |result: &&Node| is_within(change, result, scrutiny);
     match change.text_at(&[DIRECTIVE]) {
         "delete" => !results.iter().any(|result| same_item(keys, change, result)),
@@ -121,7 +123,7 @@ pub(super) fn took_effect(keys: &[SmolStr], change: &Node, results: &[&Node], sc
 }
 
 /// Whether the result has all that an item sets, and none of what it removes.
-pub(super) fn is_within(item: &Node, result: &Node, scrutiny: Scrutiny) -> bool {
+pub(crate) fn is_within(item: &Node, result: &Node, scrutiny: Scrutiny) -> bool {
     fields(item).all(|entry| has_field(result, entry, scrutiny))
 }
 

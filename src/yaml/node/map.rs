@@ -268,16 +268,16 @@ impl Map {
         *self = Map::from(std::mem::take(&mut self.entries));
     }
 
-    pub(super) fn survives_json(&self) -> bool {
+    pub(in crate::yaml) fn survives_json(&self) -> bool {
         self.survives_json.load(Ordering::Relaxed)
     }
 
-    pub(super) fn mark_survives_json(&self) {
+    pub(in crate::yaml) fn mark_survives_json(&self) {
         self.survives_json.store(true, Ordering::Relaxed);
     }
 
     /// Every write passes through here.
-    pub(super) fn forget_marks(&mut self) -> &mut Self {
+    pub(in crate::yaml) fn forget_marks(&mut self) -> &mut Self {
         *self.survives_json.get_mut() = false;
         self
     }

@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::{Config, FieldSpec, KindFilter, NameReference, Specs, by_kind};
+use super::{Config, NameReference};
+use crate::kustomize::fieldspec::{FieldSpec, KindFilter, Specs, by_kind};
 use crate::diagnostic::source::Span;
 
 /// Kinds, and paths within each, all separated by spaces. A `+` before a path makes the field if it is missing.

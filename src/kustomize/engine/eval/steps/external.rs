@@ -1,8 +1,8 @@
 //! The steps that run other programs: helm and plugins.
 
-use super::builtin;
-use super::eval::State;
-use super::steps::Steps;
+use crate::kustomize::engine::builtin;
+use crate::kustomize::engine::eval::State;
+use super::Steps;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;

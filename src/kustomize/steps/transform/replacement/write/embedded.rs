@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::write::Writer;
+use super::Writer;
 use crate::diagnostic::source::{Source, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::editor::FieldEditor;
