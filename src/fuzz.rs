@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::go::pattern::{LabelSelector, Pattern, Search};
-use crate::template::{Budget, Chance, File, Library, Runner, Script, Templates, Value};
+use crate::template::{Budget, Entropy, File, Library, Runner, Script, Templates, Value};
 use crate::yaml::path;
 use crate::yaml::{self, emit, json, preserve, retype};
 
@@ -38,7 +38,7 @@ pub fn template(text: &str) {
     let Ok(file) = File::parse(&Arc::new(Script::Loose(text.to_owned())), &LIBRARY) else { return };
     let mut templates = Templates::default();
     templates.add("input", &file);
-    let _ = Runner::new(&LIBRARY, &templates, &Budget::default(), &Chance::default()).render("input", &Value::NIL);
+    let _ = Runner::new(&LIBRARY, &templates, &Budget::default(), &Entropy::default()).render("input", &Value::NIL);
 }
 
 /// The first line is a path, a pattern or a selector, and the rest is what it is tried on.

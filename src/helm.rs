@@ -21,7 +21,7 @@ use crate::kube::secrets;
 use crate::options::HelmEngine;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
-use crate::template::{self, Chance};
+use crate::template::{self, Entropy};
 use crate::util::once::OnceMap;
 use crate::yaml::Stream;
 
@@ -79,7 +79,7 @@ pub(crate) struct Caller<'a> {
     /// One for each of the request's values.
     pub(crate) written: &'a [Written],
     /// Whether this run only judges the output. Equal requests then get one answer, and all see one clock and the
-    /// same chance. Output that may be deployed must not share its passwords.
+    /// same entropy. Output that may be deployed must not share its passwords.
     pub(crate) is_gate: bool,
     pub(crate) policy: &'a Policy,
     /// Beside those of all other callers.
@@ -93,9 +93,9 @@ pub(crate) struct Helm {
     fetcher: Arc<Fetcher>,
     processes: Arc<Semaphore>,
     version_check: OnceLock<Result<()>>,
-    shelf: builtin::Shelf,
+    charts: builtin::ChartCache,
     /// What gates share.
-    chance: Chance,
+    entropy: Entropy,
     printed: OnceMap<Request, Result<Arc<Vec<u8>>>>,
     answers: OnceMap<Request, Arc<builtin::Answer>>,
     /// Whether a schema of the chart may refer to another document.
@@ -105,8 +105,8 @@ pub(crate) struct Helm {
 impl Helm {
     pub(crate) fn new(engine: HelmEngine, program: HelmProgram, fetcher: Arc<Fetcher>) -> Self {
         let processes = fetcher.jobs.clone();
-        let (version_check, shelf, chance, printed, answers, refer_out) = Default::default();
-        Self { engine, program, fetcher, processes, version_check, shelf, chance, printed, answers, refer_out }
+        let (version_check, charts, entropy, printed, answers, refer_out) = Default::default();
+        Self { engine, program, fetcher, processes, version_check, charts, entropy, printed, answers, refer_out }
     }
 
     /// A chart may have failed for want of a schema that could not be fetched, or of a helm that could run.
@@ -157,7 +157,7 @@ impl Helm {
     /// Returns a finding if the values could not be checked.
     fn check_values(&self, request: &Request, caller: &Caller) -> Result<Option<Diagnostic>> {
         let sources = caller.sources.lasting();
-        let chart = self.shelf.chart(&request.chart, &sources);
+        let chart = self.charts.chart(&request.chart, &sources);
         let checked =
             chart.and_then(|chart| builtin::check_values(&chart, request, &sources, &self.schema_access(caller)));
         let why = match checked {
@@ -185,20 +185,20 @@ impl Helm {
 
     fn with_builtin(&self, request: &Request, caller: &Caller) -> template::Result<Stream> {
         let sources = caller.sources.lasting();
-        let chart = self.shelf.chart(&request.chart, &sources)?;
+        let chart = self.charts.chart(&request.chart, &sources)?;
         let finds_unused = caller.policy.wants(code::UNUSED_VALUE);
-        let run = |chance: &Chance, finds_unused| {
+        let run = |entropy: &Entropy, finds_unused| {
             let started = Instant::now();
             let schemas = &self.schema_access(caller);
-            let around = builtin::Surroundings { chance, finds_unused, sources: &sources, schemas };
+            let around = builtin::Surroundings { entropy, finds_unused, sources: &sources, schemas };
             let answer = builtin::answer(&chart, request, around);
             log::info!("rendered the chart `{}` in {:.1?}", request.name, started.elapsed());
             Arc::new(answer)
         };
         let answer = match caller.is_gate {
             // The two sides of a diff differ in what they want, and either may be first.
-            true => self.answers.get_or_compute(request.clone(), || run(&self.chance, true)),
-            false => run(&Chance::default(), finds_unused),
+            true => self.answers.get_or_compute(request.clone(), || run(&self.entropy, true)),
+            false => run(&Entropy::default(), finds_unused),
         };
         let places = places::Places::new(&answer.given, caller)?;
         let rendered = answer.rendered.as_ref().map_err(|error| error.clone().map(|error| places.move_all(error)))?;

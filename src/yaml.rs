@@ -7,6 +7,7 @@ pub(crate) mod de;
 pub(crate) mod emit;
 pub(crate) mod json;
 pub(crate) mod leaves;
+mod lexical;
 mod node;
 pub(crate) mod order;
 mod parse;
@@ -24,9 +25,10 @@ pub(crate) mod typed;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use node::{Entry, Key, Map, Node, Style, Tag, Value};
+pub(crate) use node::{Entry, Key, Map, Node, Style, Value};
 pub(crate) use parse::{too_deep, too_much_expansion};
 pub(crate) use repeats::find_repeated_keys;
+pub(crate) use scalar::Tag;
 pub(crate) use stream::{
     PARALLEL_BYTES, Stream, parse_config, parse_fragment, parse_stream, parse_stream_in_order, truncated,
 };

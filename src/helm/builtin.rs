@@ -1,5 +1,6 @@
 //! `helm template` as helm 3.19 does it, without helm. Templates reach nothing but the files of their chart.
 
+mod cache;
 mod capabilities;
 mod chart;
 mod family;
@@ -10,22 +11,21 @@ mod manifests;
 mod metadata;
 mod schema;
 mod scope;
-mod cache;
 mod unused;
 mod values;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(super) use cache::ChartCache;
 pub(super) use manifests::documents;
 pub(super) use schema::references::{SchemaAccess, may_refer_out};
-pub(super) use shelf::Shelf;
 pub(super) use unused::Unused;
 
 use super::Request;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources};
-use crate::template::{Budget, Bytes, Chance, Error, File, Output, Result, Runner, Script, Taint, Templates, Value};
+use crate::template::{Budget, Bytes, Entropy, Error, File, Output, Result, Runner, Script, Taint, Templates, Value};
 use crate::yaml::Node;
 use chart::Chart;
 use family::Member;
@@ -33,7 +33,7 @@ use functions::LIBRARY;
 
 const LONGEST_RELEASE_NAME: usize = 53;
 
-/// It depends on nothing but the request and on chance, so callers can share it.
+/// It depends on nothing but the request and on entropy, so callers can share it.
 pub(super) struct Answer {
     /// The request's values, as far as they were read. `None` stands for a copy of the chart's own.
     pub(super) given: Vec<Option<Given>>,
@@ -66,7 +66,7 @@ struct Crd {
 /// What a render needs besides its request.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
-    pub(super) chance: &'a Chance,
+    pub(super) entropy: &'a Entropy,
     pub(super) finds_unused: bool,
     pub(super) sources: &'a Sources,
     pub(super) schemas: &'a SchemaAccess,
@@ -92,8 +92,8 @@ pub(super) fn check_values(
     let given = values::combine(&trees_of(chart, &files))?;
     values::apply(&request.settings, &given, budget)?;
     let family = Member::root(chart, &given, budget)?;
-    let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
-    Ok((files, schema::validate(&family, &values, schemas, budget)))
+    let values = family.coalesced(&given, values::Nulls::Delete, budget)?;
+    Ok((files, family.validate(&values, schemas, budget)))
 }
 
 fn trees_of(chart: &Chart, given: &[Option<Given>]) -> Vec<Node> {
@@ -114,17 +114,17 @@ fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>,
 }
 
 fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings) -> Result<Rendered> {
-    let Surroundings { chance, finds_unused, sources, schemas } = around;
+    let Surroundings { entropy, finds_unused, sources, schemas } = around;
     let budget = &Budget::default();
-    let release = release_name(request, chance, budget)?;
+    let release = release_name(request, entropy, budget)?;
     let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
     chart.check_installable(&capabilities.kube_version)?;
     let given = values::combine(files)?;
     values::apply(&request.settings, &given, budget)?;
     let family = Member::root(chart, &given, budget)?;
-    let values = values::coalesced(&family, &given, values::Nulls::Delete, budget)?;
+    let values = family.coalesced(&given, values::Nulls::Delete, budget)?;
     if !request.switches.skip_schema {
-        schema::validate(&family, &values, schemas, budget)?;
+        family.validate(&values, schemas, budget)?;
     }
 
     let mut pages = scope::pages(&family, &values, &release, &request.namespace, &capabilities)?;
@@ -135,8 +135,8 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings
         templates.add(&page.name, page.file);
     }
     let suspects = if finds_unused { unused::suspects(chart, files, &values) } else { Vec::new() };
-    let chance = chance.for_purpose(format!("{}/{release}", request.namespace));
-    let mut runner = Runner::new(&LIBRARY, &templates, budget, &chance);
+    let entropy = entropy.for_purpose(format!("{}/{release}", request.namespace));
+    let mut runner = Runner::new(&LIBRARY, &templates, budget, &entropy);
     runner.watch.unseen = suspects.iter().flat_map(unused::Suspects::origins).collect();
     let defaults = chart.defaults_source.as_ref().map_or("", |source| &source.text);
     runner.taint = Taint::of(&given.viewed_as(given.ty).into(), defaults, &sources.secrets);
@@ -154,7 +154,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings
     Ok(Rendered { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
 }
 
-fn release_name(request: &Request, chance: &Chance, budget: &Budget) -> Result<String> {
+fn release_name(request: &Request, entropy: &Entropy, budget: &Budget) -> Result<String> {
     let name = match (request.release.as_str(), request.name_template.as_str()) {
         ("", "") => "release-name".to_owned(),
         (name, "") => name.to_owned(),
@@ -164,7 +164,7 @@ fn release_name(request: &Request, chance: &Chance, budget: &Budget) -> Result<S
             // helm gives this template other functions than a chart's, such as `env`.
             let output = file.and_then(|file| {
                 templates.add("nameTemplate", &file);
-                Runner::new(&LIBRARY, &templates, budget, chance).render("nameTemplate", &Value::NIL)
+                Runner::new(&LIBRARY, &templates, budget, entropy).render("nameTemplate", &Value::NIL)
             });
             output.map_err(|_| Error::unsupported("this `nameTemplate`"))?.text
         }

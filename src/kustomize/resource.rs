@@ -5,6 +5,7 @@ mod history;
 mod id;
 pub(crate) mod metadata;
 mod read;
+mod slips;
 mod trail;
 
 use std::sync::Arc;

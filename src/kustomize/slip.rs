@@ -8,15 +8,11 @@ pub(super) mod list;
 use foldhash::{HashMap, HashSet};
 
 use self::list::ListLoss;
-use super::resource::Resource;
-use super::resource::metadata::{ANNOTATIONS, LABELS};
-use crate::diagnostic::source::{Sources, Span};
-use crate::diagnostic::{Diagnostic, code};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
 use crate::yaml::leaves::{Leaves, leaves};
 use crate::yaml::typed::Typed;
 use crate::yaml::{Node, Tag};
-
-const NULLS: [&str; 4] = ["null", "Null", "NULL", "~"];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Slip {
@@ -52,50 +48,21 @@ impl Slip {
     }
 }
 
-/// Takes the slips off a finished resource, and returns the findings of those that still show.
-pub(crate) fn take_standing(resource: &mut Resource, sources: &Sources) -> Vec<Diagnostic> {
-    let slips = std::mem::take(&mut resource.slips);
+/// The findings of the slips that still show in a finished object.
+pub(super) fn standing(slips: Vec<Slip>, object: &Node) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    if !slips.is_empty() {
-        let remains = Remains::of(&resource.node);
-        for slip in slips {
-            match slip {
-                Slip::Shown(finding, evidence) if remains.has(&evidence) => findings.push(finding),
-                Slip::Shown(..) => {}
-                Slip::InList(loss) => findings.extend(loss.standing(remains.written_at(loss.list))),
-            }
+    if slips.is_empty() {
+        return findings;
+    }
+    let remains = Remains::of(object);
+    for slip in slips {
+        match slip {
+            Slip::Shown(finding, evidence) if remains.has(&evidence) => findings.push(finding),
+            Slip::Shown(..) => {}
+            Slip::InList(loss) => findings.extend(loss.standing(remains.written_at(loss.list))),
         }
     }
-    add_spelt_nulls(&resource.node, sources, &mut findings);
     findings
-}
-
-/// Many steps rebuild labels and annotations as strings, so the source is asked whether a "null" was written as one.
-fn add_spelt_nulls(object: &Node, sources: &Sources, findings: &mut Vec<Diagnostic>) {
-    let mut reported: Option<HashSet<Span>> = None;
-    for (field, noun) in [(LABELS, "label"), (ANNOTATIONS, "annotation")] {
-        for entry in object.at(&["metadata", field]).map_or(&[][..], Node::entries) {
-            let value = &entry.value;
-            if !NULLS.contains(&value.text()) {
-                continue;
-            }
-            // The annotations have yet to be rebuilt for the last time, and the labels stay as they are.
-            let is_garbled = if value.is_null() { field == ANNOTATIONS } else { was_written_null(value, sources) };
-            let reported = reported.get_or_insert_with(|| findings.iter().map(|finding| finding.span).collect());
-            if is_garbled && !reported.contains(&value.span) {
-                let message = format!("the {noun} `{}` becomes the text \"{}\"", entry.key.text, value.text());
-                let finding = Diagnostic::finding(code::NULL_BECAME_TEXT, message).at(value.span);
-                findings.push(finding.hint("remove it, or put the value in quotes"));
-            }
-        }
-    }
-}
-
-fn was_written_null(value: &Node, sources: &Sources) -> bool {
-    let Some((source, offset)) = sources.find(value.span).filter(|_| value.tag == Tag::Str) else { return false };
-    let Some((before, rest)) = source.text.split_at_checked(offset) else { return false };
-    let word = rest.split(|c: char| c.is_whitespace() || ",}]".contains(c)).next().unwrap_or_default();
-    NULLS.contains(&word) && !before.trim_end().ends_with("!!str")
 }
 
 /// A finished resource, by the places where its parts were written.

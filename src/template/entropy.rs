@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::Runner;
 use crate::template::{Error, Result};
 use crate::util::lock;
 
@@ -16,7 +15,7 @@ type Made = Arc<Mutex<HashMap<[u8; 32], String>>>;
 
 /// Both are taken from the system on first use. Renders that share them draw the same values at the same places.
 #[derive(Clone, Default)]
-pub(crate) struct Chance {
+pub(crate) struct Entropy {
     seed: Arc<OnceLock<Option<[u8; 32]>>>,
     now: Arc<OnceLock<Timestamp>>,
     /// Keys come straight from the system's generator, so they are kept for the next render that draws them.
@@ -25,52 +24,44 @@ pub(crate) struct Chance {
     purpose: String,
 }
 
-impl Chance {
+impl Entropy {
     pub(crate) fn for_purpose(&self, purpose: String) -> Self {
         Self { purpose, ..self.clone() }
     }
 }
 
 pub(crate) struct Draws {
-    chance: Chance,
+    entropy: Entropy,
     file: String,
     /// How often each function has drawn in this file.
     counts: HashMap<&'static str, u64>,
 }
 
 impl Draws {
-    pub(super) fn new(chance: &Chance) -> Self {
-        Self { chance: chance.clone(), file: String::new(), counts: HashMap::default() }
+    pub(super) fn new(entropy: &Entropy) -> Self {
+        Self { entropy: entropy.clone(), file: String::new(), counts: HashMap::default() }
     }
 
     pub(super) fn enter(&mut self, file: &str) {
         file.clone_into(&mut self.file);
         self.counts.clear();
     }
-}
 
-impl Runner<'_> {
-    pub(crate) fn now(&self) -> Timestamp {
-        *self.chance.chance.now.get_or_init(Timestamp::now)
-    }
-
-    pub(crate) fn random(&mut self) -> Result<ChaCha20Rng> {
-        self.draw().map(|draw| ChaCha20Rng::from_seed(draw.seed))
+    pub(super) fn now(&self) -> Timestamp {
+        *self.entropy.now.get_or_init(Timestamp::now)
     }
 
     /// The next draw. One that is added to another file, or for another function, does not shift it.
-    pub(crate) fn draw(&mut self) -> Result<Draw> {
-        let function = self.function_name();
-        let Draws { chance, file, counts } = &mut self.chance;
-        let seed = chance.seed.get_or_init(|| {
+    pub(super) fn next(&mut self, function: &'static str) -> Result<Draw> {
+        let Draws { entropy, file, counts } = self;
+        let seed = entropy.seed.get_or_init(|| {
             let mut seed = [0; 32];
             getrandom::fill(&mut seed).ok().map(|()| seed)
         });
         let seed = seed.ok_or_else(|| Error::failed("the system gives no random numbers"))?;
         let count = counts.entry(function).and_modify(|count| *count += 1).or_default();
-        let place = format!("{}\0{file}\0{function}\0{count}", chance.purpose);
-        self.budget.spend(32)?;
-        Ok(Draw { seed: mixed(seed, &place), made: chance.made.clone() })
+        let place = format!("{}\0{file}\0{function}\0{count}", entropy.purpose);
+        Ok(Draw { seed: mixed(seed, &place), made: entropy.made.clone() })
     }
 }
 
@@ -80,6 +71,10 @@ pub(crate) struct Draw {
 }
 
 impl Draw {
+    pub(super) fn generator(&self) -> ChaCha20Rng {
+        ChaCha20Rng::from_seed(self.seed)
+    }
+
     /// What `make` first gave for this draw and these terms.
     pub(crate) fn once(&self, terms: &str, make: impl FnOnce() -> Result<String>) -> Result<String> {
         let key = mixed(self.seed, terms);

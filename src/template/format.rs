@@ -3,6 +3,7 @@
 mod number;
 mod printf;
 mod quote;
+mod verb;
 
 use std::borrow::Cow;
 
@@ -12,7 +13,7 @@ pub(super) use quote::quote;
 use super::budget::check_length;
 use super::value::go;
 use super::{Budget, Data, Error, Result, Value};
-use printf::Verb;
+use verb::Verb;
 
 /// What an action prints.
 #[inline]

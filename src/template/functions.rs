@@ -2,10 +2,10 @@
 
 mod builtin;
 mod case;
-pub(super) mod certificates;
+mod certificates;
 mod codecs;
 mod compare;
-pub(super) mod dates;
+mod dates;
 mod lists;
 mod maps;
 mod numbers;
@@ -15,13 +15,27 @@ mod regexes;
 mod secrets;
 mod strings;
 mod urls;
-pub(super) mod versions;
+mod versions;
 
 pub(crate) use codecs::to_base64;
 
-use super::Function;
+use foldhash::HashMap;
 
-pub(super) static TABLES: &[&[Function]] = &[
+use super::{Function, Library};
+
+impl Library {
+    /// Go's functions and sprig's, with `own` in the place of those of the same name.
+    pub(crate) fn new(own: &'static [Function], foreign: &'static [&'static str]) -> Self {
+        let all = TABLES.iter().copied().flatten().chain(own);
+        let mut functions: HashMap<_, _> = all.map(|function| (function.name, function)).collect();
+        for (alias, name) in ALIASES {
+            functions.insert(alias, functions[name]);
+        }
+        Self { functions, foreign, time_methods: dates::METHODS, version_methods: versions::METHODS }
+    }
+}
+
+static TABLES: &[&[Function]] = &[
     builtin::FUNCTIONS,
     case::FUNCTIONS,
     certificates::FUNCTIONS,
@@ -41,7 +55,7 @@ pub(super) static TABLES: &[&[Function]] = &[
 ];
 
 /// A function that panics stops a template as one that returns an error does, so most `must` forms are the same.
-pub(super) const ALIASES: &[(&str, &str)] = &[
+const ALIASES: &[(&str, &str)] = &[
     ("biggest", "max"),
     ("date_in_zone", "dateInZone"),
     ("date_modify", "dateModify"),

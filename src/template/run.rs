@@ -11,11 +11,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
-pub(crate) use chance::{Chance, Draw};
 pub(crate) use taint::Taint;
 pub(crate) use watch::Watch;
 
 use super::budget::check_length;
+use super::entropy::{Draw, Draws, Entropy};
 use super::syntax::{Block, File, Node, Pipeline, Script, Template, Variable};
 use super::value::Output;
 use super::{Budget, Data, Error, Function, Library, Map, Result, Value, format};
@@ -45,7 +45,7 @@ pub(crate) struct Runner<'a> {
     pub(crate) watch: Watch,
     pub(crate) taint: Taint,
     pub(crate) missing_key: MissingKey,
-    chance: chance::Draws,
+    draws: Draws,
     /// The regular expressions that have been paid for.
     pub(super) patterns: HashSet<SmolStr>,
     /// Texts that are being run as templates, innermost last. What they define hides other templates.
@@ -77,7 +77,7 @@ enum Exit {
 }
 
 impl<'a> Runner<'a> {
-    pub(crate) fn new(library: &'a Library, templates: &'a Templates, budget: &'a Budget, chance: &Chance) -> Self {
+    pub(crate) fn new(library: &'a Library, templates: &'a Templates, budget: &'a Budget, entropy: &Entropy) -> Self {
         Self {
             library,
             templates,
@@ -85,7 +85,7 @@ impl<'a> Runner<'a> {
             watch: Watch::default(),
             taint: Taint::default(),
             missing_key: MissingKey::Zero,
-            chance: chance::Draws::new(chance),
+            draws: Draws::new(entropy),
             patterns: HashSet::default(),
             open_texts: Vec::new(),
             parsed_texts: HashMap::default(),
@@ -98,7 +98,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a file. What it draws at random does not depend on other files.
     pub(crate) fn render(&mut self, name: &str, dot: &Value) -> Result<Output> {
-        self.chance.enter(name);
+        self.draws.enter(name);
         self.call.1 = Span::NONE;
         self.include(name, dot)
     }
@@ -285,4 +285,19 @@ impl Drop for Runner<'_> {
 
 fn included_at(error: Diagnostic, span: Span) -> Diagnostic {
     if span.is_none() || error.span == span { error } else { error.included_by(span) }
+}
+
+impl Runner<'_> {
+    pub(crate) fn now(&self) -> jiff::Timestamp {
+        self.draws.now()
+    }
+
+    pub(crate) fn random(&mut self) -> Result<chacha20::ChaCha20Rng> {
+        Ok(self.draw()?.generator())
+    }
+
+    pub(crate) fn draw(&mut self) -> Result<Draw> {
+        self.budget.spend(32)?;
+        self.draws.next(self.function_name())
+    }
 }

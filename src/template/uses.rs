@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use super::library::Flow;
+use super::Flow;
 use super::syntax::{Block, Command, File, Node, Operand, Pipeline, Term, Variable};
 
 /// Fields in a row. They start from something that is not known, such as the argument of a definition.

@@ -1,9 +1,11 @@
 //! What a template works with: Go's values, each with the place that set it.
 
+pub(super) mod certificate;
 mod collections;
 mod record;
 mod text;
 mod types;
+mod version;
 
 use std::rc::Rc;
 
@@ -13,9 +15,9 @@ pub(crate) use collections::{List, Map};
 pub(crate) use record::{Field, Record};
 pub(crate) use text::{Output, Text};
 pub(crate) use types::{Element, Integer, Type, go};
+pub(crate) use version::Version;
 
-use super::functions::certificates::Certificate;
-use super::functions::versions::Version;
+use self::certificate::Certificate;
 use super::time::Time;
 use super::{Budget, Error, Result};
 use crate::diagnostic::source::Span;

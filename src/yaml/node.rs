@@ -8,7 +8,7 @@ use triomphe::Arc;
 
 pub(crate) use map::{Entry, Key, Map};
 
-use super::scalar;
+use super::scalar::{self, Tag};
 use crate::diagnostic::source::Span;
 
 #[derive(Clone, Debug)]
@@ -47,22 +47,6 @@ impl Style {
     pub(crate) fn is_quoted(self) -> bool {
         matches!(self, Style::Single | Style::Double | Style::Literal | Style::Folded)
     }
-}
-
-/// The type that a scalar had when it was read or set. Edits can change its text or style and leave this as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tag {
-    /// Typed from its text and style only when printed. Collections are untyped too.
-    Untyped,
-    Str,
-    Int,
-    Float,
-    Bool,
-    Null,
-    Timestamp,
-    Binary,
-    /// A tag that YAML does not define, such as `!Ref`.
-    Custom,
 }
 
 impl Default for Node {

@@ -9,10 +9,7 @@ mod flow;
 mod properties;
 mod scalars;
 
-pub(super) use block_scalar::fold_lines;
-pub(super) use scalars::ESCAPES;
-
-use super::quote::is_break;
+use super::lexical::is_break;
 use super::typed::refused;
 use super::{Entry, Node};
 use crate::diagnostic::source::{Source, Span};

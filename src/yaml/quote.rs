@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Style;
+use super::lexical::{ESCAPES, is_break};
 use super::scalar::{self, Resolved};
 
 const NEWLINE: u8 = 1;
@@ -41,10 +42,6 @@ const CLASSES: [u8; 256] = {
 
 fn is_printable(c: char) -> bool {
     matches!(c, '\n' | ' '..='~' | '\u{a0}'..='\u{d7ff}' | '\u{e000}'..='\u{fffd}') && c != '\u{feff}'
-}
-
-pub(super) fn is_break(c: char) -> bool {
-    matches!(c, '\n' | '\u{2028}' | '\u{2029}')
 }
 
 /// What in a string limits the styles that can hold it.
@@ -289,7 +286,7 @@ impl Writer {
     }
 
     fn escape(&mut self, c: char) {
-        let named = super::parse::ESCAPES.iter().find(|&&(_, meaning)| meaning == c).filter(|_| c != ' ' && c != '\'');
+        let named = ESCAPES.iter().find(|&&(_, meaning)| meaning == c).filter(|_| c != ' ' && c != '\'');
         let _ = match (named, u32::from(c)) {
             (Some(&(name, _)), _) => write!(self.out, "\\{}", char::from(name)),
             (None, code @ ..=0xff) => write!(self.out, "\\x{code:02X}"),

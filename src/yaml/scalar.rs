@@ -1,7 +1,22 @@
 //! The type of an unquoted scalar, and Go's spellings of numbers.
 
-use super::Tag;
 use super::timestamp::Timestamp;
+
+/// The type that a scalar had when it was read or set. Edits can change its text or style and leave this as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tag {
+    /// Typed from its text and style only when printed. Collections are untyped too.
+    Untyped,
+    Str,
+    Int,
+    Float,
+    Bool,
+    Null,
+    Timestamp,
+    Binary,
+    /// A tag that YAML does not define, such as `!Ref`.
+    Custom,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Resolved {

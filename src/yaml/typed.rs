@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use base64::Engine;
 
-use super::parse::fold_lines;
-use super::quote::{ScannedText, is_break};
+use super::lexical::{fold_lines, is_break};
+use super::quote::ScannedText;
 use super::scalar::{self, Resolved};
 use super::{Key, Node, Style, Tag};
 use crate::diagnostic::{Diagnostic, Result, code};

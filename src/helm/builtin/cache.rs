@@ -17,9 +17,9 @@ use crate::util::once::OnceMap;
 const IGNORE_FILE: &str = ".helmignore";
 
 #[derive(Default)]
-pub(in crate::helm) struct Shelf(OnceMap<helm::Chart, Result<Arc<Chart>>>);
+pub(in crate::helm) struct ChartCache(OnceMap<helm::Chart, Result<Arc<Chart>>>);
 
-impl Shelf {
+impl ChartCache {
     pub(in crate::helm) fn chart(&self, wanted: &helm::Chart, sources: &Sources) -> Result<Arc<Chart>> {
         self.0.get_or_compute(wanted.clone(), || {
             let mut room = Room::default();

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::chart::{Chart, is_in_range};
 use super::metadata::Dependency;
+use super::schema::references::SchemaAccess;
 use super::values::{self, Nulls};
 use crate::template::{Budget, Data, Error, Map, Result, Value};
 
@@ -59,7 +60,7 @@ impl<'a> Member<'a> {
             }
             self.children.push(child.named(wanted.local_name(), budget)?);
         }
-        let values = values::coalesced(self, given, Nulls::Delete, budget)?;
+        let values = self.coalesced(given, Nulls::Delete, budget)?;
         let (enabled, disabled): (Vec<_>, _) =
             dependencies.iter().partition(|wanted| is_enabled(wanted, &values, path));
         self.children.retain(|child| disabled.iter().all(|off| off.local_name() != child.name));
@@ -78,7 +79,7 @@ impl<'a> Member<'a> {
         if dependencies.is_empty() {
             return Ok(());
         }
-        let mut all = values::coalesced(self, &Map::default(), Nulls::Keep, budget)?;
+        let mut all = self.coalesced(&Map::default(), Nulls::Keep, budget)?;
         let imported = Map::default();
         for dependency in dependencies {
             let name = if self.enabled.is_some() { dependency.local_name() } else { &dependency.name };
@@ -96,6 +97,46 @@ impl<'a> Member<'a> {
             values::fill(&all, &imported, Nulls::Keep, budget)?;
         }
         self.defaults = all;
+        Ok(())
+    }
+
+    /// A copy of `given`, with the defaults of this chart and of its subcharts under it.
+    pub(super) fn coalesced(&self, given: &Map, nulls: Nulls, budget: &Budget) -> Result<Rc<Map>> {
+        let values = Rc::new(given.deep_copy(budget)?);
+        self.add_defaults(&values, nulls, budget)?;
+        Ok(values)
+    }
+
+    fn add_defaults(&self, values: &Map, nulls: Nulls, budget: &Budget) -> Result<()> {
+        for (key, default) in self.defaults.unordered_entries() {
+            // A subchart's nulls have to last until its own defaults are met.
+            let is_child = self.children.iter().any(|child| child.name == key);
+            let inner_nulls = if is_child { Nulls::Keep } else { nulls };
+            values::add_default(values, &key, &default, nulls, inner_nulls, budget)?;
+        }
+        for child in &self.children {
+            let section = values.get(child.name).unwrap_or_else(|| Map::default().into());
+            let Some(own) = section.as_map() else {
+                let message = format!("`{}` holds the values of a subchart, so it has to be a map", child.name);
+                return Err(Error::failed(message).at(section.origin));
+            };
+            values.insert(child.name, section.clone());
+            values::hand_down_globals(own, values, budget)?;
+            child.add_defaults(own, nulls, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Holds the values of this chart, and of each subchart, to its schema.
+    pub(super) fn validate(&self, values: &Map, access: &SchemaAccess, budget: &Budget) -> Result<()> {
+        if let Some(schema) = &self.chart.schema {
+            schema.check(self.name, &values.viewed_as(values.ty).into(), access, budget)?;
+        }
+        for child in &self.children {
+            if let Some(own) = values.get(child.name).as_ref().and_then(Value::as_map) {
+                child.validate(own, access, budget)?;
+            }
+        }
         Ok(())
     }
 

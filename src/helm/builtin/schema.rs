@@ -10,11 +10,10 @@ use std::sync::OnceLock;
 use boon::{CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, ValidationError};
 
 use self::references::{Loaded, SchemaAccess, SchemaLoader};
-use super::family::Member;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::display_path;
 use crate::template::encode::json;
-use crate::template::{Budget, Error, Map, Result, Value};
+use crate::template::{Budget, Error, Result, Value};
 
 const ADDRESS: &str = "file:///values.schema.json";
 const MOST_COMPLAINTS: usize = 8;
@@ -71,7 +70,7 @@ impl Schema {
         Error::unsupported(format_args!("the schema `{}`, which {why}", display_path(&self.path)))
     }
 
-    fn check(&self, name: &str, values: &Value, access: &SchemaAccess, budget: &Budget) -> Result<()> {
+    pub(super) fn check(&self, name: &str, values: &Value, access: &SchemaAccess, budget: &Budget) -> Result<()> {
         let tree = self.tree().ok_or_else(|| self.lacks("is not plain JSON"))?;
         let Compiled { schemas, index, fetched } =
             self.compiled.get_or_init(|| self.compile(tree, access)).as_ref().map_err(Error::clone)?;
@@ -87,18 +86,6 @@ impl Schema {
         }
         Err(error.into())
     }
-}
-
-pub(super) fn validate(member: &Member, values: &Map, access: &SchemaAccess, budget: &Budget) -> Result<()> {
-    if let Some(schema) = &member.chart.schema {
-        schema.check(member.name, &values.viewed_as(values.ty).into(), access, budget)?;
-    }
-    for child in &member.children {
-        if let Some(own) = values.get(child.name).as_ref().and_then(Value::as_map) {
-            validate(child, own, access, budget)?;
-        }
-    }
-    Ok(())
 }
 
 /// The innermost faults, each with the value that it is about. No complaint quotes a value.

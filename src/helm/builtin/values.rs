@@ -5,7 +5,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::family::Member;
 use super::metadata::expect_map;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, decode};
@@ -99,60 +98,44 @@ pub(super) fn at_path(values: &Map, path: &str) -> Option<Value> {
     keys.try_fold(first?, |value, key| value.as_table()?.get(key))
 }
 
-/// A copy of `given`, with the defaults of a chart and of its subcharts under it.
-pub(super) fn coalesced(member: &Member, given: &Map, nulls: Nulls, budget: &Budget) -> Result<Rc<Map>> {
-    let values = Rc::new(given.deep_copy(budget)?);
-    add_defaults(member, &values, nulls, budget)?;
-    Ok(values)
+/// Adds a copy of one of a chart's defaults. `inner_nulls` holds for the keys below `key`.
+pub(super) fn add_default(
+    values: &Map,
+    key: &smol_str::SmolStr,
+    default: &Value,
+    nulls: Nulls,
+    inner_nulls: Nulls,
+    budget: &Budget,
+) -> Result<()> {
+    fill_entry(values, key, default, Filling { nulls, inner_nulls, copies: true }, budget)
 }
 
-fn add_defaults(member: &Member, values: &Map, nulls: Nulls, budget: &Budget) -> Result<()> {
-    for (key, default) in member.defaults.unordered_entries() {
-        // A subchart's nulls have to last until its own defaults are met.
-        let is_child = member.children.iter().any(|child| child.name == key);
-        let inner_nulls = if is_child { Nulls::Keep } else { nulls };
-        fill_entry(values, &key, &default, [nulls, inner_nulls], true, budget)?;
-    }
-    for child in &member.children {
-        let section = values.get(child.name).unwrap_or_else(|| Map::default().into());
-        let Some(own) = section.as_map() else {
-            let message = format!("`{}` holds the values of a subchart, so it has to be a map", child.name);
-            return Err(Error::failed(message).at(section.origin));
-        };
-        values.insert(child.name, section.clone());
-        hand_down_globals(own, values, budget)?;
-        add_defaults(child, own, nulls, budget)?;
-    }
-    Ok(())
+#[derive(Clone, Copy)]
+struct Filling {
+    nulls: Nulls,
+    inner_nulls: Nulls,
+    /// Whether a default is copied, and not shared.
+    copies: bool,
 }
 
 /// Adds to `values` what only `defaults` has. They share it afterwards.
 pub(super) fn fill(values: &Map, defaults: &Map, nulls: Nulls, budget: &Budget) -> Result<()> {
-    fill_all(values, defaults, nulls, false, budget)
+    fill_all(values, defaults, Filling { nulls, inner_nulls: nulls, copies: false }, budget)
 }
 
-fn fill_all(values: &Map, defaults: &Map, nulls: Nulls, copies: bool, budget: &Budget) -> Result<()> {
+fn fill_all(values: &Map, defaults: &Map, filling: Filling, budget: &Budget) -> Result<()> {
     budget.spend(defaults.len())?;
     let entries = defaults.unordered_entries();
-    budget.nested(|| {
-        entries.iter().try_for_each(|(key, default)| fill_entry(values, key, default, [nulls; 2], copies, budget))
-    })
+    budget.nested(|| entries.iter().try_for_each(|(key, default)| fill_entry(values, key, default, filling, budget)))
 }
 
-fn fill_entry(
-    values: &Map,
-    key: &smol_str::SmolStr,
-    default: &Value,
-    [nulls, inner_nulls]: [Nulls; 2],
-    copies: bool,
-    budget: &Budget,
-) -> Result<()> {
+fn fill_entry(values: &Map, key: &smol_str::SmolStr, default: &Value, filling: Filling, budget: &Budget) -> Result<()> {
     match values.get(key) {
-        None => values.insert(key.clone(), if copies { default.deep_copy(budget)? } else { default.clone() }),
-        Some(given) if given.is_nil() && nulls == Nulls::Delete => values.remove(key),
+        None => values.insert(key.clone(), if filling.copies { default.deep_copy(budget)? } else { default.clone() }),
+        Some(given) if given.is_nil() && filling.nulls == Nulls::Delete => values.remove(key),
         Some(given) => {
             if let (Some(given), Some(default)) = (given.as_map(), default.as_map()) {
-                fill_all(given, default, inner_nulls, copies, budget)?;
+                fill_all(given, default, Filling { nulls: filling.inner_nulls, ..filling }, budget)?;
             }
         }
     }
@@ -160,7 +143,7 @@ fn fill_entry(
 }
 
 /// The parent's globals win, except where one side has a map and the other has not.
-fn hand_down_globals(child: &Map, parent: &Map, budget: &Budget) -> Result<()> {
+pub(super) fn hand_down_globals(child: &Map, parent: &Map, budget: &Budget) -> Result<()> {
     let [own, inherited] = [child, parent].map(|values| values.get(GLOBAL).unwrap_or_else(|| Map::default().into()));
     let (Some(globals), Some(inherited)) = (own.as_map(), inherited.as_map()) else { return Ok(()) };
     budget.items(inherited.len())?;

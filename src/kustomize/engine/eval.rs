@@ -10,11 +10,11 @@ use std::sync::{Arc, Mutex};
 use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
+use self::steps::Steps;
 use super::Snapshot;
 use super::graph::{self, Summary};
 use super::openapi::SchemaChoice;
 use super::plan::{Amended, Content, Link, Plan, Target, UnitId};
-use self::steps::Steps;
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;

@@ -11,16 +11,15 @@ mod replaced;
 
 use std::borrow::Cow;
 
-use crate::kustomize::slip::list::DIRECTIVE;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;
 use crate::kube::lists::Declared;
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::schema::{self, Schema, Shape};
+use crate::kustomize::slip::list::DIRECTIVE;
 use crate::yaml::{Entry, Map, Node, Style, Value};
 pub(crate) use directives::{has_directives, leaked_directives};
-
 
 #[derive(Clone, Copy, PartialEq)]
 enum Directive {

@@ -9,11 +9,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::{Config, FieldSpec};
 use crate::kustomize::file::Kustomization;
+use crate::kustomize::origin;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LOCAL_CONFIG};
 use crate::kustomize::resource::{Resource, Step, check_identity};
 use crate::kustomize::set::Set;
 use crate::kustomize::steps::transform::{hash, labels};
-use crate::kustomize::{origin, slip};
 use crate::options::Reorder;
 use crate::util::parallel;
 use crate::yaml::Node;
@@ -57,7 +57,7 @@ pub(crate) fn finish(
     let many = resources.len() >= parallel::MANY_RESOURCES;
     let sources = cx.sources();
     for found in parallel::map_mut(&mut resources, many, |resource| {
-        let mut findings = slip::take_standing(resource, sources);
+        let mut findings = resource.take_standing_slips(sources);
         findings.extend(comma_in_name(resource));
         resource.finish_annotations(&unwanted).map(|()| findings)
     }) {

@@ -10,7 +10,14 @@ use crate::kustomize::origin;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS, LABELS};
 use crate::kustomize::resource::{Behavior, Resource};
 use crate::kustomize::set::{Set, Wanted};
+use crate::yaml::de::Text;
 use crate::yaml::{Key, Map, Node};
+
+/// One entry of a ConfigMap or a Secret.
+struct Pair {
+    key: Text,
+    value: Vec<u8>,
+}
 
 /// Adds a generated resource as its `behavior` says.
 pub(crate) fn absorb(set: &mut Set, mut new: Resource, sources: &Sources) -> Result<()> {

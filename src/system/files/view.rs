@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashSet;
 
-use super::boundary::is_git_folder;
 use self::mirror::Mirror;
+use super::boundary::is_git_folder;
 use super::{Boundary, Disk, Files, IgnoredFiles, Kind, OutOfBounds, Stat};
 use crate::util::paths::{clean, join_cleanly, lies_in};
 use crate::util::{limits, lock, parallel};

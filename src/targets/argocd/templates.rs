@@ -14,7 +14,7 @@ use crate::kube::printed::string;
 use crate::template::Parameter::{Any, Many, Str};
 use crate::template::encode::yaml::{self, Layout};
 use crate::template::{
-    Budget, Chance, Data, Error, File, Function, Library, Map, MissingKey, Result, Runner, Script, Templates, Value,
+    Budget, Data, Entropy, Error, File, Function, Library, Map, MissingKey, Result, Runner, Script, Templates, Value,
     converts, format, reads,
 };
 use crate::yaml::{self as tree, Key, Node, Tag};
@@ -73,12 +73,12 @@ pub(super) struct Dialect {
     pub(super) is_go: bool,
     missing_key: MissingKey,
     pub(super) budget: Budget,
-    chance: Chance,
+    entropy: Entropy,
     parsed: RefCell<HashMap<SmolStr, Rc<Templates>>>,
 }
 
 impl Dialect {
-    pub(super) fn of(spec: &Node, chance: Chance) -> Result<Self> {
+    pub(super) fn of(spec: &Node, entropy: Entropy) -> Result<Self> {
         let mut missing_key = MissingKey::NoValue;
         for option in spec.get("goTemplateOptions").map_or(&[][..], Node::items) {
             missing_key = match option.text() {
@@ -91,7 +91,7 @@ impl Dialect {
             };
         }
         let is_go = spec.text_at(&["goTemplate"]) == "true";
-        Ok(Dialect { is_go, missing_key, budget: Budget::default(), chance, parsed: RefCell::default() })
+        Ok(Dialect { is_go, missing_key, budget: Budget::default(), entropy, parsed: RefCell::default() })
     }
 
     pub(super) fn text(&self, text: &str, span: Span, parameters: &Parameters) -> Result<String> {
@@ -120,7 +120,7 @@ impl Dialect {
                 self.parsed.borrow_mut().entry(text.into()).or_insert(Rc::new(templates)).clone()
             }
         };
-        let mut runner = Runner::new(&LIBRARY, &templates, &self.budget, &self.chance);
+        let mut runner = Runner::new(&LIBRARY, &templates, &self.budget, &self.entropy);
         runner.missing_key = missing_key;
         // A runner empties the maps that its template has changed, so it gets a copy.
         Ok(runner.render("", &parameters.deep_copy(&self.budget)?.into())?.text)

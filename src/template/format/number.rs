@@ -1,7 +1,7 @@
 //! Numbers under `printf`'s verbs. Each writer says whether the verb fits.
 
-use super::printf::Verb;
 use super::quote;
+use super::verb::Verb;
 use crate::template::value::Integer;
 use crate::template::{Error, Result, unicode};
 

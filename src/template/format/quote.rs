@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::printf::Verb;
+use super::verb::Verb;
 use crate::template::unicode;
 
 /// Says whether the verb fits.

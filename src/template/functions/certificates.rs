@@ -6,15 +6,15 @@ use std::rc::Rc;
 
 use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der};
 use aws_lc_rs::rsa::KeySize;
-use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
+use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, Ed25519KeyPair};
 use chacha20::rand_core::Rng;
-use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, SanType};
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, SanType};
 use rcgen::{DistinguishedName, ExtendedKeyUsagePurpose, KeyUsagePurpose};
 use time::OffsetDateTime;
 
 use super::codecs::from_base64;
 use crate::template::Parameter::{Cert, Int, Slice, Str};
-use crate::template::run::Draw;
+use crate::template::value::certificate::{Certificate, Order, issuer, key_pair, pem_block, rsa_key};
 use crate::template::{Data, Error, Function, Result, Runner, Value, format, reads};
 
 /// About as many steps as take the time of a short RSA key.
@@ -47,64 +47,6 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(Data::Certificate(Rc::new(Certificate::Given { cert, key })).into())
     }),
 ];
-
-/// Charts often ask for a certificate and then use one from their values, so the slow part waits until it is read.
-pub(crate) enum Certificate {
-    Given { cert: String, key: String },
-    Ordered(Box<Order>),
-}
-
-pub(crate) struct Order {
-    draw: Draw,
-    /// All that was asked for, as text.
-    terms: String,
-    params: CertificateParams,
-    authority: Option<Rc<Certificate>>,
-    key: OnceCell<String>,
-    cert: OnceCell<String>,
-}
-
-impl Certificate {
-    pub(crate) fn field(&self, name: &str) -> Result<Option<Value>> {
-        Ok(match name {
-            "Cert" => Some(self.cert()?.into()),
-            "Key" => Some(self.key()?.into()),
-            _ => None,
-        })
-    }
-
-    fn key(&self) -> Result<&str> {
-        match self {
-            Self::Given { key, .. } => Ok(key),
-            Self::Ordered(order) => filled(&order.key, || order.draw.once("key", || rsa_key(KeySize::Rsa2048))),
-        }
-    }
-
-    fn cert(&self) -> Result<&str> {
-        let order = match self {
-            Self::Given { cert, .. } => return Ok(cert),
-            Self::Ordered(order) => order,
-        };
-        filled(&order.cert, || {
-            let signer = order.authority.as_ref().map(|ca| Ok::<_, Error>((ca.cert()?, ca.key()?))).transpose()?;
-            let key = self.key()?;
-            order.draw.once(&format!("{} {key} {signer:?}", order.terms), || {
-                let signed = match signer {
-                    Some((cert, signing_key)) => order.params.signed_by(&key_pair(key)?, &issuer(cert, signing_key)?),
-                    None => order.params.self_signed(&key_pair(key)?),
-                };
-                Ok(pem_block("CERTIFICATE", signed.map_err(Error::failed)?.der()))
-            })
-        })
-    }
-}
-
-fn filled(cell: &OnceCell<String>, make: impl FnOnce() -> Result<String>) -> Result<&str> {
-    match cell.get() {
-        Some(text) => Ok(text),
-        None => make().map(|text| cell.get_or_init(|| text).as_str()),
-    }
-}
 
 /// `names` holds the addresses and the host names. Without them, this is an authority.
 fn order(
@@ -164,20 +106,6 @@ fn alternative_names(addresses: &Value, hosts: &Value) -> Result<Vec<SanType>> {
     hosts.chain(addresses).collect()
 }
 
-fn key_pair(text: &str) -> Result<KeyPair> {
-    pem::parse(text).map_err(|_| Error::failed("this key is not in PEM form"))?;
-    KeyPair::from_pem(text).map_err(|_| Error::unsupported("this kind of private key"))
-}
-
-fn issuer(cert: &str, key: &str) -> Result<Issuer<'static, KeyPair>> {
-    pem::parse(cert).map_err(|_| Error::failed("this certificate is not in PEM form"))?;
-    Issuer::from_ca_cert_pem(cert, key_pair(key)?).map_err(|_| Error::unsupported("this kind of certificate"))
-}
-
-fn pem_block(label: &str, der: &[u8]) -> String {
-    pem::encode_config(&pem::Pem::new(label, der), pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF))
-}
-
 fn private_key(kind: &str) -> Result<String> {
     match kind {
         "" | "rsa" => rsa_key(KeySize::Rsa4096),
@@ -193,17 +121,4 @@ fn private_key(kind: &str) -> Result<String> {
         "dsa" => Err(Error::unsupported("a DSA key")),
         _ => Ok(format!("Unknown type {kind}")),
     }
-}
-
-/// In the form of PKCS #1, which is the last member of that of PKCS #8.
-fn rsa_key(size: KeySize) -> Result<String> {
-    let wrapped = RsaKeyPair::generate(size).and_then(|pair| pair.as_der()).map_err(Error::failed)?;
-    let inner = yasna::parse_der(wrapped.as_ref(), |reader| {
-        reader.read_sequence(|members| {
-            members.next().read_der()?;
-            members.next().read_der()?;
-            members.next().read_bytes()
-        })
-    });
-    Ok(pem_block("RSA PRIVATE KEY", &inner.map_err(Error::failed)?))
 }

@@ -38,16 +38,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
     reads("sortAlpha", &[Any], sort),
 ];
 
-pub(super) fn items(value: &Value) -> Option<Cow<'_, [Value]>> {
-    match &value.data {
-        Data::Bytes(bytes) => Some(bytes.iter().map(|&byte| byte.into()).collect()),
-        _ => value.as_list().map(Cow::Borrowed),
-    }
-}
-
 fn list<'a>(run: &Runner, value: &'a Value) -> Result<Cow<'a, [Value]>> {
     run.budget.items(if matches!(value.data, Data::Bytes(_)) { value.bytes().len() } else { 0 })?;
-    items(value).ok_or_else(|| {
+    value.as_items().ok_or_else(|| {
         let error =
             Error::failed(format_args!("`{}` needs a list, and this is {}", run.function_name(), value.describe()));
         error.map(|error| error.related(value.origin, "set here"))

@@ -78,7 +78,7 @@ pub(super) fn to_text<'a>(value: &'a Value, budget: &Budget) -> Result<std::borr
 
 /// A list's items as strings, without the nils. Anything else stands for a list of itself.
 pub(super) fn to_strings(value: &Value, budget: &Budget) -> Result<Vec<Value>> {
-    let items = super::lists::items(value).unwrap_or(std::slice::from_ref(value).into());
+    let items = value.as_items().unwrap_or(std::slice::from_ref(value).into());
     let paid_for = |item: &Value| {
         let string = to_string(item, budget)?;
         budget.text(string.bytes().len()).map(|()| string)

@@ -4,22 +4,8 @@ use semver::{BuildMetadata, Prerelease};
 
 use crate::go::version::{self, Range};
 use crate::template::Parameter::{Receiver, Semver, Str};
-use crate::template::value::Integer;
+use crate::template::value::{Integer, Version};
 use crate::template::{Data, Error, Function, Result, Value, lacks, reads};
-
-pub(crate) struct Version {
-    number: semver::Version,
-    build: BuildMetadata,
-    original: String,
-    /// A method made it. Go then has the struct itself, and not a pointer to it.
-    pub(crate) is_derived: bool,
-}
-
-impl std::fmt::Display for Version {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        semver::Version { build: self.build.clone(), ..self.number.clone() }.fmt(f)
-    }
-}
 
 pub(super) static FUNCTIONS: &[Function] = &[
     reads("semver", &[Str], |_, a| parse(&a[0]).map(Value::from)),

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Runner;
 use crate::diagnostic::VALUE_LABEL;
 use crate::diagnostic::source::Span;
-use crate::template::library::Flow;
-use crate::template::library::Parameter::{
+use crate::template::Flow;
+use crate::template::Parameter::{
     self, Any, Bool, Cert, Date, Dict, Float, Int, Lazy, Many, Octets, Receiver, Semver, Slice, Str, Uint32,
 };
 use crate::template::syntax::{Operand, Term};

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::Runner;
 use super::call::Arguments;
 use crate::template::syntax::{Operand, Pipeline, Term, Variable};
-use crate::template::{Data, Error, Record, Result, Value};
+use crate::template::{Data, Error, Function, Record, Result, Value};
 
 impl Runner<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Result<Value> {
@@ -78,12 +78,13 @@ impl Runner<'_> {
             if matches!(receiver.data, Data::Absent) {
                 return Ok(Value::ABSENT);
             }
-            reached = Some(if let Some(method) = receiver.ty().method(name) {
+            let methods = self.library.methods_of(receiver);
+            reached = Some(if let Some(method) = methods.iter().find(|method| method.name == name) {
                 let none = Arguments::none(arguments.dot);
                 let own = if is_last { std::mem::replace(&mut arguments, none) } else { none };
                 self.call(method, Some(receiver.clone()), own, operand.span)?
             } else {
-                self.field(receiver, name)?.ok_or_else(|| no_field(receiver, &operand.fields[..=index]))?
+                self.field(receiver, name)?.ok_or_else(|| no_field(receiver, methods, &operand.fields[..=index]))?
             });
         }
         if arguments.count() > 0 { Err(takes_no_arguments()) } else { Ok(reached.unwrap_or_default()) }
@@ -115,12 +116,12 @@ fn takes_no_arguments() -> Error {
 }
 
 #[cold]
-fn no_field(receiver: &Value, path: &[SmolStr]) -> Error {
+fn no_field(receiver: &Value, methods: &[Function], path: &[SmolStr]) -> Error {
     let (name, parents) = path.split_last().map_or(("", path), |(name, parents)| (name.as_str(), parents));
     let subject = if parents.is_empty() { "this".to_owned() } else { format!("`.{}`", parents.join(".")) };
     let error = Error::failed(format_args!("{subject} is {}, so it has no field `{name}`", receiver.describe()));
     let fields = receiver.as_record().into_iter().flat_map(Record::flat_fields).map(|field| field.name);
-    let known = fields.chain(receiver.ty().methods.iter().map(|method| method.name));
+    let known = fields.chain(methods.iter().map(|method| method.name));
     error.map(|error| error.related(receiver.origin, "set here").suggest(name, known))
 }
 

@@ -1,5 +1,6 @@
 //! Lists, and maps that every holder sees change.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -160,4 +161,14 @@ fn release(values: impl IntoIterator<Item = Value>) {
     values.into_iter().for_each(drop);
     while depth == 0 && PUT_OFF.with_borrow_mut(Vec::pop).is_some() {}
     DEPTH.set(depth);
+}
+
+impl Value {
+    /// The items of a list, or the bytes of a `[]byte`.
+    pub(crate) fn as_items(&self) -> Option<Cow<'_, [Value]>> {
+        match &self.data {
+            Data::Bytes(bytes) => Some(bytes.iter().map(|&byte| byte.into()).collect()),
+            _ => self.as_list().map(Cow::Borrowed),
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use super::{Data, Value};
 use crate::template::Function;
-use crate::template::functions::{dates, versions};
 
 pub(crate) struct Type {
     /// As `%T` prints it.
@@ -10,7 +9,7 @@ pub(crate) struct Type {
     /// As `kindOf` gives it.
     pub(crate) kind: &'static str,
     pub(crate) element: Element,
-    /// Each takes its receiver as the first argument.
+    /// Those of a caller's own type. The library has those of times and versions.
     pub(crate) methods: &'static [Function],
     /// For a field whose methods need its address: the type that a copy of it has.
     pub(crate) copied: Option<&'static Type>,
@@ -46,11 +45,6 @@ impl Type {
         Self { methods, ..self }
     }
 
-    #[inline]
-    pub(crate) fn method(&self, name: &str) -> Option<&'static Function> {
-        self.methods.iter().find(|method| method.name == name)
-    }
-
     /// What a map of this type has under a key that it lacks.
     pub(crate) fn zero_element(&self) -> Value {
         match self.element {
@@ -70,7 +64,7 @@ impl PartialEq for Type {
 
 /// The types of Go and of sprig.
 pub(crate) mod go {
-    use super::{Element, Type, dates, versions};
+    use super::{Element, Type};
 
     pub(crate) static NIL: Type = Type::new("<nil>", "invalid");
     pub(crate) static BOOL: Type = Type::new("bool", "bool");
@@ -88,9 +82,9 @@ pub(crate) mod go {
     pub(crate) static INTS: Type = Type::new("[]int", "slice");
     pub(crate) static MAP: Type = Type::new("map[string]interface {}", "map").of(Element::Any);
     pub(crate) static STRING_MAP: Type = Type::new("map[string]string", "map").of(Element::String);
-    pub(crate) static TIME: Type = Type::new("time.Time", "struct").with(dates::METHODS);
-    pub(crate) static VERSION: Type = Type::new("semver.Version", "struct").with(versions::METHODS);
-    pub(crate) static VERSION_POINTER: Type = Type::new("*semver.Version", "ptr").with(versions::METHODS);
+    pub(crate) static TIME: Type = Type::new("time.Time", "struct");
+    pub(crate) static VERSION: Type = Type::new("semver.Version", "struct");
+    pub(crate) static VERSION_POINTER: Type = Type::new("*semver.Version", "ptr");
     pub(crate) static CERTIFICATE: Type = Type::new("sprig.certificate", "struct");
 }
 

@@ -2,7 +2,7 @@
 
 use super::{END, Parser};
 use crate::diagnostic::Result;
-use crate::yaml::quote::is_break;
+use crate::yaml::lexical::{fold_lines, is_break};
 use crate::yaml::{Node, Style, Tag};
 
 impl<'a> Parser<'a> {
@@ -95,26 +95,4 @@ impl<'a> Parser<'a> {
         }
         Ok((chomping, increment))
     }
-}
-
-/// Joins the lines of a `>` block, each given with its break, without the breaks after the last text.
-pub(in crate::yaml) fn fold_lines<'a>(lines: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let (mut text, mut blank_lines) = (String::new(), String::new());
-    let (mut previous_folds, mut previous_break) = (false, "");
-    for (line, end) in lines {
-        if line.is_empty() {
-            blank_lines.push_str(end);
-            continue;
-        }
-        let folds = !line.starts_with([' ', '\t']);
-        if !(previous_folds && folds && previous_break == "\n") {
-            text.push_str(previous_break);
-        } else if blank_lines.is_empty() {
-            text.push(' ');
-        }
-        text.extend([blank_lines.as_str(), line]);
-        blank_lines.clear();
-        (previous_folds, previous_break) = (folds, end);
-    }
-    text
 }

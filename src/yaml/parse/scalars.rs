@@ -4,30 +4,9 @@ use smol_str::SmolStr;
 
 use super::{END, Parser};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::yaml::lexical::ESCAPES;
 use crate::yaml::typed::refused;
 use crate::yaml::{Key, Node, Style, Tag};
-
-/// The one-letter escapes of a double-quoted scalar. The writer uses the first that fits a character.
-pub(in crate::yaml) const ESCAPES: [(u8, char); 18] = [
-    (b'n', '\n'),
-    (b'"', '"'),
-    (b'\\', '\\'),
-    (b't', '\t'),
-    (b'r', '\r'),
-    (b'0', '\0'),
-    (b'a', '\u{7}'),
-    (b'b', '\u{8}'),
-    (b'v', '\u{b}'),
-    (b'f', '\u{c}'),
-    (b'e', '\u{1b}'),
-    (b'N', '\u{85}'),
-    (b'_', '\u{a0}'),
-    (b'L', '\u{2028}'),
-    (b'P', '\u{2029}'),
-    (b'\t', '\t'),
-    (b' ', ' '),
-    (b'\'', '\''),
-];
 
 impl<'a> Parser<'a> {
     /// The usual key: one word and a colon. The cursor moves only if it is one.

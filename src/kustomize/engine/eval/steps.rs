@@ -5,18 +5,17 @@ mod external;
 use std::sync::Arc;
 
 use super::{Builder, Route, State};
-use crate::kustomize::engine::plan::{Content, Link, UnitId};
-use crate::kustomize::engine::builtin;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
+use crate::kustomize::engine::builtin;
+use crate::kustomize::engine::plan::{Content, Link, UnitId};
 use crate::kustomize::fieldspec::{self, Config};
 use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::metadata::{self, LABELS};
 use crate::kustomize::resource::{Resource, Step};
 use crate::kustomize::set::Set;
-use crate::kustomize::slip;
 use crate::kustomize::steps::generate::{self, data};
 use crate::kustomize::steps::transform::namespace::Namespace;
 use crate::kustomize::steps::transform::{affix, images, labels, patches, replacement, replicas};
@@ -262,7 +261,7 @@ impl Steps<'_> {
         state.findings.append(&mut gathered.findings);
         let mut configs = gathered.set.into_resources();
         for config in &mut configs {
-            state.findings.extend(slip::take_standing(config, self.builder.snapshot.sources()));
+            state.findings.extend(config.take_standing_slips(self.builder.snapshot.sources()));
         }
         Ok(configs)
     }

@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use super::{Config, NameReference};
-use crate::kustomize::fieldspec::{FieldSpec, KindFilter, Specs, by_kind};
 use crate::diagnostic::source::Span;
+use crate::kustomize::fieldspec::{FieldSpec, KindFilter, Specs, by_kind};
 
 /// Kinds, and paths within each, all separated by spaces. A `+` before a path makes the field if it is missing.
 type Row = (&'static str, &'static str);

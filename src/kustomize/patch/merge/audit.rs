@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::DIRECTIVE;
-use crate::kustomize::slip::list::{Groups, ListLoss, Scrutiny, is_within, same_item, took_effect};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::slip::Slip;
+use crate::kustomize::slip::list::{Groups, ListLoss, Scrutiny, is_within, same_item, took_effect};
 use crate::yaml::Node;
 
 /// One keyed list before and after a merge.

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 
-use super::{env_file, object};
+use super::{Pair, env_file, object};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::is_http;
@@ -23,11 +23,6 @@ const LARGEST_STORED: usize = 1 << 20;
 pub(crate) enum Kind {
     ConfigMap,
     Secret,
-}
-
-pub(super) struct Pair {
-    pub(super) key: Text,
-    pub(super) value: Vec<u8>,
 }
 
 /// `shared` is the kustomization's `generatorOptions`, which an entry's own add to and cannot switch off.

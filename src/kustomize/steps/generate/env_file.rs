@@ -1,6 +1,6 @@
 //! Files of `KEY=value` lines. Quotes, trailing spaces and inline comments are part of the value.
 
-use super::data::Pair;
+use super::Pair;
 use crate::diagnostic::source::{self, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;

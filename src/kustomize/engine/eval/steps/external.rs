@@ -1,11 +1,11 @@
 //! The steps that run other programs: helm and plugins.
 
-use crate::kustomize::engine::builtin;
-use crate::kustomize::engine::eval::State;
 use super::Steps;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
+use crate::kustomize::engine::builtin;
+use crate::kustomize::engine::eval::State;
 use crate::kustomize::file::helm::Release;
 use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::Resource;
