@@ -23,8 +23,8 @@ pub use report::Report;
 pub(crate) use report::VALUE_LABEL;
 
 use crate::diagnostic::source::{SourcesFull, Span};
-use crate::util::cancel::Cancelled;
 use crate::go::pattern::InvalidPattern;
+use crate::util::cancel::Cancelled;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

@@ -115,9 +115,9 @@ impl Helm {
         self.answers.retain(|answer| answer.has_rendered());
     }
 
-    /// One clock and one source of chance for the whole run.
-    pub(crate) fn chance(&self) -> &Chance {
-        &self.chance
+    /// One clock and one source of entropy for the whole run.
+    pub(crate) fn entropy(&self) -> &Entropy {
+        &self.entropy
     }
 
     /// The documents, with the findings about the chart and its values.

@@ -1,7 +1,6 @@
 //! Helpers that know nothing of manifests.
 
 pub(crate) mod cancel;
-pub(crate) mod glob;
 pub(crate) mod limits;
 pub(crate) mod once;
 pub(crate) mod parallel;

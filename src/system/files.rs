@@ -5,7 +5,6 @@ mod disk;
 mod ignored;
 #[cfg(test)]
 mod memory;
-mod mirror;
 mod overlay;
 mod recorder;
 mod remembered;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::system::files::{Kind, View};
 use crate::go::glob::Glob;
+use crate::system::files::{Kind, View};
 use crate::util::paths::{Paths, lies_in, with_slashes};
 
 #[derive(Default)]

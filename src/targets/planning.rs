@@ -9,8 +9,8 @@ use super::sources::{ClusterSources, Origin, Tree};
 use super::world::{Answer, ObjectId, Query, World};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
-use crate::kustomize::inputs::through_links;
 use crate::go::glob::Glob;
+use crate::kustomize::inputs::through_links;
 
 /// Names that are compared with a misspelt one.
 const MOST_CANDIDATES: usize = 2_000;

@@ -10,6 +10,7 @@ use super::cluster::{Branch, Cluster};
 use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::GitUrl;
+use crate::go::version;
 use crate::helm::Chart;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::Built;
@@ -20,7 +21,6 @@ use crate::system::files::{Boundary, Found, Revision, View};
 use crate::system::git::{KnownRepository, Repositories};
 use crate::util::once::{OnceMap, SharedMap};
 use crate::util::paths::{clean, under};
-use crate::go::version;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::model::TargetDiff;
+use crate::go::glob::Glob;
 use crate::review::compare::Edit;
 
 const ALWAYS: [&str; 2] = ["helm.sh/chart", "checksum/*"];

@@ -7,13 +7,13 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::request::{Reach, Request, Selected};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go::glob::Glob;
 use crate::session::revisions::Revisions;
 use crate::session::workspace::Workspace;
 use crate::system::files::View;
 use crate::targets::root::meanings;
 use crate::targets::{App, AppId, ClusterId, Expansion, TargetId};
 use crate::util::Sides;
-use crate::go::glob::Glob;
 use crate::util::paths::Paths;
 
 /// A request, in absolute paths.

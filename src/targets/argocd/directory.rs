@@ -14,7 +14,6 @@ use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::{Manifests, Tree};
-use crate::go::glob::Glob;
 use crate::util::paths::with_slashes;
 use crate::yaml::de::Text;
 use crate::yaml::{find_repeated_keys, parse_stream};

@@ -22,7 +22,6 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::{Origin, Tree};
 use crate::targets::tree;
-use crate::go::glob::Glob;
 use crate::util::paths::{clean, with_slashes};
 use crate::yaml::Node;
 use crate::yaml::de::Text;

@@ -6,6 +6,7 @@ use super::clusters::destination;
 use super::{generators, source};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::go::glob::Glob;
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::{present, subject, title};
 use crate::kube::types;
@@ -15,7 +16,6 @@ use crate::targets::gaps::{Wanted, not_judged};
 use crate::targets::id::{AppId, AppKind};
 use crate::targets::tree::{self, items_at};
 use crate::targets::world::{ClusterAddress, ObjectId};
-use crate::go::glob::Glob;
 use crate::yaml::{Key, Node};
 
 /// The lists to which a global project adds its own.

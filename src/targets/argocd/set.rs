@@ -35,7 +35,7 @@ fn generate(id: &AppId, set: &Node, planning: &mut Planning) -> template::Result
     // Another set may have used up the room already.
     planning.room.take(0)?;
     let spec = &set.get("spec").cloned().unwrap_or_default();
-    let dialect = &Dialect::of(spec, planning.cluster.snapshot.services.helm.chance().for_purpose(id.to_string()))?;
+    let dialect = &Dialect::of(spec, planning.cluster.snapshot.services.helm.entropy().for_purpose(id.to_string()))?;
     let mut applications = Vec::new();
     for entry in items_at(spec, &["generators"]) {
         for generator in kinds_of(entry)? {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go::version::{self, Range};
 use crate::targets::sources::{ClusterSources, Origin, Tree, newest_tag};
 use crate::targets::tree::items_at;
-use crate::go::version::{self, Range};
 use crate::yaml::Node;
 
 /// Whether a URL and a revision mean the files that are checked out.

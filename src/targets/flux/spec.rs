@@ -1,5 +1,6 @@
 //! What Kustomizations and HelmReleases have in common.
 
+use crate::go::version;
 use crate::kube::printed::string;
 use crate::kustomize::engine::Built;
 use crate::kustomize::file::settings;
@@ -8,7 +9,6 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::trace;
 use crate::targets::sources::ClusterSources;
 use crate::targets::world::Query;
-use crate::go::version;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node};
 
