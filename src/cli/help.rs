@@ -9,16 +9,22 @@ pub(super) fn run(topic: &str) -> ! {
         let code =
             code::named(&topic.to_lowercase()).map_err(|error| error.hint("`krender help` lists the commands"))?;
         let mut page = Page::for_stdout();
-        let when = if code.stage == code::Stage::Check { ", from `check` and `--strict`" } else { "" };
-        page.put(BOLD, code.name).line(PLAIN, &format!(": a {}{when}", code.level.word()));
+        page.line(BOLD, code.name);
         page.line(PLAIN, "");
-        let accept =
-            format!("`# krender: allow {0}` at the line, an `[[ignore]]` in krender.toml, or `--allow {0}`", code.name);
-        if let Some(explanation) = code.explanation() {
-            for (lead, text) in [("Finds:  ", explanation.finds), ("Fix:    ", explanation.fix), ("Accept: ", &accept)]
-            {
-                page.wrapped(PLAIN, lead, text.split(' '));
-            }
+        let accept = format!(
+            "`# krender: allow {0}` at the line, an `[[ignore]]` in krender.toml, or `--allow {0}`.",
+            code.name
+        );
+        let rows = [
+            ("Finds:   ", code.finds),
+            ("Why:     ", code.why),
+            ("Example: ", code.example),
+            ("Fix:     ", code.fix),
+            ("Level:   ", &code.level_in_words()),
+            ("Accept:  ", &accept),
+        ];
+        for (lead, text) in rows {
+            page.wrapped(PLAIN, lead, code::without_links(text).split(' '));
         }
         page.print().map(|()| 0)
     })

@@ -1,13 +1,116 @@
-//! The one table of finding codes. Their names are stable, and `docs/findings.md` explains each.
+//! Finding codes, one family a file, each with its documentation. Their names are stable.
+//!
+//! `krender help CODE` prints that documentation, and `docs/findings.md` is generated from it.
+
+use std::hash::{Hash, Hasher};
 
 use super::{Diagnostic, Level, Result};
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// Defines a constant for each code, and `FAMILY`, which lists them.
+macro_rules! family {
+    (
+        title: $title:literal,
+        $(introduction: $introduction:literal,)?
+        $(const $constant:ident = $name:literal: $level:ident, $stage:ident, $tool:ident {
+            finds: $finds:literal,
+            why: $why:literal,
+            example: $example:literal,
+            fix: $fix:literal,
+            $(other_levels: $other_levels:literal,)?
+        })*
+    ) => {
+        $(pub(crate) const $constant: &super::Code = &super::Code {
+            name: $name,
+            level: super::Level::$level,
+            stage: super::Stage::$stage,
+            tool: super::Concern::$tool,
+            finds: $finds,
+            why: $why,
+            example: $example,
+            fix: $fix,
+            other_levels: optional!($($other_levels)?),
+        };)*
+
+        pub(super) const FAMILY: super::Family = super::Family {
+            #[cfg(test)]
+            title: $title,
+            #[cfg(test)]
+            introduction: optional!($($introduction)?),
+            codes: &[$($constant),*],
+        };
+    };
+}
+
+macro_rules! optional {
+    () => {
+        None
+    };
+    ($text:literal) => {
+        Some($text)
+    };
+}
+
+mod broken;
+mod changes;
+mod charts;
+mod clusters;
+mod input;
+mod server;
+mod settings;
+mod slips;
+mod steps;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use broken::*;
+pub(crate) use changes::*;
+pub(crate) use charts::*;
+pub(crate) use clusters::*;
+pub(crate) use input::*;
+pub(crate) use server::*;
+pub(crate) use settings::*;
+pub(crate) use slips::*;
+pub(crate) use steps::*;
+
+/// In the order of the manual.
+const FAMILIES: [Family; 9] = [
+    slips::FAMILY,
+    input::FAMILY,
+    steps::FAMILY,
+    charts::FAMILY,
+    server::FAMILY,
+    broken::FAMILY,
+    clusters::FAMILY,
+    settings::FAMILY,
+    changes::FAMILY,
+];
+
+/// The findings for which `build` prints nothing.
+pub(crate) const SLIPS: &[&Code] = slips::FAMILY.codes;
+
+/// A section of the manual.
+struct Family {
+    #[cfg(test)]
+    title: &'static str,
+    #[cfg(test)]
+    introduction: Option<&'static str>,
+    codes: &'static [&'static Code],
+}
+
+/// A kind of finding. Its texts are whole sentences, in Markdown.
+#[derive(Debug)]
 pub(crate) struct Code {
     pub(crate) name: &'static str,
+    /// What is certain is an error. What rests on something that krender cannot see is a warning.
     pub(crate) level: Level,
     pub(crate) stage: Stage,
     pub(crate) tool: Concern,
+    pub(crate) finds: &'static str,
+    pub(crate) why: &'static str,
+    pub(crate) example: &'static str,
+    pub(crate) fix: &'static str,
+    /// The circumstances that raise or lower `level`.
+    pub(crate) other_levels: Option<&'static str>,
 }
 
 /// Which runs look for a code.
@@ -33,124 +136,63 @@ pub(crate) enum Concern {
     ClientSideApply,
 }
 
-/// What the manual says of a code.
-pub(crate) struct Explanation {
-    pub(crate) finds: &'static str,
-    pub(crate) fix: &'static str,
+impl Code {
+    /// Says the code's level, which runs look for it, and where it has another level.
+    pub(crate) fn level_in_words(&self) -> String {
+        let level = match self.level {
+            Level::Note => "A note",
+            Level::Warning => "A warning",
+            Level::Error => "An error",
+        };
+        let runs = match self.stage {
+            Stage::Build => "in every build",
+            Stage::Check => "from `check` and `--strict`",
+            Stage::Comparison => "where two revisions are compared",
+        };
+        match self.other_levels {
+            Some(other_levels) => format!("{level}, {runs}. {other_levels}"),
+            None => format!("{level}, {runs}."),
+        }
+    }
 }
 
-impl Code {
-    /// Its row in the manual, which is so the one place that explains it.
-    pub(crate) fn explanation(&self) -> Option<Explanation> {
-        let start = format!("| `{}` | ", self.name);
-        let row = include_str!("../../docs/findings.md").lines().find_map(|line| line.strip_prefix(&start))?;
-        row.strip_suffix(" |")?.split_once(" | ").map(|(finds, fix)| Explanation { finds, fix })
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
+}
 
-    const fn new(name: &'static str, level: Level, stage: Stage, tool: Concern) -> Self {
-        Self { name, level, stage, tool }
+impl Eq for Code {}
+
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
     }
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Code> {
+    FAMILIES.iter().flat_map(|family| family.codes).copied()
 }
 
 pub(crate) fn named(name: &str) -> Result<&'static Code> {
-    ALL.iter().copied().find(|code| code.name == name).ok_or_else(|| {
-        Diagnostic::error(format_args!("there is no finding code `{name}`")).suggest(name, ALL.iter().map(|it| it.name))
-    })
-}
-
-macro_rules! codes {
-    ($($constant:ident = $name:literal: $level:ident, $stage:ident, $tool:ident;)*) => {
-        $(pub(crate) const $constant: &Code = &Code::new($name, Level::$level, Stage::$stage, Concern::$tool);)*
-        pub(crate) const ALL: &[&Code] = &[$($constant),*];
-    };
-}
-
-codes! {
-    DESTRUCTIVE_REMOVAL = "destructive-removal": Warning, Comparison, Any;
-    IMMUTABLE_FIELD = "immutable-field": Warning, Comparison, Any;
-    BROKEN_REFERENCE = "broken-reference": Warning, Comparison, Any;
-    BROKEN_ROOT = "broken-root": Warning, Comparison, Any;
-    NOT_COMPARED = "not-compared": Warning, Comparison, Any;
-    KUSTOMIZE_REFUSES = "kustomize-refuses": Error, Build, Kustomize;
-    KUSTOMIZE_TRUNCATES = "kustomize-truncates": Error, Build, Kustomize;
-    IGNORED_CONTENT = "ignored-content": Error, Build, Any;
-    DEPRECATED_FIELD = "deprecated-field": Warning, Build, Any;
-    LOST_LIST_ITEM = "lost-list-item": Error, Build, Any;
-    IGNORED_PATCH_ITEM = "ignored-patch-item": Error, Build, Any;
-    LEAKED_DIRECTIVE = "leaked-directive": Error, Build, Any;
-    NULL_BECAME_TEXT = "null-became-text": Error, Build, Any;
-    TEXT_CHANGED_TYPE = "text-changed-type": Error, Build, Any;
-    SUFFIX_APPLIED_TWICE = "suffix-applied-twice": Error, Build, Any;
-    OPENAPI_LEAK = "openapi-leak": Error, Build, Any;
-    API_VERSIONS_LEAK = "api-versions-leak": Error, Build, Any;
-    LINKED_LABEL = "linked-label": Error, Build, Any;
-    IGNORED_SETTING = "ignored-setting": Warning, Build, Any;
-    PLUGIN_MESSAGE = "plugin-message": Warning, Build, Any;
-    ENV_LINE_ENDS = "env-line-ends": Error, Build, Any;
-    ENV_VALUE_AS_WRITTEN = "env-value-as-written": Warning, Check, Any;
-    UNMATCHED_PATCH = "unmatched-patch": Warning, Check, Any;
-    UNMATCHED_IMAGE = "unmatched-image": Warning, Check, Any;
-    UNMATCHED_REPLACEMENT = "unmatched-replacement": Warning, Check, Any;
-    NEEDS_HELM = "needs-helm": Note, Build, BuiltinEngine;
-    UNUSED_VALUE = "unused-value": Warning, Check, BuiltinEngine;
-    UNUSED_VAR = "unused-var": Note, Check, Any;
-    DANGLING_REFERENCE = "dangling-reference": Warning, Check, Any;
-    REORDERED_INIT_CONTAINERS = "reordered-init-containers": Warning, Check, Any;
-    REORDERED_ENV = "reordered-env": Warning, Check, Any;
-    CLUSTER_SCOPED_NAMESPACE = "cluster-scoped-namespace": Warning, Check, Any;
-    UNKNOWN_BEHAVIOR = "unknown-behavior": Warning, Check, Any;
-    STRAY_MANIFEST = "stray-manifest": Warning, Check, Any;
-    REPLACED_LIST = "replaced-list": Warning, Build, Any;
-    DEPRECATED_API = "deprecated-api": Warning, Build, Any;
-    DISABLED_API = "disabled-api": Warning, Build, Any;
-    CONFIG_NOT_SAVED = "config-not-saved": Warning, Build, Any;
-    NEWER_KUBE_VERSION = "newer-kube-version": Note, Build, Any;
-    REMOVED_API = "removed-api": Error, Check, Any;
-    UNKNOWN_API = "unknown-api": Error, Check, Any;
-    APPLY_WIPES_FIELD = "apply-wipes-field": Warning, Check, Any;
-    APPLY_ALWAYS_WRITES = "apply-always-writes": Warning, Check, Kubectl;
-    AMBIGUOUS_PORT = "ambiguous-port": Warning, Check, ClientSideApply;
-    LIVE_OBJECT_FIELD = "live-object-field": Warning, Check, Any;
-    TOO_BIG_TO_APPLY = "too-big-to-apply": Warning, Check, ClientSideApply;
-    UNKNOWN_FIELD = "unknown-field": Error, Check, Any;
-    WRONG_TYPE = "wrong-type": Error, Check, Any;
-    MISSING_FIELD = "missing-field": Error, Check, Any;
-    INVALID_NAME = "invalid-name": Error, Check, Any;
-    INVALID_VALUE = "invalid-value": Error, Check, Any;
-    UNEVALUATED_RULE = "unevaluated-rule": Note, Check, Any;
-    UNUSUAL_NODE_PORT = "unusual-node-port": Note, Check, Any;
-    MISSING_REFERENCE = "missing-reference": Warning, Check, Any;
-    SELECTS_NOTHING = "selects-nothing": Warning, Check, Any;
-    DUPLICATE_KEY = "duplicate-key": Warning, Check, Any;
-    CHART_WITHOUT_NAMESPACE = "chart-without-namespace": Warning, Check, Any;
-    LOST_NULL_VALUE = "lost-null-value": Error, Check, Any;
-    UNUSABLE_SCHEMA = "unusable-schema": Note, Check, Any;
-    DUPLICATE_ENV = "duplicate-env": Warning, Check, Any;
-    SKIPPED_APP = "skipped-app": Error, Build, Any;
-    UNKNOWN_INPUT = "unknown-input": Note, Build, Any;
-    UNSET_VARIABLE = "unset-variable": Warning, Build, Any;
-    PINNED_SOURCE = "pinned-source": Note, Comparison, Any;
-    MISSING_NAMESPACE = "missing-namespace": Warning, Check, Any;
-    MISSING_CRD = "missing-crd": Warning, Check, Any;
-    OWNED_TWICE = "owned-twice": Warning, Check, Any;
-    MISSING_DEPENDENCY = "missing-dependency": Warning, Check, Any;
-    DEPENDENCY_CYCLE = "dependency-cycle": Error, Check, Any;
-    PROJECT_DENIES = "project-denies": Error, Check, Any;
-    UNUSED_IGNORE = "unused-ignore": Note, Check, Any;
-    ALWAYS_CONFIGURED = "always-configured": Note, Check, Kubectl;
-    NOT_VALIDATED = "not-validated": Note, Check, Any;
-    NOT_JUDGED = "not-judged": Note, Check, Any;
-    UNMATCHED_ROOT = "unmatched-root": Warning, Check, Any;
-    NEW_ACCEPTANCE = "new-acceptance": Note, Comparison, Any;
-    DEFERRED_SETTING = "deferred-setting": Note, Comparison, Any;
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_code_is_explained() {
-        for code in super::ALL {
-            assert!(code.explanation().is_some(), "docs/findings.md has no row for `{}`", code.name);
-        }
+    if let Some(code) = all().find(|code| code.name == name) {
+        return Ok(code);
     }
+    let error = Diagnostic::error(format_args!("there is no finding code `{name}`"));
+    Err(error.suggest(name, all().map(|code| code.name)))
+}
+
+/// A code's text for a reader outside the manual, where each link is only its words.
+pub(crate) fn without_links(markdown: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = markdown;
+    while let Some((before, link)) = rest.split_once("](")
+        && let Some((lead, words)) = before.rsplit_once('[')
+        && let Some((_, after)) = link.split_once(')')
+    {
+        plain.push_str(lead);
+        plain.push_str(words);
+        rest = after;
+    }
+    plain + rest
 }

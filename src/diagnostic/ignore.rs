@@ -205,7 +205,7 @@ impl Ignores {
                 Ok(code) if !could_arise(code) => {}
                 Ok(code) if used_comments.contains(&(place.file.clone(), place.line, code.name)) => {}
                 Ok(_) => notes.push(note.hint("remove it")),
-                Err(_) => notes.push(note.suggest(name, code::ALL.iter().map(|code| code.name))),
+                Err(_) => notes.push(note.suggest(name, code::all().map(|code| code.name))),
             }
         }
         notes

@@ -1,21 +1,8 @@
 //! The findings for which `build` prints nothing, since the output would lose or garble what the user wrote.
 
-use super::{Code, Diagnostic, Level, Policy, Report, code};
+use super::code::SLIPS;
+use super::{Diagnostic, Level, Policy, Report};
 use crate::util::count;
-
-const SLIPS: [&Code; 11] = [
-    code::LOST_LIST_ITEM,
-    code::IGNORED_PATCH_ITEM,
-    code::LEAKED_DIRECTIVE,
-    code::NULL_BECAME_TEXT,
-    code::TEXT_CHANGED_TYPE,
-    code::SUFFIX_APPLIED_TWICE,
-    code::OPENAPI_LEAK,
-    code::API_VERSIONS_LEAK,
-    code::LINKED_LABEL,
-    code::ENV_LINE_ENDS,
-    code::IGNORED_CONTENT,
-];
 
 impl Policy {
     /// For a command that shows what kustomize or a controller makes of the input, slips and all.

@@ -1,5 +1,7 @@
 //! `krender.toml`. A pull request can edit it, so it never enables plugins, names a program or widens what may be read.
 
+#[cfg(test)]
+mod tests;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -22,45 +24,83 @@ use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
 
 pub(crate) const FILE_NAME: &str = "krender.toml";
 
+// The comments on the fields of these three are their descriptions in `docs/krender.schema.json`.
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case")]
 struct File {
+    /// Globs of the kustomizations that are deployed. Without this, each that no other includes.
     roots: Option<Vec<Text>>,
+    /// Globs of the folders whose roots are passed over.
     exclude: Vec<Text>,
+    /// The Kubernetes release that the manifests are for, such as "1.33".
+    #[cfg_attr(test, schemars(schema_with = "tests::release"))]
     kube_version: Option<Text>,
+    /// Whether each feature gate of the API server is on, such as { HPAScaleToZero = true }.
     feature_gates: WrittenGates,
+    /// Files, folders or URLs with the schemas of custom resources.
     crds: Vec<Text>,
+    /// Render the charts of kustomizations.
     enable_helm: bool,
+    /// What renders charts.
+    #[cfg_attr(test, schemars(schema_with = "tests::engine"))]
     helm_engine: Option<Text>,
+    /// Fail on warnings too.
     strict: bool,
+    /// Keys or fields whose changes `diff` only counts.
     ignore_fields: Vec<String>,
+    /// The level of each code.
+    #[cfg_attr(test, schemars(schema_with = "tests::levels"))]
     findings: Pairs,
+    /// Accepted findings. An entry holds for a finding that fits all that it names.
     ignore: Vec<Spanned<IgnoreEntry>>,
+    /// Clusters that Flux or Argo CD syncs from this repository.
     cluster: Vec<Spanned<ClusterEntry>>,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(extend("anyOf" = tests::each_required(&["code", "path", "root", "resource"]))))]
 #[serde(default)]
 struct IgnoreEntry {
+    #[cfg_attr(test, schemars(schema_with = "tests::code"))]
     code: Option<Text>,
+    /// A glob of files or folders.
     path: Option<Text>,
+    /// A glob of roots, clusters or apps.
     root: Option<Text>,
+    /// `Kind/name` or `Kind/namespace/name`, each part a glob.
     resource: Option<Text>,
+    /// Why, for the next reader.
     #[serde(rename = "reason")]
     _reason: Text,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(extend("oneOf" = tests::each_required(&["flux", "argocd"]))))]
 #[serde(default, rename_all = "kebab-case")]
 struct ClusterEntry {
+    /// What commands and messages call it. The default is its entry.
+    #[cfg_attr(test, schemars(extend("pattern" = "^[^:]*$")))]
     name: Text,
+    /// The folder that Flux syncs.
     flux: Option<Text>,
+    /// The file, folder or kustomization that yields the first Applications.
     argocd: Option<Text>,
+    /// The Kubernetes release that the manifests are for, such as "1.33".
+    #[cfg_attr(test, schemars(schema_with = "tests::release"))]
     kube_version: Option<Text>,
+    /// Whether each feature gate of the API server is on, such as { HPAScaleToZero = true }.
     feature_gates: WrittenGates,
+    /// URLs that mean this repository, besides git's remotes.
     repo_urls: Vec<String>,
+    /// Files with manifests of what only the cluster has.
+    #[cfg_attr(test, schemars(schema_with = "tests::one_or_more_texts"))]
     clusters: crate::yaml::Node,
+    /// Objects that something else creates: `Kind/name` or `Kind/namespace/name`, each part a glob.
     external: Vec<Text>,
+    /// The branches that mean the checkout to Argo CD. Without this, the default branch.
     branches: Vec<String>,
 }
 

@@ -55,17 +55,3 @@ fn the_examples_are_silent_under_strict() {
         assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
     }
 }
-
-#[test]
-fn every_code_that_the_cases_show_is_documented() {
-    let docs = std::fs::read_to_string(repository("docs/findings.md")).unwrap();
-    let said = messages("testdata/cases", false) + &messages("testdata/beyond", false);
-    let codes: Vec<&str> = said
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("warning[").or(line.strip_prefix("error["))?.split_once(']')?.0))
-        .collect();
-    assert!(codes.len() > 30);
-    for code in codes {
-        assert!(docs.contains(&format!("`{code}`")), "{code}");
-    }
-}

@@ -134,26 +134,13 @@ fn keys(schema: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn the_schema_and_the_docs_have_every_key_and_code() {
+fn the_docs_have_every_key_of_the_schema() {
     let schema: Value = serde_json::from_str(include_str!("../../../docs/krender.schema.json")).unwrap();
-    let (source, page) = (include_str!("../../../src/session/config.rs"), include_str!("../../../docs/adopting.md"));
+    let page = include_str!("../../../docs/adopting.md");
     let table = |name: &str| &schema["properties"][name]["items"];
-    for (name, schema) in [("File", &schema), ("IgnoreEntry", table("ignore")), ("ClusterEntry", table("cluster"))] {
-        let body = source.split_once(&format!("struct {name} {{")).unwrap().1.split_once('}').unwrap().0;
-        let fields =
-            body.lines().filter_map(|line| Some(line.split_once(": ")?.0.trim_matches([' ', '_']).replace('_', "-")));
-        let mut fields = Vec::from_iter(fields);
-        fields.sort();
-        assert_eq!(keys(schema), fields);
-        for key in fields {
-            assert!([format!("`{key}`"), format!("[{key}]")].iter().any(|it| page.contains(it)), "{key}");
-        }
+    for key in [&schema, table("ignore"), table("cluster")].into_iter().flat_map(keys) {
+        assert!([format!("`{key}`"), format!("[{key}]")].iter().any(|it| page.contains(it)), "{key}");
     }
-    let rows =
-        include_str!("../../../docs/findings.md").lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`'));
-    let mut codes = Vec::from_iter(rows.map(|(code, _)| code).filter(|code| !code.contains(' ')));
-    codes.sort();
-    assert_eq!(schema["definitions"]["code"]["enum"], serde_json::json!(codes));
 }
 
 #[test]

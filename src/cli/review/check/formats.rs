@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::diagnostic::code::without_links;
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Level, Report, printable};
 use crate::review::causes::{Cause, cause_of};
@@ -89,9 +90,10 @@ pub(super) fn sarif(causes: &[Cause], view: &View) -> Value {
     let mut rules = IndexMap::new();
     let result = |(cause, fingerprint): (&Cause, String)| {
         let (report, id) = (cause.naming_roots(), cause.report.code().unwrap_or(NO_CODE));
-        let explanation = report.diagnostic().code.and_then(|code| code.explanation());
-        let (finds, fix) =
-            explanation.map_or(("Input that does not build", "As the message says"), |it| (it.finds, it.fix));
+        let (finds, fix) = match report.diagnostic().code {
+            Some(code) => (without_links(code.finds), without_links(code.fix)),
+            None => ("Input that does not build.".to_owned(), "Do as the message says.".to_owned()),
+        };
         let rule = json!({ "id": id, "shortDescription": { "text": finds }, "help": { "text": fix } });
         let place = report.place().map(|place| {
             let file = from_repository_top(&place.file, view).unwrap_or_else(|| place.file.clone());
