@@ -5,9 +5,9 @@ pub(crate) mod save_config;
 
 use self::save_config::LastApplied;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::Object;
 use crate::kube::Release;
 use crate::kube::crds::Crds;
-use crate::kube::types;
 use crate::options::Options;
 use crate::yaml::Node;
 
@@ -19,7 +19,7 @@ pub(crate) fn is_encrypted(object: &Node) -> bool {
 
 /// A kind that nobody has defined is taken to have a namespace.
 pub(crate) fn is_namespaced(object: &Node, crds: &Crds) -> bool {
-    let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
+    let built_in = Object(object).built_in();
     built_in.map(|kind| kind.namespaced).or(crds.of(object).map(|crd| crd.is_namespaced())).unwrap_or(true)
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn rewrite(
     }
     let mut rewritten = object.clone();
     if options.normalize {
-        let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
+        let built_in = Object(object).built_in();
         normalize::normalize(&mut rewritten, built_in, crds.kind_of(object).as_ref(), release);
     }
     if options.save_config {

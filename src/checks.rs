@@ -1,5 +1,6 @@
 //! Rules over finished objects, one family a file. They never change the output.
 
+pub(crate) mod admission;
 pub(crate) mod borrowed;
 pub(crate) mod cluster;
 mod env;
@@ -10,6 +11,7 @@ mod ports;
 mod read;
 mod scope;
 mod selector;
+pub(crate) mod update;
 mod validate;
 
 use std::collections::BTreeSet;
@@ -19,12 +21,13 @@ use crate::apply::{self, normalize};
 use crate::diagnostic::code::Concern;
 use crate::diagnostic::{Diagnostic, Level, Policy, Result, code, suggest};
 use crate::kube::crds::Crds;
-use crate::kube::{Release, types};
+use crate::kube::{Object, Release};
 use crate::kustomize::resource::Resource;
 use crate::options::Options;
 use crate::targets::{ApplyMethod, ApplySettings};
 use crate::util::parallel;
 use crate::yaml::Node;
+use admission::{Admission, Destination};
 
 /// Objects below which the checks are not worth handing to other threads. Each costs about as much as printing it.
 pub(crate) const MANY_OBJECTS: usize = 32;
@@ -43,28 +46,52 @@ pub(crate) struct Objects<'a> {
     pub(crate) method_of: &'a (dyn Fn(&Node) -> ApplyMethod + Sync),
 }
 
+/// What the rules make of one object by itself.
+struct Inspection {
+    findings: Vec<Diagnostic>,
+    has_schema: bool,
+}
+
 /// Runs every check of a thorough policy, and returns the objects for which the target has no schema.
 pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
     scope::run(objects, findings);
-    let outcomes = parallel::map(objects.printed, objects.printed.len() >= MANY_OBJECTS, |it| check_one(it, objects));
+    let destination = Destination {
+        crds: objects.crds,
+        release: objects.release,
+        feature_gates: &objects.options.feature_gates,
+        storage_classes: objects.printed,
+    };
+    let inspections = parallel::map(objects.printed, objects.printed.len() >= MANY_OBJECTS, |object| {
+        inspect(&Admission::of_creation(object, (objects.method_of)(object), &destination), objects)
+    });
     let mut unvalidated = Vec::new();
-    for (object, outcome) in objects.printed.iter().zip(outcomes) {
-        let (found, has_schema) = outcome?;
-        let method = (objects.method_of)(object);
-        findings.extend(found.into_iter().filter_map(|finding| under_method(finding, method, objects.apply.is_some())));
-        unvalidated.extend((!has_schema).then(|| object.clone()));
+    for (object, inspection) in objects.printed.iter().zip(inspections) {
+        let inspection = inspection?;
+        findings.extend(inspection.findings);
+        if !inspection.has_schema {
+            unvalidated.push(object.clone());
+        }
     }
-    if objects.apply.is_some() {
-        return Ok(unvalidated);
+    if objects.apply.is_none() {
+        follow_links(objects, findings);
     }
-    let linked = objects.resources.iter().zip(objects.printed);
-    let linked = linked.map(|(resource, node)| links::Object { node, written_name: resource.original().name });
-    // The build has seen why it did not follow these names.
-    let explained = findings.iter().filter(|it| it.code == Some(code::DANGLING_REFERENCE)).map(|it| it.span);
-    let explained: foldhash::HashSet<_> = explained.collect();
-    let unlinked = links::check(&Vec::from_iter(linked), &|_, _, _| None);
-    findings.extend(unlinked.into_iter().flatten().filter(|finding| !explained.contains(&finding.span)));
     Ok(unvalidated)
+}
+
+/// Follows the references and selectors of a root, in which an object that is not there may come from elsewhere.
+fn follow_links(objects: &Objects, findings: &mut Vec<Diagnostic>) {
+    let mut linked = Vec::new();
+    for (resource, node) in objects.resources.iter().zip(objects.printed) {
+        linked.push(links::Linkable { node, written_name: resource.original().name });
+    }
+    // The build has seen why it did not follow these names.
+    let dangling = findings.iter().filter(|finding| finding.code == Some(code::DANGLING_REFERENCE));
+    let explained: foldhash::HashSet<_> = dangling.map(|finding| finding.span).collect();
+    for finding in links::check(&linked, &|_, _, _| None).into_iter().flatten() {
+        if !explained.contains(&finding.span) {
+            findings.push(finding);
+        }
+    }
 }
 
 /// What a finding comes to where the object is applied in one way. `is_app` says that a controller keeps it up.
@@ -79,39 +106,39 @@ fn under_method(finding: Diagnostic, method: ApplyMethod, is_app: bool) -> Optio
     }
 }
 
-/// The findings of one object, and whether there was a schema for it.
-fn check_one(object: &Node, &Objects { crds, release, options, .. }: &Objects) -> Result<(Vec<Diagnostic>, bool)> {
-    let mut findings = Vec::new();
-    let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
-    let (custom, namespaced) = (crds.kind_of(object), apply::is_namespaced(object, crds));
-    if release.is_none() {
-        findings.extend(lifecycle::against_newest(object));
-    }
-    // A release newer than the tables may have kinds that they lack.
-    if release.is_none_or(|release| release.minor == release.table_minor()) {
-        findings.extend(lifecycle::unknown_api(object, crds, release));
-    }
+fn inspect(admission: &Admission, objects: &Objects) -> Result<Inspection> {
+    let Some(object) = admission.new else { return Ok(Inspection { findings: Vec::new(), has_schema: true }) };
+    let crds = admission.destination.crds;
+    let built_in = object.built_in();
+    let custom = crds.kind_of(object.0);
+    let namespaced = apply::is_namespaced(object.0, crds);
+
+    let mut findings = lifecycle::check(admission);
     if let Some(kind) = built_in {
-        findings.extend(validate::built_in(object, kind, release, &options.feature_gates));
-        ports::check(object, kind.root(), &mut findings);
+        findings.extend(validate::built_in(admission, kind));
+        findings.extend(ports::check(admission, kind));
     } else if let Some(kind) = &custom {
-        findings.extend(validate::custom(object, kind, namespaced, release));
+        findings.extend(validate::custom(admission, kind, namespaced));
     }
-    findings.extend(env::check(object));
-    let has_schema = built_in.is_some() || custom.is_some();
-    if apply::is_encrypted(object) {
-        return Ok((findings, has_schema));
+    findings.extend(env::check(admission));
+
+    if !apply::is_encrypted(object.0) {
+        let options = objects.options;
+        let mut normalized = object.0.clone();
+        let mut pass = normalize::normalize(&mut normalized, built_in, custom.as_ref(), admission.destination.release);
+        if options.normalize {
+            pass.forget_rewritten();
+        }
+        findings.extend(pass.findings(object.0));
+        if !options.save_config {
+            let applied = if options.normalize { &normalized } else { object.0 };
+            findings.extend(LastApplied::too_big(applied, namespaced)?);
+        }
     }
-    let mut normalized = object.clone();
-    let pass = normalize::normalize(&mut normalized, built_in, custom.as_ref(), release);
-    if !options.normalize {
-        findings.extend(pass.findings(object));
-    }
-    if !options.save_config {
-        let applied = if options.normalize { &normalized } else { object };
-        findings.extend(LastApplied::too_big(applied, namespaced)?);
-    }
-    Ok((findings, has_schema))
+
+    let is_app = objects.apply.is_some();
+    let findings = findings.into_iter().filter_map(|finding| under_method(finding, admission.method, is_app)).collect();
+    Ok(Inspection { findings, has_schema: built_in.is_some() || custom.is_some() })
 }
 
 /// Fails with the first resource that `release` would refuse, and names the others, so that one run shows them all.
@@ -123,10 +150,18 @@ pub(crate) fn require_apis(
 ) -> Result<()> {
     const MOST_SHOWN: usize = 10;
     findings.extend(lifecycle::newer_than_known(release));
-    let all = resources.iter().filter_map(|resource| lifecycle::against_release(&resource.node, release));
-    let all = all.filter(|finding| finding.code.is_none_or(|code| !policy.is_off(code)));
-    let (errors, warnings): (Vec<_>, Vec<_>) = all.partition(|finding| finding.level == Level::Error);
-    findings.extend(warnings);
+    let mut errors = Vec::new();
+    for resource in resources {
+        let Some(finding) = lifecycle::against_release(&resource.node, release) else { continue };
+        if finding.code.is_some_and(|code| policy.is_off(code)) {
+            continue;
+        }
+        if finding.level == Level::Error {
+            errors.push(finding);
+        } else {
+            findings.push(finding);
+        }
+    }
     let mut errors = errors.into_iter();
     let Some(mut first) = errors.next() else { return Ok(()) };
     for other in errors.by_ref().take(MOST_SHOWN - 1) {
@@ -141,7 +176,7 @@ pub(crate) fn require_apis(
 
 pub(crate) fn not_validated(resources: &[&Node]) -> Option<Diagnostic> {
     let first = resources.first()?;
-    let kinds: BTreeSet<&str> = resources.iter().map(|resource| resource.text_at(&["kind"])).collect();
+    let kinds: BTreeSet<&str> = resources.iter().map(|resource| Object(resource).kind()).collect();
     let count =
         if resources.len() == 1 { "1 resource was".to_owned() } else { format!("{} resources were", resources.len()) };
     let finding =

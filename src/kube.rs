@@ -16,6 +16,7 @@ pub(crate) mod links;
 pub(crate) mod lists;
 pub(crate) mod names;
 pub(crate) mod net;
+mod object;
 pub(crate) mod printed;
 pub(crate) mod quantity;
 mod release;
@@ -23,7 +24,9 @@ pub(crate) mod resources;
 mod schedule;
 pub(crate) mod schema_formats;
 pub(crate) mod secrets;
+pub(crate) mod stored;
 pub(crate) mod time;
 pub(crate) mod types;
 
+pub(crate) use object::{Object, ObjectKey};
 pub(crate) use release::Release;

@@ -64,7 +64,15 @@ impl Pass {
         self.add(span, format!("the server adds `{name}` here"));
     }
 
-    /// What to tell someone who applies the resource as it was.
+    /// Leaves only what still differs in the rewritten resource. Each is kept on purpose, and so is only worth a note.
+    pub(crate) fn forget_rewritten(&mut self) {
+        self.changes.retain(|change| change.is_kept);
+        for change in &mut self.changes {
+            change.problem = None;
+        }
+    }
+
+    /// What to tell someone who applies the resource.
     pub(crate) fn findings(self, resource: &Node) -> Vec<Diagnostic> {
         report::findings(self.changes, resource)
     }

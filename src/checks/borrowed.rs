@@ -1,37 +1,62 @@
 //! Judging a custom resource by a schema that is not in its own root.
 
+use super::admission::{Admission, Destination};
 use super::{lifecycle, validate};
 use crate::diagnostic::{Diagnostic, Level};
-use crate::kube::Release;
-use crate::kube::crds::{Crd, CustomKind, is_crd};
+use crate::kube::crds::{Crd, Crds, CustomKind, is_crd};
+use crate::kube::{Object, Release};
+use crate::options::FeatureGates;
+use crate::targets::ApplyMethod;
 use crate::yaml::Node;
+
+/// What one CRD has against an object.
+struct Objections<'a> {
+    crd: &'a Node,
+    findings: Vec<Diagnostic>,
+}
+
+impl Objections<'_> {
+    fn faults(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.level > Level::Note).count()
+    }
+
+    fn naming_crd(self) -> Vec<Diagnostic> {
+        let place = Object(self.crd).name_span();
+        self.findings.into_iter().map(|finding| finding.related(place, "by this CRD")).collect()
+    }
+}
 
 /// A repository may hold several releases of one CRD, and which of them the object's cluster has is not known. So the
 /// one that has the least against the object counts. `None` if none is whole enough to say anything.
 pub(crate) fn by_crds(object: &Node, crds: &[Node], release: Option<&Release>) -> Option<Vec<Diagnostic>> {
-    let faults = |findings: &[Diagnostic]| findings.iter().filter(|finding| finding.level > Level::Note).count();
-    let mut best: Option<(Vec<Diagnostic>, &Node)> = None;
+    let mut mildest: Option<Objections> = None;
     for node in crds {
         let crd = Crd(node);
-        let Some(kind) = crd.kind_of(object).filter(|_| lifecycle::unserved(object, crd).is_none()) else { continue };
-        let findings = validate::custom(object, &kind, crd.is_namespaced(), release);
-        if faults(&findings) == 0 {
-            return Some(findings);
+        let Some(kind) = crd.kind_of(object) else { continue };
+        if lifecycle::unserved(object, crd).is_some() {
+            continue;
         }
-        if best.as_ref().is_none_or(|(best, _)| faults(&findings) < faults(best)) {
-            best = Some((findings, node));
+        let objections = Objections { crd: node, findings: validated(object, &kind, crd.is_namespaced(), release) };
+        if objections.faults() == 0 {
+            return Some(objections.findings);
+        }
+        if mildest.as_ref().is_none_or(|mildest| objections.faults() < mildest.faults()) {
+            mildest = Some(objections);
         }
     }
-    let (findings, crd) = best.or_else(|| {
-        let mut whole = crds.iter().filter(|crd| Crd(crd).served_versions().next().is_some());
-        let unserved: Vec<_> = whole
-            .by_ref()
-            .map(|crd| Some((vec![lifecycle::unserved(object, Crd(crd))?], crd)))
-            .collect::<Option<_>>()?;
-        unserved.into_iter().next()
-    })?;
-    let place = crd.at(&["metadata", "name"]).map_or(crd.span, |name| name.span);
-    Some(findings.into_iter().map(|finding| finding.related(place, "by this CRD")).collect())
+    mildest.or_else(|| served_by_none(object, crds)).map(Objections::naming_crd)
+}
+
+/// The objection of the first CRD, if none of them serves the object's version.
+fn served_by_none<'a>(object: &Node, crds: &'a [Node]) -> Option<Objections<'a>> {
+    let mut first = None;
+    for crd in crds {
+        if Crd(crd).served_versions().next().is_some() {
+            let finding = lifecycle::unserved(object, Crd(crd))?;
+            first.get_or_insert(Objections { crd, findings: vec![finding] });
+        }
+    }
+    first
 }
 
 /// `schema` is a JSON Schema, or a CRD.
@@ -39,5 +64,12 @@ pub(crate) fn by_schema(object: &Node, schema: &Node, release: Option<&Release>)
     if is_crd(schema) {
         return by_crds(object, std::slice::from_ref(schema), release);
     }
-    Some(validate::custom(object, &CustomKind::of_json_schema(schema), true, release))
+    Some(validated(object, &CustomKind::of_json_schema(schema), true, release))
+}
+
+/// No feature gate changes what a schema allows.
+fn validated(object: &Node, kind: &CustomKind, namespaced: bool, release: Option<&Release>) -> Vec<Diagnostic> {
+    let destination =
+        Destination { crds: &Crds::default(), release, feature_gates: &FeatureGates::new(), storage_classes: &[] };
+    validate::custom(&Admission::of_creation(object, ApplyMethod::Kubectl, &destination), kind, namespaced)
 }

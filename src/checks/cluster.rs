@@ -6,10 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::links;
 use crate::diagnostic::{Diagnostic, code};
-use crate::kube::crds::{Crds, kind_of_object};
-use crate::kube::links::namespace_of;
+use crate::kube::crds::{Crds, defined_kind};
 use crate::kube::printed::{string, subject, title};
-use crate::kube::{apis, types};
+use crate::kube::{Object, ObjectKey, apis};
 use crate::targets::{App, Cluster, Gaps, Wanted};
 use crate::yaml::{Key, Node};
 use elsewhere::Elsewhere;
@@ -27,7 +26,7 @@ pub(crate) struct Applied<'a> {
 }
 
 /// One cluster that apps are applied to.
-pub(crate) struct Destination<'a> {
+pub(crate) struct ClosedWorld<'a> {
     pub(crate) cluster: &'a Cluster,
     /// Empty for the one that runs the controller.
     pub(crate) name: &'a str,
@@ -42,53 +41,44 @@ pub(crate) struct Destination<'a> {
 
 /// `None` if the kind is not known.
 fn is_namespaced(object: &Node, crds: &Crds) -> Option<bool> {
-    let built_in = types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
+    let built_in = Object(object).built_in();
     built_in.map(|kind| kind.namespaced).or_else(|| crds.of(object).map(|crd| crd.is_namespaced()))
 }
 
 /// Gives an object the namespace that the cluster would file it under.
 pub(crate) fn settle_namespace(object: &mut Node, default: &str, crds: &Crds) {
-    let (is_namespaced, span) = (is_namespaced(object, crds), object.at(&["metadata", "name"]).unwrap_or(object).span);
-    match (is_namespaced, namespace_of(object).is_empty(), object.get("metadata").is_some()) {
-        (Some(false), false, _) => drop(object.ensure_map("metadata").map(|metadata| metadata.remove("namespace"))),
-        (Some(true) | None, true, true) if !default.is_empty() => {
-            object
-                .ensure_map("metadata")
-                .into_iter()
-                .for_each(|it| it.insert(Key::new("namespace", span), string(default, span)));
+    let is_cluster_scoped = is_namespaced(object, crds) == Some(false);
+    let has_namespace = !Object(object).namespace().is_empty();
+    let span = Object(object).name_span();
+    if is_cluster_scoped && has_namespace {
+        if let Some(metadata) = object.ensure_map("metadata") {
+            metadata.remove("namespace");
         }
-        _ => {}
+    } else if !is_cluster_scoped
+        && !has_namespace
+        && !default.is_empty()
+        && object.get("metadata").is_some()
+        && let Some(metadata) = object.ensure_map("metadata")
+    {
+        metadata.insert(Key::new("namespace", span), string(default, span));
     }
 }
 
-/// What tells objects apart in a cluster.
-pub(crate) fn identity(object: &Node) -> [&str; 4] {
-    let (group, kind) = kind_of_object(object);
-    [group, kind, namespace_of(object), object.text_at(&["metadata", "name"])]
-}
-
-impl<'a> Destination<'a> {
-    pub(crate) fn linked(&self) -> Vec<links::Object<'_>> {
-        let applied = self.objects.iter().map(|it| links::Object { node: it.node, written_name: it.written_name });
-        applied
-            .chain(
-                self.given.iter().map(|node| links::Object { node, written_name: node.text_at(&["metadata", "name"]) }),
-            )
-            .collect()
+impl<'a> ClosedWorld<'a> {
+    pub(crate) fn linked(&self) -> Vec<links::Linkable<'_>> {
+        let mut linked = Vec::new();
+        for object in &self.objects {
+            linked.push(links::Linkable { node: object.node, written_name: object.written_name });
+        }
+        for node in self.given {
+            linked.push(links::Linkable { node, written_name: Object(node).name() });
+        }
+        linked
     }
 
     pub(crate) fn findings(&self) -> Vec<(&'a App, Diagnostic)> {
         let elsewhere = Elsewhere::new(self);
-        let weigh = |index: usize, wanted @ [kind, namespace, _]: [&str; 3], finding| {
-            if elsewhere.may_make(self.objects.get(index)?.app, wanted) {
-                return None;
-            }
-            let wanted = if kind == "ClusterRole" { Wanted::ClusterScoped } else { Wanted::Object(namespace) };
-            Some(self.gaps.weigh(finding, self.name, wanted))
-        };
-        let unlinked = self.objects.iter().zip(links::check(&self.linked(), &weigh));
-        let mut findings =
-            Vec::from_iter(unlinked.flat_map(|(object, found)| found.into_iter().map(|it| (object.app, it))));
+        let mut findings = self.missing_references(&elsewhere);
         for (app, finding) in self.missing_namespaces(&elsewhere) {
             findings.push((app, self.gaps.weigh(finding, self.name, Wanted::Namespace)));
         }
@@ -99,47 +89,64 @@ impl<'a> Destination<'a> {
         findings
     }
 
+    fn missing_references(&self, elsewhere: &Elsewhere) -> Vec<(&'a App, Diagnostic)> {
+        let weigh = |index: usize, key: &ObjectKey, finding| {
+            if elsewhere.may_make(self.objects.get(index)?.app, key) {
+                return None;
+            }
+            let wanted = if key.kind == "ClusterRole" { Wanted::ClusterScoped } else { Wanted::Object(&key.namespace) };
+            Some(self.gaps.weigh(finding, self.name, wanted))
+        };
+        let mut findings = Vec::new();
+        for (object, unlinked) in self.objects.iter().zip(links::check(&self.linked(), &weigh)) {
+            for finding in unlinked {
+                findings.push((object.app, finding));
+            }
+        }
+        findings
+    }
+
+    fn known_namespaces(&self) -> HashSet<&'a str> {
+        let mut known = HashSet::from_iter(ALWAYS_THERE);
+        for node in self.objects.iter().map(|object| object.node).chain(self.given) {
+            if matches!(Object(node).kind(), "Namespace" | "Project") {
+                known.insert(Object(node).name());
+            }
+        }
+        for node in self.given {
+            known.insert(Object(node).namespace());
+        }
+        for app in &self.apps {
+            if app.apply.creates_namespace {
+                known.insert(&app.apply.namespace);
+            }
+            // Whoever applied the entry needed its namespaces.
+            if app.parent.is_entry() {
+                known.insert(&app.id.namespace);
+            }
+        }
+        known.remove("");
+        known
+    }
+
     /// One for each app and namespace.
     fn missing_namespaces(&self, elsewhere: &Elsewhere) -> Vec<(&'a App, Diagnostic)> {
-        let all = self.objects.iter().map(|it| it.node).chain(self.given);
-        let rendered = all.filter(|it| matches!(it.text_at(&["kind"]), "Namespace" | "Project"));
-        let created =
-            self.apps.iter().filter(|app| app.apply.creates_namespace).map(|app| app.apply.namespace.as_str());
-        // Whoever applied the entry needed its namespaces.
-        let of_entry = self.apps.iter().filter(|app| app.parent.is_entry()).map(|app| app.id.namespace.as_str());
-        let known: HashSet<&str> = (rendered.map(|it| it.text_at(&["metadata", "name"])))
-            .chain(created.chain(of_entry).chain(ALWAYS_THERE).chain(self.given.iter().map(namespace_of)))
-            .filter(|name| !name.is_empty())
-            .collect();
-        let (mut findings, mut seen) = (Vec::new(), HashSet::default());
-        for Applied { app, node, .. } in self.objects.iter().filter(|it| !it.app.id.is_entry()) {
-            let namespace = namespace_of(node);
-            let is_there = known.contains(namespace)
-                || (!namespace.is_empty() && elsewhere.may_make(app, ["Namespace", "", namespace]));
-            // A kind that is not known may have no namespace at all.
-            let is_written = || !namespace.is_empty() && namespace != app.apply.namespace;
-            if is_there
-                || !is_namespaced(node, self.crds).unwrap_or_else(is_written)
-                || !seen.insert((&app.id, namespace))
-            {
+        let known = self.known_namespaces();
+        let mut reported = HashSet::default();
+        let mut findings = Vec::new();
+        for object in self.objects.iter().filter(|object| !object.app.id.is_entry()) {
+            let namespace = Object(object.node).namespace();
+            if known.contains(namespace) {
                 continue;
             }
-            let finding = |message| {
-                Diagnostic::finding(code::MISSING_NAMESPACE, message).about(subject(node, "metadata.namespace"))
-            };
-            findings.push((
-                *app,
-                match node.at(&["metadata", "namespace"]).filter(|_| !namespace.is_empty()) {
-                    None => {
-                        finding(format!("{} has no namespace, and its app gives it none", title(node))).at(node.span)
-                    }
-                    Some(written) => finding(format!("no app creates the namespace `{namespace}`"))
-                        .at(if is_written() { written.span } else { app.namespace_span().or(written.span) })
-                        .note(format_args!("{} goes there", title(node)))
-                        .suggest(namespace, known.iter().copied())
-                        .hint("add a Namespace, or list it under the cluster's `external`"),
-                },
-            ));
+            if !namespace.is_empty() && elsewhere.may_make(object.app, &ObjectKey::named("Namespace", "", namespace)) {
+                continue;
+            }
+            // A kind that is not known may have no namespace at all.
+            let needs_namespace = is_namespaced(object.node, self.crds).unwrap_or(object.has_own_namespace());
+            if needs_namespace && reported.insert((&object.app.id, namespace)) {
+                findings.push((object.app, missing_namespace(object, &known)));
+            }
         }
         findings
     }
@@ -147,47 +154,83 @@ impl<'a> Destination<'a> {
     /// One for each app and kind.
     fn missing_crds(&self, elsewhere: &Elsewhere) -> Vec<(&'a App, Diagnostic)> {
         let built_in: HashSet<&str> = apis::all().iter().map(|api| apis::group_of(api.api_version)).collect();
-        let (mut findings, mut seen) = (Vec::new(), HashSet::default());
+        let mut seen = HashSet::default();
+        let mut findings = Vec::new();
         for Applied { app, node, .. } in &self.objects {
-            let (group, kind) = kind_of_object(node);
+            let (group, kind) = Object(node).group_and_kind();
             if built_in.contains(group) || self.crds.of(node).is_some() || !seen.insert((&app.id, group, kind)) {
                 continue;
             }
             if !self.cluster.tool.brings(group, kind) && !elsewhere.may_define(group, kind) {
-                let siblings =
-                    self.objects.iter().map(|it| crate::kube::crds::defined_kind(it.node)).filter(|it| it.0 == group);
-                let finding =
-                    Diagnostic::finding(code::MISSING_CRD, format_args!("no app defines the kind {kind} of `{group}`"))
-                        .at(node.get("kind").unwrap_or(node).span)
-                        .about(subject(node, "kind"))
-                        .suggest(kind, siblings.map(|(_, kind)| kind))
-                        .hint(format_args!(
-                            "add its CRD, or list `CustomResourceDefinition/*.{group}` under the cluster's `external`"
-                        ));
-                findings.push((*app, finding));
+                findings.push((*app, self.missing_crd(node)));
             }
         }
         findings
     }
 
+    fn missing_crd(&self, node: &Node) -> Diagnostic {
+        let (group, kind) = Object(node).group_and_kind();
+        let mut siblings = Vec::new();
+        for object in &self.objects {
+            let (defined_group, defined_kind) = defined_kind(object.node);
+            if defined_group == group {
+                siblings.push(defined_kind);
+            }
+        }
+        Diagnostic::finding(code::MISSING_CRD, format_args!("no app defines the kind {kind} of `{group}`"))
+            .at(node.get("kind").unwrap_or(node).span)
+            .about(subject(node, "kind"))
+            .suggest(kind, siblings)
+            .hint(format_args!(
+                "add its CRD, or list `CustomResourceDefinition/*.{group}` under the cluster's `external`"
+            ))
+    }
+
     fn owned_twice(&self) -> Vec<(&'a App, Diagnostic)> {
-        let (mut owners, mut findings) = (HashMap::default(), Vec::new());
-        for object in
-            self.objects.iter().filter(|it| !it.is_shared && !it.app.id.is_entry() && !identity(it.node)[3].is_empty())
-        {
-            let first: &Applied = owners.entry(identity(object.node)).or_insert(object);
+        let mut owners: HashMap<ObjectKey, &Applied> = HashMap::default();
+        let mut findings = Vec::new();
+        for object in &self.objects {
+            if object.is_shared || object.app.id.is_entry() || Object(object.node).name().is_empty() {
+                continue;
+            }
+            let first = *owners.entry(Object(object.node).key()).or_insert(object);
             if first.app.id != object.app.id {
-                let name = |it: &Applied| it.node.at(&["metadata", "name"]).unwrap_or(it.node).span;
-                let message =
-                    format!("{} is applied by both `{}` and `{}`", title(object.node), first.app.id, object.app.id);
-                let finding =
-                    Diagnostic::finding(code::OWNED_TWICE, message).at(name(object)).about(subject(object.node, ""));
-                findings.push((
-                    object.app,
-                    finding.related(name(first), "and here").hint("each undoes the other, so keep it in one"),
-                ));
+                findings.push((object.app, applied_by_both(first, object)));
             }
         }
         findings
     }
+}
+
+impl Applied<'_> {
+    /// Whether the object is in another namespace than its app would give it.
+    fn has_own_namespace(&self) -> bool {
+        let namespace = Object(self.node).namespace();
+        !namespace.is_empty() && namespace != self.app.apply.namespace
+    }
+}
+
+fn missing_namespace(object: &Applied, known: &HashSet<&str>) -> Diagnostic {
+    let node = object.node;
+    let namespace = Object(node).namespace();
+    let finding =
+        |message| Diagnostic::finding(code::MISSING_NAMESPACE, message).about(subject(node, "metadata.namespace"));
+    let Some(written) = node.at(&["metadata", "namespace"]).filter(|_| !namespace.is_empty()) else {
+        return finding(format!("{} has no namespace, and its app gives it none", title(node))).at(node.span);
+    };
+    let place = if object.has_own_namespace() { written.span } else { object.app.namespace_span().or(written.span) };
+    finding(format!("no app creates the namespace `{namespace}`"))
+        .at(place)
+        .note(format_args!("{} goes there", title(node)))
+        .suggest(namespace, known.iter().copied())
+        .hint("add a Namespace, or list it under the cluster's `external`")
+}
+
+fn applied_by_both(first: &Applied, second: &Applied) -> Diagnostic {
+    let message = format!("{} is applied by both `{}` and `{}`", title(second.node), first.app.id, second.app.id);
+    Diagnostic::finding(code::OWNED_TWICE, message)
+        .at(Object(second.node).name_span())
+        .about(subject(second.node, ""))
+        .related(Object(first.node).name_span(), "and here")
+        .hint("each undoes the other, so keep it in one")
 }

@@ -34,7 +34,7 @@ pub(super) fn bad_name(fault: impl Display) -> Diagnostic {
     Diagnostic::finding(code::INVALID_NAME, fault)
 }
 
-fn address(node: &Node) -> usize {
+pub(super) fn address(node: &Node) -> usize {
     std::ptr::from_ref(node).addr()
 }
 
@@ -62,6 +62,11 @@ impl Faults {
             Some(value) => self.add(value, finding),
             None => self.add_below(node, &join_key("", key), finding),
         }
+    }
+
+    /// Forgets those that were added after the first `length`.
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.0.truncate(length);
     }
 
     pub(super) fn append(&mut self, mut others: Faults) {

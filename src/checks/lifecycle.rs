@@ -1,6 +1,8 @@
 //! Resources whose API a release has deprecated, has removed, or does not have.
 
+use super::admission::Admission;
 use crate::diagnostic::{Diagnostic, Level, code, suggest};
+use crate::kube::Object;
 use crate::kube::Release;
 use crate::kube::apis::{self, Api, group_of};
 use crate::kube::crds::{Crd, Crds};
@@ -8,6 +10,21 @@ use crate::yaml::Node;
 
 /// How many releases before the newest a cluster may well run, under the longest support that clouds sell.
 const SUPPORTED_RELEASES: u32 = 8;
+
+/// What can be said of an object's API besides what a named release has against it, which every build reports.
+pub(super) fn check(admission: &Admission) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    let Some(object) = admission.new else { return findings };
+    let release = admission.destination.release;
+    if release.is_none() {
+        findings.extend(against_newest(object.0));
+    }
+    // A release newer than the tables may have kinds that they lack.
+    if release.is_none_or(|release| release.minor == release.table_minor()) {
+        findings.extend(unknown_api(object.0, admission.destination.crds, release));
+    }
+    findings
+}
 
 /// What `release` has against the resource's API. It is an error if the server would refuse it.
 pub(crate) fn against_release(resource: &Node, release: &Release) -> Option<Diagnostic> {
@@ -40,7 +57,7 @@ pub(crate) fn against_release(resource: &Node, release: &Release) -> Option<Diag
 }
 
 /// Without a release, only a removal is certain to matter sooner or later. It is an error once it is long past.
-pub(crate) fn against_newest(resource: &Node) -> Option<Diagnostic> {
+fn against_newest(resource: &Node) -> Option<Diagnostic> {
     let (api, newest) = (api_of(resource)?, *apis::known_releases().end());
     let removed = api.removed.filter(|&removed| removed <= newest)?;
     let finding =
@@ -53,8 +70,8 @@ pub(crate) fn against_newest(resource: &Node) -> Option<Diagnostic> {
 }
 
 /// A kind or version that its group, built in or defined by a known CRD, has never had.
-pub(crate) fn unknown_api(resource: &Node, crds: &Crds, release: Option<&Release>) -> Option<Diagnostic> {
-    let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
+fn unknown_api(resource: &Node, crds: &Crds, release: Option<&Release>) -> Option<Diagnostic> {
+    let (api_version, kind) = (Object(resource).api_version(), Object(resource).kind());
     let finding = |message| Diagnostic::finding(code::UNKNOWN_API, message).at(api_version_span(resource));
     if let Some(crd) = crds.of(resource) {
         return unserved(resource, crd);
@@ -76,7 +93,7 @@ pub(crate) fn unknown_api(resource: &Node, crds: &Crds, release: Option<&Release
 }
 
 pub(super) fn unserved(resource: &Node, crd: Crd) -> Option<Diagnostic> {
-    let (api_version, kind) = (resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]));
+    let (api_version, kind) = (Object(resource).api_version(), Object(resource).kind());
     let version = api_version.rsplit('/').next().unwrap_or_default();
     crd.served_versions().all(|served| served != version).then(|| {
         Diagnostic::finding(code::UNKNOWN_API, format_args!("the CRD of {kind} does not serve `{api_version}`"))
@@ -95,7 +112,7 @@ pub(crate) fn newer_than_known(release: &Release) -> Option<Diagnostic> {
 }
 
 fn api_of(resource: &Node) -> Option<&'static Api> {
-    apis::find(resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]))
+    apis::find(Object(resource).api_version(), Object(resource).kind())
 }
 
 fn api_version_span(resource: &Node) -> crate::diagnostic::source::Span {

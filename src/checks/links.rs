@@ -7,24 +7,24 @@ mod selected;
 
 use foldhash::{HashMap, HashSet};
 
-use super::faults::Faults;
+use super::faults::{Faults, address};
 use crate::diagnostic::{Diagnostic, code};
-use crate::kube::links::namespace_of;
+use crate::kube::{Object, ObjectKey};
 use crate::yaml::Node;
 use inventory::Inventory;
 use selected::Selectables;
 
 /// A finished object, as kubectl reads it.
 #[derive(Clone, Copy)]
-pub(crate) struct Object<'a> {
+pub(crate) struct Linkable<'a> {
     pub(crate) node: &'a Node,
     /// Its name before any prefix, suffix or hash.
     pub(crate) written_name: &'a str,
 }
 
 /// What is left of the finding that an object is not among those given, since it may come from elsewhere. It takes the
-/// index of the object that names it, its kind, namespace and name, and the finding.
-pub(crate) type Weigh<'a> = &'a dyn Fn(usize, [&str; 3], Diagnostic) -> Option<Diagnostic>;
+/// index of the object that names it, its key, and the finding.
+pub(crate) type Weigh<'a> = &'a dyn Fn(usize, &ObjectKey, Diagnostic) -> Option<Diagnostic>;
 
 /// Something that an object needs of others.
 struct Link<'a> {
@@ -63,7 +63,7 @@ struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    fn new(objects: &[Object<'a>]) -> Self {
+    fn new(objects: &[Linkable<'a>]) -> Self {
         Surroundings { inventory: Inventory::new(objects), selectables: Selectables::new(objects) }
     }
 
@@ -72,18 +72,30 @@ impl<'a> Surroundings<'a> {
         self.selectables.links(object, &mut links);
         links
     }
+
+    /// The addresses of an object's fields whose needs are met here.
+    fn met_fields(&self, object: &'a Node) -> HashSet<usize> {
+        self.links(object).iter().filter(|link| link.is_met()).map(|link| address(link.node)).collect()
+    }
+}
+
+impl Link<'_> {
+    fn is_met(&self) -> bool {
+        matches!(self.state, State::Met)
+    }
 }
 
 /// The findings of each object. A selector always needs evidence, since operators make pods.
-pub(crate) fn check<'a>(objects: &[Object<'a>], weigh: Weigh) -> Vec<Vec<Diagnostic>> {
+pub(crate) fn check(objects: &[Linkable], weigh: Weigh) -> Vec<Vec<Diagnostic>> {
     let surroundings = Surroundings::new(objects);
-    let of_object = |(index, object): (usize, &Object<'a>)| {
+    let mut findings = Vec::new();
+    for (index, object) in objects.iter().enumerate() {
         let mut faults = Faults::default();
         for link in surroundings.links(object.node) {
             match (link.state, link.need) {
                 (State::Absent(finding), Need::Object { kind, namespace, name }) => {
                     let finding = finding.hint("if something else creates it, list it under the cluster's `external`");
-                    if let Some(finding) = weigh(index, [kind, namespace, name], finding) {
+                    if let Some(finding) = weigh(index, &ObjectKey::named(kind, namespace, name), finding) {
                         faults.add(link.node, finding);
                     }
                 }
@@ -91,59 +103,78 @@ pub(crate) fn check<'a>(objects: &[Object<'a>], weigh: Weigh) -> Vec<Vec<Diagnos
                 _ => {}
             }
         }
-        faults.findings(object.node)
-    };
-    objects.iter().enumerate().map(of_object).collect()
+        findings.push(faults.findings(object.node));
+    }
+    findings
+}
+
+/// What one object needed before a change.
+#[derive(Default)]
+struct EarlierNeeds<'a> {
+    met: HashSet<Need<'a>>,
+    mistaken: HashSet<Need<'a>>,
+}
+
+fn earlier_needs<'a>(
+    objects: &[Linkable<'a>],
+    surroundings: &Surroundings<'a>,
+) -> HashMap<ObjectKey, EarlierNeeds<'a>> {
+    let mut all: HashMap<ObjectKey, EarlierNeeds> = HashMap::default();
+    for object in objects {
+        let needs = all.entry(Object(object.node).key_without_group()).or_default();
+        for link in surroundings.links(object.node) {
+            match link.state {
+                State::Met => needs.met.insert(link.need),
+                State::Mistaken(_) => needs.mistaken.insert(link.need),
+                State::Absent(_) => continue,
+            };
+        }
+    }
+    all
 }
 
 /// For each object, the links that a change breaks. That something was there before is evidence enough, unless it is among
 /// `moved`: the objects that the same change adds to other targets.
-pub(crate) fn broken<'a>(before: &[Object<'a>], after: &[Object<'a>], moved: &[Object<'a>]) -> Vec<Vec<Diagnostic>> {
-    fn identity(object: &Node) -> [&str; 3] {
-        [object.text_at(&["kind"]), namespace_of(object), object.text_at(&["metadata", "name"])]
-    }
-    let (old, new, elsewhere) = (Surroundings::new(before), Surroundings::new(after), Surroundings::new(moved));
-    let mut were_met = HashSet::default();
-    let mut were_mistaken: HashMap<_, HashSet<Need>> = HashMap::default();
-    for object in before {
-        for link in old.links(object.node) {
-            match link.state {
-                State::Met => drop(were_met.insert((identity(object.node), link.need))),
-                State::Mistaken(_) => drop(were_mistaken.entry(identity(object.node)).or_default().insert(link.need)),
-                State::Absent(_) => {}
-            }
-        }
-    }
+pub(crate) fn broken<'a>(
+    before: &[Linkable<'a>],
+    after: &[Linkable<'a>],
+    moved: &[Linkable<'a>],
+) -> Vec<Vec<Diagnostic>> {
+    let old = Surroundings::new(before);
+    let new = Surroundings::new(after);
+    let elsewhere = Surroundings::new(moved);
+    let all_earlier = earlier_needs(before, &old);
+    let no_needs = EarlierNeeds::default();
     let mut hazards = Vec::new();
     for object in after {
-        let (id, mut faults) = (identity(object.node), Faults::default());
-        let mut links = new.links(object.node);
-        links.retain(|link| !matches!(link.state, State::Met));
-        let met_by = |others: &Surroundings<'a>| -> HashSet<usize> {
-            let links = if links.is_empty() { Vec::new() } else { others.links(object.node) };
-            links
-                .iter()
-                .filter(|it| matches!(it.state, State::Met))
-                .map(|it| std::ptr::from_ref(it.node).addr())
-                .collect()
-        };
-        let (met_before, met_elsewhere) = (met_by(&old), met_by(&elsewhere));
-        for Link { node, need, state } in links {
-            let address = std::ptr::from_ref(node).addr();
-            let mut finding = match state {
-                _ if met_elsewhere.contains(&address) => continue,
-                State::Mistaken(finding) if !were_mistaken.get(&id).is_some_and(|needs| needs.contains(&need)) => {
-                    finding
-                }
-                State::Absent(finding) if met_before.contains(&address) || were_met.contains(&(id, need)) => finding,
-                _ => continue,
-            };
-            (finding.code, finding.level) = (Some(code::BROKEN_REFERENCE), code::BROKEN_REFERENCE.level);
-            faults.add(node, finding);
+        let mut unmet = new.links(object.node);
+        unmet.retain(|link| !link.is_met());
+        if unmet.is_empty() {
+            hazards.push(Vec::new());
+            continue;
         }
-        hazards.push(faults.findings(object.node));
+        let met_elsewhere = elsewhere.met_fields(object.node);
+        unmet.retain(|link| !met_elsewhere.contains(&address(link.node)));
+        let earlier = all_earlier.get(&Object(object.node).key_without_group()).unwrap_or(&no_needs);
+        hazards.push(newly_unmet(unmet, earlier, &old.met_fields(object.node)).findings(object.node));
     }
     hazards
+}
+
+/// `met_before` holds the addresses of the new object's fields that the old objects would have met.
+fn newly_unmet<'a>(unmet: Vec<Link<'a>>, earlier: &EarlierNeeds<'a>, met_before: &HashSet<usize>) -> Faults {
+    let mut faults = Faults::default();
+    for Link { node, need, state } in unmet {
+        let mut finding = match state {
+            State::Mistaken(finding) if !earlier.mistaken.contains(&need) => finding,
+            State::Absent(finding) if met_before.contains(&address(node)) || earlier.met.contains(&need) => finding,
+            _ => continue,
+        };
+        finding.code = Some(code::BROKEN_REFERENCE);
+        finding.level = code::BROKEN_REFERENCE.level;
+        faults.add(node, finding);
+    }
+    faults
 }
 
 /// Whether two objects may end up together. A namespace that is not written, or not yet filled in, may be any.

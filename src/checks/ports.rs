@@ -2,46 +2,66 @@
 
 use foldhash::HashMap;
 
+use super::admission::Admission;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::printed::title;
-use crate::kube::types::{Struct, Type};
+use crate::kube::types::{Kind, Struct, Type};
 use crate::yaml::Node;
 
-pub(crate) fn check(resource: &Node, root: &Struct, findings: &mut Vec<Diagnostic>) {
-    visit(resource, root, &mut |first, second| {
+/// The numbers of two ports that differ only in their protocol.
+struct PortClash<'a> {
+    first: &'a Node,
+    second: &'a Node,
+}
+
+pub(super) fn check(admission: &Admission, kind: &Kind) -> Vec<Diagnostic> {
+    let Some(object) = admission.new else { return Vec::new() };
+    let mut clashes = Vec::new();
+    visit(object.0, kind.root(), &mut clashes);
+    let mut findings = Vec::new();
+    for PortClash { first, second } in clashes {
         let message =
-            format_args!("{} has port {} twice, which client-side apply cannot merge", title(resource), first.text());
+            format!("{} has port {} twice, which client-side apply cannot merge", title(object.0), first.text());
         let finding = Diagnostic::finding(code::AMBIGUOUS_PORT, message)
             .at(second.span)
             .related(first.span, "the same number, for another protocol")
             .note("kubectl matches ports by number alone: on a live object it never adds the second, and cannot remove one");
         findings.push(finding.hint("use `kubectl apply --server-side`, which also matches the protocol"));
-    });
+    }
+    findings
 }
 
 /// Finds the lists whose items the server identifies by number and protocol, and kubectl by number.
-fn visit(node: &Node, structure: &Struct, report: &mut impl FnMut(&Node, &Node)) {
+fn visit<'a>(node: &'a Node, structure: &Struct, clashes: &mut Vec<PortClash<'a>>) {
     for entry in node.entries() {
         let Some(field) = structure.field(&entry.key.text) else { continue };
         match (&field.ty, field.merge_key) {
             (Type::List(_), Some(key)) if field.list_keys.contains(&"protocol") => {
-                let mut first_with: HashMap<&str, (&Node, &str)> = HashMap::default();
+                compare_ports(entry.value.items(), key, clashes);
+            }
+            (Type::List(item_type), Some(_)) => {
+                let Type::Struct(id) = **item_type else { continue };
                 for item in entry.value.items() {
-                    let Some(number) = item.get(key) else { continue };
-                    let protocol = Some(item.text_at(&["protocol"])).filter(|text| !text.is_empty()).unwrap_or("TCP");
-                    let (first, first_protocol) = *first_with.entry(number.text()).or_insert((number, protocol));
-                    if protocol != first_protocol {
-                        report(first, number);
-                    }
+                    visit(item, id.get(), clashes);
                 }
             }
-            (Type::List(item), Some(_)) => {
-                if let Type::Struct(id) = **item {
-                    entry.value.items().iter().for_each(|item| visit(item, id.get(), report));
-                }
-            }
-            (Type::Struct(id), _) => visit(&entry.value, id.get(), report),
+            (Type::Struct(id), _) => visit(&entry.value, id.get(), clashes),
             _ => {}
+        }
+    }
+}
+
+fn compare_ports<'a>(ports: &'a [Node], number_key: &str, clashes: &mut Vec<PortClash<'a>>) {
+    let mut first_with: HashMap<&str, (&Node, &str)> = HashMap::default();
+    for port in ports {
+        let Some(number) = port.get(number_key) else { continue };
+        let protocol = match port.text_at(&["protocol"]) {
+            "" => "TCP",
+            protocol => protocol,
+        };
+        let (first, first_protocol) = *first_with.entry(number.text()).or_insert((number, protocol));
+        if protocol != first_protocol {
+            clashes.push(PortClash { first, second: number });
         }
     }
 }

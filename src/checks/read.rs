@@ -1,13 +1,9 @@
 //! Reading the fields of a finished object, some of whose values may be filled in only later.
 
+pub(super) use crate::kube::printed::is_placeholder;
 use crate::kube::printed::{as_quantity_text, as_str, present};
 use crate::kube::quantity;
 use crate::yaml::{Entry, Node, Tag};
-
-/// Flux, clusterctl and envsubst fill in variables after the build, and SOPS decrypts, so such text says nothing yet.
-pub(super) fn is_placeholder(text: &str) -> bool {
-    text.contains("${") || text.starts_with("ENC[") || crate::diagnostic::secrets::has_placeholder(text)
-}
 
 /// A string that is no placeholder.
 pub(super) fn known(node: &Node) -> Option<&str> {

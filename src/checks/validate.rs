@@ -11,6 +11,7 @@ mod defaults;
 mod lists;
 mod metadata;
 mod network;
+mod past;
 mod pod;
 mod resources;
 mod rules;
@@ -18,11 +19,14 @@ mod scalars;
 mod uncertain;
 mod workloads;
 
+pub(super) use defaults::as_stored;
 pub(super) use uncertain::possibly_newer;
 
+use super::admission::Admission;
 use super::faults::Faults;
 use crate::apply;
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::Object;
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
 use crate::kube::gates::Gate;
@@ -35,23 +39,49 @@ use crate::yaml::{Entry, Node, Tag};
 const ASKED_MINOR: u32 = 34;
 static NO_GATES: FeatureGates = FeatureGates::new();
 
-pub(crate) fn built_in(object: &Node, kind: &Kind, release: Option<&Release>, gates: &FeatureGates) -> Vec<Diagnostic> {
-    let object = &workloads::without_shadowed_volumes(without_sops(object));
-    let mut validator = Validator { gates, ..Validator::new(object, release) };
+pub(crate) fn built_in(admission: &Admission, kind: &Kind) -> Vec<Diagnostic> {
+    let Some(new) = admission.new else { return Vec::new() };
+    let object = &workloads::without_shadowed_volumes(without_sops(new.0));
+    let mut validator = Validator::new(object, admission.destination.release);
+    validator.gates = admission.destination.feature_gates;
     validator.identity(kind.name_rule, kind.namespaced);
     validator.structure(object, kind.root(), true);
     validator.findings()
 }
 
-pub(crate) fn custom(object: &Node, kind: &CustomKind, namespaced: bool, release: Option<&Release>) -> Vec<Diagnostic> {
-    let object = &defaults::as_stored(&without_sops(object), kind);
-    let mut validator = Validator::new(object, release);
+pub(crate) fn custom(admission: &Admission, kind: &CustomKind, namespaced: bool) -> Vec<Diagnostic> {
+    let Some(new) = admission.new else { return Vec::new() };
+    let object = &as_stored(&without_sops(new.0), kind);
+    let mut validator = Validator::new(object, admission.destination.release);
     validator.identity(NameRule::Subdomain(253), namespaced);
     if let Some(metadata) = object.get("metadata") {
         validator.structure(metadata, types::object_meta(), true);
     }
-    validator.faults.append(custom::check(object, kind));
+    validator.faults.append(custom::check(object, stored_past(admission, kind).as_ref(), kind).faults);
     validator.findings()
+}
+
+/// The `oldSelf` rules of a custom resource's schema that an update breaks.
+pub(super) fn transitions(admission: &Admission, kind: &CustomKind) -> Vec<Diagnostic> {
+    let (Some(new), Some(old)) = (admission.new, stored_past(admission, kind)) else { return Vec::new() };
+    let object = &as_stored(&without_sops(new.0), kind);
+    let mut findings = custom::check(object, Some(&old), kind).transitions.findings(object);
+    if !findings.is_empty() {
+        // A rule with `optionalOldSelf` also runs for a creation, which has reported it then.
+        let of_creation = custom::check(object, None, kind).faults.findings(object);
+        let reported: foldhash::HashSet<&str> = of_creation.iter().map(|fault| fault.message.as_str()).collect();
+        findings.retain(|finding| !reported.contains(finding.message.as_str()));
+    }
+    findings
+}
+
+/// `None` also if the old object has another version, since a webhook may convert it.
+fn stored_past(admission: &Admission, kind: &CustomKind) -> Option<Node> {
+    let old = admission.old?;
+    if old.api_version() != admission.new?.api_version() {
+        return None;
+    }
+    Some(as_stored(&without_sops(old.0), kind))
 }
 
 /// SOPS takes its own section away when it decrypts an object.
@@ -103,7 +133,7 @@ impl<'a> Validator<'a> {
     }
 
     fn kind(&self) -> &'a str {
-        self.object.text_at(&["kind"])
+        Object(self.object).kind()
     }
 }
 

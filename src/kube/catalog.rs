@@ -11,6 +11,7 @@ use super::{Release, apis};
 use crate::diagnostic::source::{self, SourceName, Sources, display_path};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::{Fetcher, is_http};
+use crate::kube::Object;
 use crate::system::files::View;
 use crate::util::once::OnceMap;
 use crate::yaml::{self, Node};
@@ -47,7 +48,7 @@ struct Type<'a> {
 impl<'a> Type<'a> {
     /// `None` for a built-in type, and for one that could steer a path or a URL elsewhere.
     fn of(object: &'a Node) -> Option<Self> {
-        let (api_version, kind) = (object.text_at(&["apiVersion"]), object.text_at(&["kind"]));
+        let (api_version, kind) = (Object(object).api_version(), Object(object).kind());
         let (group, version) = api_version.split_once('/').filter(|_| apis::find(api_version, kind).is_none())?;
         let is_word = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
         let is_plain = group.split('.').chain([version, kind]).all(is_word);

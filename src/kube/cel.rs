@@ -91,55 +91,80 @@ impl Program {
         self.variables.iter().any(|name| name == "oldSelf")
     }
 
+    /// `None` stands for a variable itself. A rule for updates compares whole values, with fields that it never names.
+    fn may_read(&self, field: Option<&str>) -> bool {
+        self.reads_old_self() || field.is_none_or(|field| self.words.iter().any(|word| word == field))
+    }
+
     pub(crate) fn fields(&self) -> &[Vec<String>] {
         &self.fields
     }
 }
 
-/// A value that rules see as `self`.
-pub(crate) struct Subject<'a> {
-    node: &'a Node,
-    schema: Schema<'a>,
-    is_placeholder: fn(&str) -> bool,
+/// What a variable of an expression stands for: a value and its schema.
+#[derive(Clone, Copy)]
+pub(crate) enum Binding<'a> {
+    Value(&'a Node, Schema<'a>),
+    /// Of CEL's type `optional`.
+    Optional(Option<&'a Node>, Schema<'a>),
+}
+
+/// The variables that some expressions see, such as `self` and `oldSelf`. They are converted on first use.
+pub(crate) struct Bindings<'a> {
+    variables: Vec<(&'static str, Binding<'a>)>,
     converted: OnceCell<(Context<'a, 'a>, Conversion<'a>)>,
 }
 
-impl<'a> Subject<'a> {
-    pub(crate) fn new(node: &'a Node, schema: Schema<'a>, is_placeholder: fn(&str) -> bool) -> Self {
-        Subject { node, schema, is_placeholder, converted: OnceCell::new() }
+impl<'a> Bindings<'a> {
+    pub(crate) fn new(variables: impl IntoIterator<Item = (&'static str, Binding<'a>)>) -> Self {
+        Bindings { variables: variables.into_iter().collect(), converted: OnceCell::new() }
     }
 
-    /// What the server makes of a rule when the object is created.
-    pub(crate) fn judge(&self, rule: &str, runs_without_old_self: bool, budget: &mut Budget) -> Verdict {
-        let Ok(program) = compile(rule) else { return Verdict::Unknown("it is not well-formed".to_owned()) };
-        if program.reads_old_self() && !runs_without_old_self {
-            return Verdict::Holds;
-        }
+    /// What the server makes of an expression that has to hold.
+    pub(crate) fn judge(&self, program: &Program, budget: &mut Budget) -> Verdict {
         if let Some(why) = &program.unsupported {
             return Verdict::Unknown(why.clone());
         }
-        let (context, conversion) = self.converted.get_or_init(|| {
-            let (mut context, mut conversion) = (Context::with_env(library::environment()), Conversion::default());
-            let value = conversion.value(self.node, Some(self.schema), None, self.is_placeholder);
-            context.add_variable_as_val("self", value);
-            context.add_variable_as_val("oldSelf", Box::new(CelOptional::none()));
-            (context, conversion)
-        });
+        if let Some(name) = program.variables.iter().find(|name| !self.has(name)) {
+            return Verdict::Unknown(format!("`{name}` is not supported"));
+        }
+        let (context, conversion) = self.converted.get_or_init(|| self.convert());
         let (result, doubt) = budget.spend(conversion.has_unordered_list, || {
             let value = Value::resolve_val(&program.expression, context)?;
             Ok(value.downcast_ref::<CelBool>().map(|holds| *holds.inner()))
         });
-        let is_read = |field: &Option<&str>| field.is_none_or(|field| program.words.iter().any(|word| word == field));
-        match (result, doubt) {
-            (_, Some(why)) => Verdict::Unknown(why.to_owned()),
-            _ if conversion.unknown_fields.iter().any(is_read) => {
-                Verdict::Unknown("it reads a value that is not known yet".to_owned())
-            }
-            (Ok(Some(true)), _) => Verdict::Holds,
-            (Ok(Some(false)), _) => Verdict::Fails(None),
-            (Ok(None), _) => Verdict::Unknown("it does not give true or false".to_owned()),
-            (Err(error), _) => of_error(&error),
+        if let Some(why) = doubt {
+            return Verdict::Unknown(why.to_owned());
         }
+        if conversion.unknown_fields.iter().any(|field| program.may_read(*field)) {
+            return Verdict::Unknown("it reads a value that is not known yet".to_owned());
+        }
+        match result {
+            Ok(Some(true)) => Verdict::Holds,
+            Ok(Some(false)) => Verdict::Fails(None),
+            Ok(None) => Verdict::Unknown("it does not give true or false".to_owned()),
+            Err(error) => of_error(&error),
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.variables.iter().any(|(bound, _)| *bound == name)
+    }
+
+    fn convert(&self) -> (Context<'a, 'a>, Conversion<'a>) {
+        let mut context = Context::with_env(library::environment());
+        let mut conversion = Conversion::default();
+        for &(name, binding) in &self.variables {
+            let value = match binding {
+                Binding::Value(node, schema) => conversion.value(node, Some(schema), None),
+                Binding::Optional(Some(node), schema) => {
+                    Box::new(CelOptional::of(conversion.value(node, Some(schema), None)))
+                }
+                Binding::Optional(None, _) => Box::new(CelOptional::none()),
+            };
+            context.add_variable_as_val(name, value);
+        }
+        (context, conversion)
     }
 }
 

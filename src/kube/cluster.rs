@@ -12,7 +12,7 @@ use super::printed;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::process::{self, Command};
-use crate::yaml::{Key, Node, emit};
+use crate::yaml::emit;
 
 /// Long enough to sign in, when a credential plugin opens a browser.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -80,21 +80,9 @@ pub(crate) fn crds(context: Option<&str>) -> Result<Vec<(String, String)>> {
         let name = name.ok_or_else(|| Diagnostic::error("the cluster lists a CRD with no valid name"))?;
         let mut kept = json!({ "apiVersion": crd["apiVersion"], "kind": crd["kind"], "metadata": { "name": name }, "spec": crd["spec"] });
         kept["spec"].as_object_mut().map(|spec| spec.remove("conversion"));
-        Ok((name.to_owned(), emit::document(&as_node(&kept), &mut Vec::new())?))
+        Ok((name.to_owned(), emit::document(&printed::of_json(&kept, Span::NONE), &mut Vec::new())?))
     };
     list["items"].as_array().into_iter().flatten().map(saved).collect()
-}
-
-fn as_node(value: &Value) -> Node {
-    match value {
-        Value::String(text) => printed::string(text, Span::NONE),
-        Value::Array(items) => Node::list(items.iter().map(as_node).collect(), Span::NONE),
-        Value::Object(fields) => Node::map(
-            fields.iter().map(|(key, value)| (Key::quoted(key, Span::NONE), as_node(value))).collect(),
-            Span::NONE,
-        ),
-        other => Node::plain(other.to_string(), Span::NONE),
-    }
 }
 
 fn kubectl(arguments: &[&str]) -> Result<Vec<u8>> {

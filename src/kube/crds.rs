@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::apis::group_of;
+use crate::kube::Object;
 use crate::yaml::{Node, Tag};
 
 pub(crate) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
@@ -30,17 +30,12 @@ pub(crate) struct CustomKind<'a> {
 }
 
 pub(crate) fn is_crd(resource: &Node) -> bool {
-    resource.text_at(&["kind"]) == "CustomResourceDefinition"
-        && resource.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1"
+    Object(resource).kind() == "CustomResourceDefinition" && Object(resource).api_version() == "apiextensions.k8s.io/v1"
 }
 
 /// The group and the kind that a CRD defines.
 pub(crate) fn defined_kind(crd: &Node) -> (&str, &str) {
     (crd.text_at(&["spec", "group"]), crd.text_at(&["spec", "names", "kind"]))
-}
-
-pub(crate) fn kind_of_object(object: &Node) -> (&str, &str) {
-    (group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"]))
 }
 
 pub(crate) fn is_true(node: &Node, key: &str) -> bool {
@@ -80,7 +75,7 @@ impl Crds {
     }
 
     pub(crate) fn of(&self, resource: &Node) -> Option<Crd<'_>> {
-        let (group, kind) = kind_of_object(resource);
+        let (group, kind) = Object(resource).group_and_kind();
         self.0.get(&(group.to_owned(), kind.to_owned())).map(Crd)
     }
 
@@ -98,7 +93,7 @@ impl<'a> CustomKind<'a> {
 
 impl<'a> Crd<'a> {
     pub(crate) fn kind_of(self, resource: &Node) -> Option<CustomKind<'a>> {
-        let (_, name) = resource.text_at(&["apiVersion"]).split_once('/')?;
+        let (_, name) = Object(resource).api_version().split_once('/')?;
         let version = self.versions().iter().find(|version| version.text_at(&["name"]) == name)?;
         Some(CustomKind {
             schema: Schema(version.at(&["schema", "openAPIV3Schema"])?),

@@ -1,6 +1,7 @@
 //! The images that an object runs.
 
 use super::crds::is_crd;
+use crate::kube::Object;
 use crate::yaml::Node;
 
 const LISTS: [&str; 5] = ["containers", "initContainers", "ephemeralContainers", "steps", "sidecars"];
@@ -9,8 +10,8 @@ const LISTS: [&str; 5] = ["containers", "initContainers", "ephemeralContainers",
 pub(crate) fn of(object: &Node) -> Vec<(&str, &str)> {
     let mut found = Vec::from_iter(["image", "imageName"].map(|key| ("", object.text_at(&["spec", key]))));
     // The definition of an app only passes values on.
-    let group = super::apis::group_of(object.text_at(&["apiVersion"]));
-    if !is_crd(object) && !group.ends_with("fluxcd.io") && !object.text_at(&["kind"]).starts_with("Application") {
+    let group = Object(object).group();
+    if !is_crd(object) && !group.ends_with("fluxcd.io") && !Object(object).kind().starts_with("Application") {
         add_containers(object, &mut found);
     }
     found.retain(|(_, image)| !image.is_empty());

@@ -7,7 +7,7 @@ mod route;
 
 use foldhash::HashMap;
 
-use super::apis::group_of;
+use crate::kube::Object;
 use crate::yaml::Node;
 
 /// The rows of a table under each `[GROUP/KIND...]` heading. The core group is written as nothing.
@@ -35,16 +35,11 @@ impl<T> Sections<T> {
     }
 
     fn of(&self, object: &Node) -> impl Iterator<Item = &T> {
-        self.named(group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"]))
+        self.named(Object(object).group(), Object(object).kind())
     }
 }
 
 /// The value of a word such as `name=spec.secretName` in a row.
 fn setting(words: &[&'static str], key: &str) -> Option<&'static str> {
     words.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
-}
-
-/// Empty if it has none, which leaves it to whoever applies the object.
-pub(crate) fn namespace_of(object: &Node) -> &str {
-    object.text_at(&["metadata", "namespace"])
 }

@@ -1,7 +1,10 @@
 //! What identifies the items of each list to server-side apply, by a CRD or by the newest built-in types.
 
+use foldhash::HashMap;
+
 use super::crds::{Crds, Schema};
 use super::types::{self, Field, Struct, Type};
+use crate::kube::Object;
 use crate::yaml::Node;
 
 /// A place in a resource's schema.
@@ -15,15 +18,13 @@ pub(crate) enum Declared<'a> {
 }
 
 /// The fields that tell the items of a list apart, each with its default. A set has none: its items are their values.
-pub(crate) type Identity<'a> = Vec<(&'a str, Option<&'a str>)>;
+pub(crate) type ItemKeys<'a> = Vec<(&'a str, Option<&'a str>)>;
 
 impl<'a> Declared<'a> {
     pub(crate) fn of(resource: &Node, crds: &'a Crds) -> Option<Self> {
         match crds.kind_of(resource) {
             Some(kind) => Some(Self::CustomRoot(kind.schema)),
-            None => {
-                Some(Self::Struct(types::kind(resource.text_at(&["apiVersion"]), resource.text_at(&["kind"]))?.root()))
-            }
+            None => Some(Self::Struct(Object(resource).built_in()?.root())),
         }
     }
 
@@ -38,6 +39,15 @@ impl<'a> Declared<'a> {
         }
     }
 
+    /// The built-in struct at this place, if it is one.
+    pub(crate) fn structure(self) -> Option<&'a Struct> {
+        match self {
+            Self::Struct(structure) => Some(structure),
+            Self::BuiltIn(Type::Struct(id), _) => Some(id.get()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn item(self) -> Option<Self> {
         match self {
             Self::BuiltIn(Type::List(inner), _) => Some(Self::BuiltIn(inner, None)),
@@ -47,7 +57,7 @@ impl<'a> Declared<'a> {
     }
 
     /// `None` for a list that is replaced whole.
-    pub(crate) fn identity(self) -> Option<Identity<'a>> {
+    pub(crate) fn identity(self) -> Option<ItemKeys<'a>> {
         let keys: Vec<&str> = match self {
             Self::BuiltIn(_, Some(field)) if field.is_set => return Some(Vec::new()),
             Self::BuiltIn(_, Some(field)) => field.list_keys.clone(),
@@ -65,4 +75,17 @@ impl<'a> Declared<'a> {
         Some(keys.into_iter().map(|key| (key, default(key))).collect::<Vec<_>>())
             .filter(|identity| !identity.is_empty())
     }
+}
+
+/// The items of a list by their keys. Of two with the same keys, the later one counts.
+pub(crate) fn by_key<'a>(items: &'a [Node], keys: &ItemKeys) -> HashMap<Vec<String>, &'a Node> {
+    items.iter().map(|item| (key_of(item, keys), item)).collect()
+}
+
+pub(crate) fn key_of(item: &Node, keys: &ItemKeys) -> Vec<String> {
+    let mut values = Vec::new();
+    for (name, default) in keys {
+        values.push(item.get(name).map(Node::text).or(*default).unwrap_or_default().to_owned());
+    }
+    values
 }

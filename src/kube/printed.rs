@@ -2,6 +2,8 @@
 
 use smol_str::ToSmolStr;
 
+use super::Object;
+use super::types::{Field, Type};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Result, Subject};
 use crate::yaml::typed::Typed;
@@ -76,12 +78,73 @@ pub(crate) fn present<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
 
 /// How messages name a resource: ``Deployment `shop` ``.
 pub(crate) fn title(resource: &Node) -> String {
-    format!("{} `{}`", resource.text_at(&["kind"]), resource.text_at(&["metadata", "name"]))
+    format!("{} `{}`", Object(resource).kind(), Object(resource).name())
 }
 
 /// What a finding on a field of a resource is about.
 pub(crate) fn subject(resource: &Node, field: impl std::fmt::Display) -> Subject {
-    let [kind, namespace, name] = [&["kind"][..], &["metadata", "namespace"], &["metadata", "name"]]
-        .map(|path| resource.text_at(path).to_owned());
-    Subject { kind, namespace, name, field: field.to_string() }
+    let object = Object(resource);
+    Subject {
+        kind: object.kind().to_owned(),
+        namespace: object.namespace().to_owned(),
+        name: object.name().to_owned(),
+        field: field.to_string(),
+    }
+}
+
+/// Whether the server cannot tell this value from none.
+pub(crate) fn is_unset(node: &Node, field: &Field) -> bool {
+    let is = |tag, text| node.tag == tag && node.text() == text;
+    node.is_null()
+        || match field.ty {
+            Type::List(_) => node.as_list().is_some_and(<[Node]>::is_empty),
+            Type::Map(_) => node.as_map().is_some_and(|map| map.is_empty()),
+            _ if field.pointer => false,
+            Type::String | Type::Bytes => is(Tag::Str, ""),
+            Type::Bool => is(Tag::Bool, "false"),
+            Type::Int32 | Type::Int64 | Type::Float => is(Tag::Int, "0"),
+            // Only `targetPort`, which then becomes the port.
+            Type::IntOrString if !field.always_returned => is(Tag::Int, "0") || is(Tag::Str, ""),
+            _ => false,
+        }
+}
+
+/// Flux, clusterctl and envsubst fill in variables after the build, and SOPS decrypts, so such text says nothing yet.
+pub(crate) fn is_placeholder(text: &str) -> bool {
+    text.contains("${") || text.starts_with("ENC[") || crate::diagnostic::secrets::has_placeholder(text)
+}
+
+/// A copy of a default that points at the object which left the field out.
+pub(crate) fn written_at(node: &Node, span: Span) -> Node {
+    match &node.value {
+        Value::Scalar(_) => Node { span, ..node.clone() },
+        Value::List(items) => Node::list(items.iter().map(|item| written_at(item, span)).collect(), span),
+        Value::Map(map) => {
+            let entries = map.entries().iter();
+            Node::map(
+                entries.map(|it| (Key::quoted(it.key.text.clone(), span), written_at(&it.value, span))).collect(),
+                span,
+            )
+        }
+    }
+}
+
+/// A default from one of our tables.
+pub(crate) fn from_json(text: &str, span: Span) -> Node {
+    of_json(&serde_json::from_str(text).expect("a test reads every default"), span)
+}
+
+pub(super) fn of_json(value: &serde_json::Value, span: Span) -> Node {
+    match value {
+        serde_json::Value::String(text) => string(text.as_str(), span),
+        serde_json::Value::Array(items) => Node::list(items.iter().map(|item| of_json(item, span)).collect(), span),
+        serde_json::Value::Object(fields) => {
+            let mut map = Map::with_capacity(fields.len());
+            for (key, value) in fields {
+                map.push(Key::quoted(key.as_str(), span), of_json(value, span));
+            }
+            Node::map(map, span)
+        }
+        other => Node::plain(other.to_string(), span),
+    }
 }

@@ -7,13 +7,14 @@ use std::borrow::Cow;
 pub(crate) use releases::{learn_chart_values, learn_values_file};
 
 use crate::diagnostic::secrets::{Finder, Secrets, mask_manifests};
+use crate::kube::Object;
 use crate::yaml::{Key, Node, Style, Tag, Value};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Notes the values of an object, if it is a Secret, and its credentials if it defines a release.
 pub(crate) fn learn(object: &Node, secrets: &Secrets) {
-    if object.text_at(&["kind"]) != "Secret" {
+    if Object(object).kind() != "Secret" {
         return releases::learn_release(object, secrets);
     }
     for (section, is_base64) in [("data", true), ("stringData", false)] {
@@ -63,7 +64,7 @@ pub(crate) fn without_copies(node: &Node, finder: &Finder, mask: &str) -> Node {
 
 /// The same shape of tree, with `mask` for each value of a Secret, even of one that another resource holds.
 pub(crate) fn masked(node: &Node, mask: &str) -> Node {
-    let is_secret = node.text_at(&["kind"]) == "Secret";
+    let is_secret = Object(node).kind() == "Secret";
     let patches_secret = node.text_at(&["target", "kind"]) == "Secret";
     map_children(node, &|key, child| match key {
         "patch" if patches_secret => match child.as_scalar() {

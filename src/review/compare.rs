@@ -1,7 +1,7 @@
 //! Comparing two builds, resource by resource.
 
 mod fields;
-mod hazards;
+pub(super) mod hazards;
 
 use std::collections::VecDeque;
 
@@ -50,6 +50,8 @@ pub(crate) struct Change {
     pub(crate) fate: Option<Fate>,
     /// The new one, unless it is removed. It is not masked.
     pub(super) resource: Resource,
+    /// The old object as kubectl reads it, if this is an update of it. It is not masked.
+    past: Option<Node>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -104,6 +106,7 @@ impl Change {
             images: Vec::new(),
             fate: None,
             resource: resource.clone(),
+            past: None,
         }
     }
 
@@ -135,7 +138,7 @@ impl Change {
             // Under another name the object is created afresh, so no rule for updates applies.
             change.old_name = Some(old.id().name.to_string());
         } else if comparing.pairing == Pairing::Revisions {
-            change.hazards = hazards::of_update(new.id(), &before, &after);
+            change.past = Some(before);
         }
         Ok(change)
     }

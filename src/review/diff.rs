@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 pub(crate) use model::{Diff, Status, TargetDiff};
 
 use super::acceptances;
-use super::compare::{Comparing, Pairing, compare};
+use super::compare::{Comparing, Pairing, compare, hazards};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
 use crate::session::{Reach, Renderer, Request, Revisions, Selection, Workspace, render_one, select};
@@ -36,6 +36,9 @@ pub(crate) fn of_change(revisions: &Revisions, within: &[PathBuf], shows_secrets
 
     let mut all = compare_targets(workspaces, &selection, comparing)?;
     moves::find(workspaces, &mut all, comparing)?;
+    for (id, compared) in &mut all {
+        hazards::add_refusals(workspaces.new, id, &compared.context, &mut compared.diff.changes)?;
+    }
     fates::foretell(workspaces, &mut all);
     if workspaces.new.snapshot.policy.wants(code::BROKEN_REFERENCE) {
         for (id, hazard) in links::broken(workspaces, &selection, &all) {

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use crate::checks::cluster::{Applied, Destination, identity, settle_namespace};
+use crate::checks::cluster::{Applied, ClosedWorld, settle_namespace};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kube::crds::{Crds, is_crd, kind_of_object};
+use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::as_printed;
+use crate::kube::{Object, ObjectKey};
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::Built;
 use crate::targets::{App, AppId, Expansion, Likeness, Outcome};
@@ -24,7 +25,7 @@ pub(crate) struct Installation {
     crds: HashMap<String, Arc<Crds>>,
     printed_crds: Arc<PrintedCrds>,
     /// The objects of the entry that an app renders too, as Flux's bootstrap app does with all of them.
-    covered: HashSet<[String; 4]>,
+    covered: HashSet<ObjectKey>,
     /// The patches and images that several apps are given, and that need not match in each.
     blanket_rules: HashSet<Span>,
     /// What only the cluster has, and no app applies, without what is of use only to the controller.
@@ -117,8 +118,8 @@ impl Installation {
             let kinds = changed_kinds.entry(&app.apply.destination).or_insert_with(|| {
                 self.crds(app).differing_kinds(other.crds(twin), |one, other| predecessor.likeness.holds(one, other))
             });
-            let uses_changed_kind =
-                !kinds.is_empty() && app.resources().iter().any(|it| kinds.contains(&kind_of_object(&it.node)));
+            let uses_changed_kind = !kinds.is_empty()
+                && app.resources().iter().any(|it| kinds.contains(&Object(&it.node).group_and_kind()));
             let is_same = (predecessor.judges_alike || app.resources().is_empty())
                 && !uses_changed_kind
                 && (!app.id.is_entry() || self.covered == other.covered);
@@ -154,7 +155,7 @@ impl Installation {
     }
 
     fn is_own(&self, app: &App, object: &Node) -> bool {
-        !app.id.is_entry() || !self.covered.contains(&identity(object).map(str::to_owned))
+        !app.id.is_entry() || !self.covered.contains(&Object(object).key())
     }
 
     /// The entry has only the objects that no app has.
@@ -192,13 +193,13 @@ impl Installation {
         objects
     }
 
-    pub(crate) fn destinations(&self, snapshot: &Snapshot) -> IndexMap<&str, Destination<'_>> {
+    pub(crate) fn destinations(&self, snapshot: &Snapshot) -> IndexMap<&str, ClosedWorld<'_>> {
         let apps = Vec::from_iter(self.expansion.apps.values());
         let objects = parallel::map(&apps, true, |app| self.applied_objects(app, snapshot));
         let mut destinations = IndexMap::new();
         for (app, objects) in apps.into_iter().zip(objects) {
             let name = app.apply.destination.as_str();
-            let destination = destinations.entry(name).or_insert_with(|| Destination {
+            let destination = destinations.entry(name).or_insert_with(|| ClosedWorld {
                 cluster: self.expansion.cluster(),
                 name,
                 apps: Vec::new(),
@@ -246,13 +247,13 @@ fn crds_by_destination(
     Ok(crds)
 }
 
-fn covered_objects(expansion: &Expansion) -> HashSet<[String; 4]> {
-    let of_entry: HashSet<_> = expansion.entry().resources().iter().map(|it| identity(&it.node)).collect();
+fn covered_objects(expansion: &Expansion) -> HashSet<ObjectKey> {
+    let of_entry: HashSet<_> = expansion.entry().resources().iter().map(|it| Object(&it.node).key()).collect();
     let mut covered = HashSet::default();
     for resource in expansion.apps.values().skip(1).flat_map(App::resources) {
-        let identity = identity(&resource.node);
-        if of_entry.contains(&identity) {
-            covered.insert(identity.map(str::to_owned));
+        let key = Object(&resource.node).key();
+        if of_entry.contains(&key) {
+            covered.insert(key);
         }
     }
     covered

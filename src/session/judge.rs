@@ -9,9 +9,10 @@ use super::installation::{Examination, Installation};
 use super::renderer::{Renderer, surroundings};
 use super::schemas::{self, FoundCrds};
 use super::workspace::{RenderedCluster, Workspace};
-use crate::checks::cluster::Destination;
+use crate::checks::cluster::ClosedWorld;
 use crate::diagnostic::{Diagnostic, Report, Result, code};
-use crate::kube::crds::{defined_kind, kind_of_object};
+use crate::kube::Object;
+use crate::kube::crds::defined_kind;
 use crate::kustomize::Snapshot;
 use crate::targets::{ClusterId, Outcome, Status, TargetId};
 use crate::util::paths::Paths;
@@ -106,7 +107,7 @@ fn find_crds<'t>(
     for (id, examined) in targets.iter().zip(examined) {
         let crds = rendered.entry(id.cluster()).or_default();
         if let Some(examination) = examination(examined) {
-            wanted.extend(examination.unvalidated.iter().map(kind_of_object));
+            wanted.extend(examination.unvalidated.iter().map(|object| Object(object).group_and_kind()));
             crds.extend(&examination.crds);
         }
     }
@@ -185,7 +186,7 @@ pub(crate) fn cluster_findings(workspace: &Workspace, cluster: &ClusterId) -> Ve
 fn find_across_apps(installation: &Installation, snapshot: &Snapshot) -> Vec<(usize, Diagnostic)> {
     let expansion = &installation.expansion;
     let destinations = Vec::from_iter(installation.destinations(snapshot).into_values());
-    let in_destinations = parallel::map(&destinations, true, Destination::findings).into_iter().flatten();
+    let in_destinations = parallel::map(&destinations, true, ClosedWorld::findings).into_iter().flatten();
     let mut findings = Vec::new();
     for (app, finding) in in_destinations.chain(expansion.relations(snapshot)) {
         // The build has seen why it did not follow such a name.
@@ -234,7 +235,7 @@ pub(crate) fn users_of_kinds<'t>(
     let mut users = Vec::new();
     for (&id, examined) in targets.iter().zip(examine(workspace, targets)?) {
         let objects = examination(&examined).map_or(&[][..], |examination| &examination.unvalidated);
-        if objects.iter().any(|object| kinds.contains(&kind_of_object(object))) {
+        if objects.iter().any(|object| kinds.contains(&Object(object).group_and_kind())) {
             users.push(id);
         }
     }

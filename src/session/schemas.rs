@@ -10,8 +10,9 @@ use foldhash::{HashMap, HashSet};
 use crate::checks::{self, borrowed};
 use crate::diagnostic::source::has_manifest_extension;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
+use crate::kube::Object;
 use crate::kube::crd_files::CrdFile;
-use crate::kube::crds::{defined_kind, kind_of_object};
+use crate::kube::crds::defined_kind;
 use crate::kube::printed::as_printed;
 use crate::kustomize::Snapshot;
 use crate::util::paths::Paths;
@@ -97,7 +98,7 @@ impl FoundCrds {
     }
 
     fn of(&self, object: &Node) -> Vec<Node> {
-        let (group, kind) = kind_of_object(object);
+        let (group, kind) = Object(object).group_and_kind();
         let known = self.0.get(&(group.to_owned(), kind.to_owned()));
         known.into_iter().flatten().map(|crd| crd.printed.clone()).collect()
     }
@@ -125,7 +126,7 @@ pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds)
             Validation::Done(findings) => validated.findings.extend(findings),
             Validation::NoSchema(why) => {
                 validated.findings.extend(why);
-                validated.kinds_without_schema.push(object.text_at(&["kind"]).to_owned());
+                validated.kinds_without_schema.push(Object(object).kind().to_owned());
                 left.push(object);
             }
         }

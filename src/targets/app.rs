@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::id::AppId;
 use super::inputs::Inputs;
 use super::outcome::Outcome;
-use super::world::{Answer, ObjectId, Query};
+use super::world::{Answer, Query};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::ObjectKey;
 use crate::kustomize::resource::Resource;
 use crate::yaml::Node;
 
@@ -45,7 +46,7 @@ pub(super) struct Rendering {
     pub(super) supplies: Vec<Node>,
     /// Objects held back because a dependency of this app is missing.
     pub(super) withheld: Vec<Node>,
-    pub(super) missing_dependency: Option<ObjectId>,
+    pub(super) missing_dependency: Option<ObjectKey>,
 }
 
 #[derive(Clone)]

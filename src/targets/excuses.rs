@@ -9,7 +9,8 @@ use super::gaps::{Gaps, Wanted};
 use super::id::AppId;
 use super::outcome::{Outcome, Status, skip};
 use super::planning::with_advice;
-use super::world::{ObjectId, World};
+use super::world::World;
+use crate::kube::{Object, ObjectKey};
 
 /// Apps in a row that are followed back, each holding back what the next one needs.
 const LONGEST_CHAIN: usize = 24;
@@ -17,7 +18,7 @@ const LONGEST_CHAIN: usize = 24;
 /// An app, by its index, that fails for want of an object.
 struct Waiting {
     app: usize,
-    missing: ObjectId,
+    missing: ObjectKey,
 }
 
 pub(super) fn excuse(apps: &mut IndexMap<AppId, App>, world: &World, controller: &dyn Controller) {
@@ -27,10 +28,10 @@ pub(super) fn excuse(apps: &mut IndexMap<AppId, App>, world: &World, controller:
 
 /// An app that misses what a failed one holds back gets the error of that one.
 fn blame_first_causes(apps: &mut IndexMap<AppId, App>, world: &World) -> Vec<Waiting> {
-    let mut holders: HashMap<ObjectId, usize> = HashMap::default();
+    let mut holders: HashMap<ObjectKey, usize> = HashMap::default();
     for (index, app) in apps.values().enumerate() {
         for object in &app.rendering.withheld {
-            holders.insert(ObjectId::of(object), index);
+            holders.insert(Object(object).key_without_group(), index);
         }
     }
     let mut waiting = Vec::new();
@@ -48,7 +49,7 @@ fn blame_first_causes(apps: &mut IndexMap<AppId, App>, world: &World) -> Vec<Wai
 }
 
 /// In a circle of apps that wait for each other, each is its own cause.
-fn first_cause(apps: &IndexMap<AppId, App>, holders: &HashMap<ObjectId, usize>, start: usize) -> usize {
+fn first_cause(apps: &IndexMap<AppId, App>, holders: &HashMap<ObjectKey, usize>, start: usize) -> usize {
     let mut index = start;
     for _ in 0..LONGEST_CHAIN {
         match apps[index].rendering.missing_dependency.as_ref().and_then(|missing| holders.get(missing)) {

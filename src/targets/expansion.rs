@@ -17,9 +17,10 @@ use super::outcome::Status;
 use super::room::AppRoom;
 use super::sources::{ClusterSources, SourceTrees};
 use super::tools::controller_of;
-use super::world::{ObjectId, World};
+use super::world::World;
 use crate::diagnostic::source::{SourceName, display_path};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::Object;
 use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::load::{YamlFile, unreadable};
@@ -258,7 +259,8 @@ impl Rounds<'_> {
     fn add_children(&self, parent: &App, home: &str, found: &mut IndexMap<AppId, Definition>) {
         for object in &parent.rendering.supplies {
             let Some(kind) = self.controller.app_kind(object) else { continue };
-            let ObjectId { namespace, name, .. } = ObjectId::of(object);
+            let namespace = Object(object).namespace().to_owned();
+            let name = Object(object).name().to_owned();
             let mut id = AppId { kind, namespace, name, home: String::new() };
             if found.get(&id).is_some_and(|first| first.home != home) {
                 id.home = home.to_owned();

@@ -22,9 +22,10 @@ use super::id::{AppId, AppKind};
 use super::planning::Planning;
 use super::recipe::Recipe;
 use super::tree::items_at;
-use super::world::{Filing, ObjectId, World};
+use super::world::{Filing, World};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::ObjectKey;
 use crate::yaml::Node;
 use spec::HOME;
 
@@ -57,7 +58,7 @@ impl Controller for Flux {
         if object.text_at(&["kind"]) == "ArtifactGenerator" {
             let namespace = object.text_at(&["metadata", "namespace"]);
             for artifact in items_at(object, &["spec", "artifacts"]) {
-                filing.aliases.push(ObjectId::new("ExternalArtifact", namespace, artifact.text_at(&["name"])));
+                filing.aliases.push(ObjectKey::named("ExternalArtifact", namespace, artifact.text_at(&["name"])));
             }
         }
         filing

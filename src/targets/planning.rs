@@ -6,10 +6,11 @@ use super::id::AppId;
 use super::inputs::{Inputs, Pattern, PinnedInput};
 use super::room::AppRoom;
 use super::sources::{ClusterSources, Origin, Tree};
-use super::world::{Answer, ObjectId, Query, World};
+use super::world::{Answer, Query, World};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::go::glob::Glob;
+use crate::kube::ObjectKey;
 use crate::kustomize::inputs::through_links;
 
 /// Names that are compared with a misspelt one.
@@ -24,7 +25,7 @@ pub(super) struct Planning<'a> {
     pub(super) inputs: Inputs,
     pub(super) findings: Vec<Diagnostic>,
     /// The first object that the app needs and that no app supplies, and the error that says so.
-    pub(super) missing_dependency: Option<(ObjectId, Diagnostic)>,
+    pub(super) missing_dependency: Option<(ObjectKey, Diagnostic)>,
     /// The first reason to skip the app.
     pub(super) skipped_for: Option<Diagnostic>,
 }
@@ -55,7 +56,7 @@ impl<'a> Planning<'a> {
     }
 
     /// Notes that the app fails without an object, which `field` names at `span`.
-    pub(super) fn misses(&mut self, id: ObjectId, field: &str, span: Span) -> Diagnostic {
+    pub(super) fn misses(&mut self, id: ObjectKey, field: &str, span: Span) -> Diagnostic {
         if let Some((_, error)) = &self.missing_dependency {
             return error.clone();
         }
@@ -115,7 +116,7 @@ impl<'a> Planning<'a> {
 }
 
 /// Adds what may have been meant. That depends on all other apps, so it is no part of an app's rendering.
-pub(super) fn with_advice(error: Diagnostic, missing: &ObjectId, world: &World) -> Diagnostic {
+pub(super) fn with_advice(error: Diagnostic, missing: &ObjectKey, world: &World) -> Diagnostic {
     let names = world.of_kind(&missing.kind).map(|object| object.text_at(&["metadata", "name"]));
     error
         .suggest(&missing.name, names.take(MOST_CANDIDATES))

@@ -8,35 +8,12 @@ use crate::diagnostic::source::Span;
 use crate::kube::base64;
 use crate::kube::crds::{Crd, defined_kind, is_crd};
 use crate::kube::links::makers;
+use crate::kube::{Object, ObjectKey};
 use crate::yaml::Node;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ObjectId {
-    pub(super) kind: String,
-    pub(super) namespace: String,
-    pub(super) name: String,
-}
-
-impl ObjectId {
-    pub(super) fn new(kind: &str, namespace: &str, name: &str) -> Self {
-        ObjectId { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
-    }
-
-    pub(super) fn of(object: &Node) -> Self {
-        let metadata = |key| object.text_at(&["metadata", key]);
-        Self::new(object.text_at(&["kind"]), metadata("namespace"), metadata("name"))
-    }
-}
-
-impl std::fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} `{}` in `{}`", self.kind, self.name, self.namespace)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Query {
-    Object(ObjectId),
+    Object(ObjectKey),
     /// One field of the first object with this kind and name, in any namespace. It is null if that lacks the field.
     Setting {
         kind: &'static str,
@@ -53,7 +30,7 @@ pub(super) enum Query {
 #[derive(Default)]
 pub(super) struct Filing {
     /// The objects that the controller makes of it, and for which it stands.
-    pub(super) aliases: Vec<ObjectId>,
+    pub(super) aliases: Vec<ObjectKey>,
     /// The cluster that it describes.
     pub(super) cluster: Option<ClusterAddress>,
 }
@@ -87,7 +64,7 @@ impl Answer {
 
 #[derive(Default)]
 pub(super) struct World {
-    objects: indexmap::IndexMap<ObjectId, (Node, AppId)>,
+    objects: indexmap::IndexMap<ObjectKey, (Node, AppId)>,
     /// The first object of each kind and name.
     by_name: HashMap<(String, String), usize>,
     /// Each with the index of the object that describes it.
@@ -96,7 +73,7 @@ pub(super) struct World {
     clusters_by_name: HashMap<String, usize>,
     clusters_by_server: HashMap<String, usize>,
     /// The ConfigMaps and Secrets that controllers make. An empty namespace is any.
-    made: HashMap<ObjectId, AppId>,
+    made: HashMap<ObjectKey, AppId>,
     /// Nothing leaves this, or two charts that each leave a CRD to the other would never settle.
     apis: HashMap<String, Vec<AppId>>,
     external: Vec<ObjectPattern>,
@@ -124,12 +101,14 @@ impl World {
             return self.add_apis(object, supplier);
         }
         for made in makers::made_by(object).filter(|made| !made.is_prefix) {
-            self.made.entry(ObjectId::new(made.kind, made.namespace, &made.name)).or_insert_with(|| supplier.clone());
+            self.made
+                .entry(ObjectKey::named(made.kind, made.namespace, &made.name))
+                .or_insert_with(|| supplier.clone());
         }
         for alias in filing.aliases {
             self.objects.entry(alias).or_insert_with(|| (object.clone(), supplier.clone()));
         }
-        let id = ObjectId::of(object);
+        let id = Object(object).key_without_group();
         if self.objects.contains_key(&id) {
             return;
         }
@@ -138,7 +117,7 @@ impl World {
             self.clusters_by_server.entry(address.server.clone()).or_insert(self.clusters.len());
             self.clusters.push((address, self.objects.len()));
         }
-        self.by_name.entry((id.kind.clone(), id.name.clone())).or_insert(self.objects.len());
+        self.by_name.entry((id.kind.to_string(), id.name.to_string())).or_insert(self.objects.len());
         self.objects.insert(id, (object.clone(), supplier.clone()));
     }
 
@@ -154,7 +133,7 @@ impl World {
         }
     }
 
-    pub(super) fn get(&self, id: &ObjectId) -> Option<&Node> {
+    pub(super) fn get(&self, id: &ObjectKey) -> Option<&Node> {
         self.objects.get(id).map(|(object, _)| object)
     }
 
@@ -169,7 +148,7 @@ impl World {
         Some(&self.clusters[*by_name.into_iter().chain(by_server).min()?].0)
     }
 
-    pub(super) fn is_external(&self, id: &ObjectId) -> bool {
+    pub(super) fn is_external(&self, id: &ObjectKey) -> bool {
         self.external.iter().any(|pattern| pattern.matches(&id.kind, &id.namespace, &id.name))
     }
 
@@ -201,8 +180,8 @@ impl World {
     }
 
     /// For an object that no app renders. A controller may make it, or the user may vouch for it.
-    fn answer_without_content(&self, id: &ObjectId) -> Answer {
-        let anywhere = ObjectId { namespace: String::new(), ..id.clone() };
+    fn answer_without_content(&self, id: &ObjectKey) -> Answer {
+        let anywhere = ObjectKey { namespace: "".into(), ..id.clone() };
         let suppliers = Vec::from_iter(self.made.get(id).or(self.made.get(&anywhere)).cloned());
         Answer { is_unknown: !suppliers.is_empty() || self.is_external(id), suppliers, objects: Vec::new() }
     }

@@ -164,6 +164,8 @@ fn each_known_cause_is_a_finding_that_normalize_removes() {
         let normalized = build_manifest(&manifest, "--normalize --strict");
         let again = build_manifest(&normalized.stdout, "--strict");
         let may_clear = strict.stderr.contains("unless it is there to clear") || name == "networkpolicy-empty-ingress";
+        let stays = if may_clear || name == "pdb-selector" { vec!["note[always-configured]"] } else { vec![] };
+        assert_eq!(normalized.findings(), stays, "{name}");
         assert_eq!(again.stderr.is_empty(), name != "pdb-selector" && !may_clear, "{name}: {again:?}");
         assert_eq!(
             normalized.stdout == build_manifest(&manifest, "").stdout,
@@ -377,7 +379,7 @@ fn validation_reports_each_case_with_its_code() {
     const UNCERTAIN: [&str; 1] = ["duplicate-env"];
     for case in input("more/validation.yaml").split("\n---\n") {
         let code = case[2..].split([':', '\n']).next().unwrap();
-        let run = build_manifest(case, "--strict --normalize --crds crd.yaml");
+        let run = build_manifest(case, "--strict --normalize --allow always-configured --crds crd.yaml");
         let level = if UNCERTAIN.contains(&code) { "warning" } else { "error" };
         let expected = if code == "valid" { vec![] } else { vec![format!("{level}[{code}]")] };
         assert_eq!(run.findings(), expected, "{case}\n{}", run.stderr);

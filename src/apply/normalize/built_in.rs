@@ -2,10 +2,10 @@
 
 use super::{ApplyProblem, Pass, defaults};
 use crate::kube::base64;
-use crate::kube::printed::{self, as_str, present};
+use crate::kube::printed::{self, as_str, from_json, is_unset, present};
 use crate::kube::quantity;
 use crate::kube::types::{Field, Struct, Type};
-use crate::yaml::{Key, Node, Tag};
+use crate::yaml::{Key, Node};
 
 pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Pass) {
     if structure.family() == ("core", "Secret") {
@@ -22,7 +22,7 @@ pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass:
         // An empty value stays only if the server returns that very value.
         let is_returned = match defaults::of(field, atomic, pass) {
             Some(default) if atomic || !entry.value.is_null() => {
-                defaults::from_json(default, entry.key.span).same_content(&entry.value)
+                from_json(default, entry.key.span).same_content(&entry.value)
             }
             _ => field.always_returned && entry.value.as_scalar().is_some() && !entry.value.is_null(),
         };
@@ -73,23 +73,6 @@ pub(super) fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
         }
         _ => {}
     }
-}
-
-/// Whether the server cannot tell this value from none.
-fn is_unset(node: &Node, field: &Field) -> bool {
-    let is = |tag, text| node.tag == tag && node.text() == text;
-    node.is_null()
-        || match field.ty {
-            Type::List(_) => node.as_list().is_some_and(<[Node]>::is_empty),
-            Type::Map(_) => node.as_map().is_some_and(|map| map.is_empty()),
-            _ if field.pointer => false,
-            Type::String | Type::Bytes => is(Tag::Str, ""),
-            Type::Bool => is(Tag::Bool, "false"),
-            Type::Int32 | Type::Int64 | Type::Float => is(Tag::Int, "0"),
-            // Only `targetPort`, which then becomes the port.
-            Type::IntOrString if !field.always_returned => is(Tag::Int, "0") || is(Tag::Str, ""),
-            _ => false,
-        }
 }
 
 fn problem(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool) -> Option<ApplyProblem> {

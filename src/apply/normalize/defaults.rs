@@ -1,8 +1,7 @@
 //! Writing out the defaults that kubectl would otherwise take for a difference.
 
 use super::{Pass, built_in};
-use crate::diagnostic::source::Span;
-use crate::kube::printed::{self, present};
+use crate::kube::printed::{self, from_json, present};
 use crate::kube::types::{Field, Struct};
 use crate::yaml::{Key, Node};
 
@@ -70,20 +69,4 @@ fn copy_missing(node: &mut Node, from: &str, to: &str, pass: &mut Pass) {
             pass.add(entry.key.span, format!("the server copies this to `{to}`"));
         }
     }
-}
-
-/// A default from the table, in printed form.
-pub(super) fn from_json(text: &str, span: Span) -> Node {
-    fn convert(value: &serde_json::Value, span: Span) -> Node {
-        match value {
-            serde_json::Value::String(text) => printed::string(text.as_str(), span),
-            serde_json::Value::Array(items) => Node::list(items.iter().map(|item| convert(item, span)).collect(), span),
-            serde_json::Value::Object(map) => Node::map(
-                map.iter().map(|(key, value)| (Key::quoted(key.as_str(), span), convert(value, span))).collect(),
-                span,
-            ),
-            other => Node::plain(other.to_string(), span),
-        }
-    }
-    convert(&serde_json::from_str(text).expect("a test reads every default"), span)
 }

@@ -2,6 +2,7 @@
 
 use super::{ApplyProblem, Change};
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::Object;
 use crate::kube::printed::{present, title};
 use crate::yaml::Node;
 
@@ -27,7 +28,7 @@ pub(super) fn findings(changes: Vec<Change>, resource: &Node) -> Vec<Diagnostic>
             finding = finding.note(format_args!("and {more} more"));
         }
         findings.push(hints.into_iter().flatten().fold(finding, Diagnostic::hint));
-    } else if resource.text_at(&["kind"]) == "PodDisruptionBudget"
+    } else if Object(resource).kind() == "PodDisruptionBudget"
         && let Some(selector) = resource.get("spec").and_then(|spec| present(spec, "selector"))
     {
         let finding = always_configured(resource).at(selector.span).label("kubectl sends this every time");

@@ -2,12 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Destination;
+use super::ClosedWorld;
 use crate::checks::read::items;
 use crate::diagnostic::secrets::has_placeholder;
-use crate::kube::crds::kind_of_object;
-use crate::kube::links::{makers, namespace_of, references};
-use crate::kube::types;
+use crate::kube::links::{makers, references};
+use crate::kube::{Object, ObjectKey};
 use crate::targets::{App, AppId};
 use crate::yaml::Node;
 
@@ -28,7 +27,7 @@ const INSTALLERS: [&str; 4] =
     ["operators.coreos.com", "pkg.crossplane.io", "operator.cluster.x-k8s.io", "helm.cattle.io"];
 
 pub(super) struct Elsewhere<'a> {
-    destination: &'a Destination<'a>,
+    world: &'a ClosedWorld<'a>,
     /// What each app's own roles let its programs create.
     creatable: HashSet<(&'a AppId, &'a str)>,
     /// The API groups in the roles that can create CRDs.
@@ -49,66 +48,86 @@ fn holds(node: &Node, text: &str) -> bool {
         || node.items().iter().chain(node.entries().iter().map(|it| &it.value)).any(|it| holds(it, text))
 }
 
+fn creates_crds(rule: &Node) -> bool {
+    items(rule, "apiGroups").iter().any(|group| matches!(group.text(), "apiextensions.k8s.io" | "*"))
+        && creates(rule).any(|resource| matches!(resource, "customresourcedefinitions" | "*"))
+}
+
 impl<'a> Elsewhere<'a> {
-    pub(super) fn new(destination: &'a Destination<'a>) -> Self {
-        let (creatable, definable, operands) = Default::default();
-        let mut all =
-            Elsewhere { destination, creatable, definable, has_installer: false, is_openshift: false, operands };
-        for object in &destination.objects {
-            let (node, (group, kind)) = (object.node, kind_of_object(object.node));
+    pub(super) fn new(world: &'a ClosedWorld<'a>) -> Self {
+        let mut all = Elsewhere {
+            world,
+            creatable: HashSet::default(),
+            definable: HashSet::default(),
+            has_installer: false,
+            is_openshift: false,
+            operands: HashMap::default(),
+        };
+        for applied in &world.objects {
+            let object = Object(applied.node);
+            let (group, kind) = object.group_and_kind();
             all.has_installer |= INSTALLERS.contains(&group);
             all.is_openshift |= group.ends_with("openshift.io");
             if matches!(kind, "Role" | "ClusterRole") {
-                let rules = items(node, "rules");
-                all.creatable.extend(rules.iter().flat_map(creates).map(|resource| (&object.app.id, resource)));
-                let is_about_crds = |rule: &&Node| {
-                    items(rule, "apiGroups").iter().any(|it| matches!(it.text(), "apiextensions.k8s.io" | "*"))
-                };
-                if rules
-                    .iter()
-                    .filter(is_about_crds)
-                    .flat_map(creates)
-                    .any(|it| matches!(it, "customresourcedefinitions" | "*"))
-                {
-                    all.definable.extend(rules.iter().flat_map(|rule| items(rule, "apiGroups")).map(Node::text));
-                }
-            } else if types::kind(node.text_at(&["apiVersion"]), kind).is_none()
-                && !destination.cluster.tool.brings(group, kind)
-                && makers::made_by(node).next().is_none()
-                && references::of(node).is_empty()
-            {
-                all.operands.entry(namespace_of(node)).or_default().push(node);
+                all.learn_rules(&applied.app.id, items(object.0, "rules"));
+            } else if all.is_operand(object) {
+                all.operands.entry(object.namespace()).or_default().push(object.0);
             }
         }
         all
     }
 
-    fn is_external(&self, [kind, namespace, name]: [&str; 3]) -> bool {
-        self.destination.cluster.external.iter().any(|pattern| pattern.matches(kind, namespace, name))
+    fn learn_rules(&mut self, app: &'a AppId, rules: &'a [Node]) {
+        let defines_kinds = rules.iter().any(creates_crds);
+        for rule in rules {
+            for resource in creates(rule) {
+                self.creatable.insert((app, resource));
+            }
+            if defines_kinds {
+                self.definable.extend(items(rule, "apiGroups").iter().map(Node::text));
+            }
+        }
+    }
+
+    fn is_operand(&self, object: Object) -> bool {
+        object.built_in().is_none()
+            && !self.world.cluster.tool.brings(object.group(), object.kind())
+            && makers::made_by(object.0).next().is_none()
+            && references::of(object.0).is_empty()
+    }
+
+    fn is_external(&self, key: &ObjectKey) -> bool {
+        self.world.cluster.external.iter().any(|pattern| pattern.matches(&key.kind, &key.namespace, &key.name))
     }
 
     /// `app` is the one that needs the object.
-    pub(super) fn may_make(&self, app: &App, wanted @ [kind, namespace, name]: [&str; 3]) -> bool {
+    pub(super) fn may_make(&self, app: &App, key: &ObjectKey) -> bool {
+        let is_of_openshift = key.namespace.starts_with("openshift") || key.name.starts_with("openshift");
+        if self.is_external(key) || has_placeholder(&key.name) || (self.is_openshift && is_of_openshift) {
+            return true;
+        }
+        match key.kind.as_str() {
+            "Namespace" => false,
+            "ClusterRole" => self.has_installer || self.is_openshift,
+            // A cluster's own parts live there.
+            _ if key.namespace == "kube-system" => true,
+            _ => self.may_create(app, &key.kind) || self.operand_may_make(key),
+        }
+    }
+
+    fn may_create(&self, app: &App, kind: &str) -> bool {
         let plural = format!("{}s", kind.to_lowercase());
-        let is_operand = |node: &&Node| name.contains(node.text_at(&["metadata", "name"])) || holds(node, name);
-        self.is_external(wanted)
-            || has_placeholder(name)
-            || (self.is_openshift && [namespace, name].iter().any(|it| it.starts_with("openshift")))
-            || match kind {
-                "Namespace" => false,
-                "ClusterRole" => self.has_installer || self.is_openshift,
-                // A cluster's own parts live there.
-                _ if namespace == "kube-system" => true,
-                _ => {
-                    [plural.as_str(), "*"].iter().any(|resource| self.creatable.contains(&(&app.id, *resource)))
-                        || [namespace, ""]
-                            .iter()
-                            .filter_map(|it| self.operands.get(it))
-                            .flatten()
-                            .take(1_000)
-                            .any(is_operand)
-                }
-            }
+        self.creatable.contains(&(&app.id, &plural)) || self.creatable.contains(&(&app.id, "*"))
+    }
+
+    /// An operator names what it makes after its custom resource, or as that says.
+    fn operand_may_make(&self, key: &ObjectKey) -> bool {
+        const MOST_OPERANDS: usize = 1_000;
+        let namespaces = [key.namespace.as_str(), ""];
+        let operands = namespaces.iter().filter_map(|namespace| self.operands.get(namespace)).flatten();
+        operands
+            .take(MOST_OPERANDS)
+            .any(|operand| key.name.contains(Object(operand).name()) || holds(operand, &key.name))
     }
 
     pub(super) fn may_define(&self, group: &str, kind: &str) -> bool {
@@ -119,12 +138,13 @@ impl<'a> Elsewhere<'a> {
             format!("{}ies", singular.trim_end_matches('y')),
             singular,
         ];
+        let is_external =
+            |plural| self.is_external(&ObjectKey::named("CustomResourceDefinition", "", &format!("{plural}.{group}")));
         self.has_installer
             || OF_PLATFORMS.iter().any(|end| group.ends_with(end))
             || (self.is_openshift && group == "monitoring.coreos.com")
-            || [group, "*"].iter().any(|it| self.definable.contains(it))
-            || plurals
-                .iter()
-                .any(|plural| self.is_external(["CustomResourceDefinition", "", &format!("{plural}.{group}")]))
+            || self.definable.contains(group)
+            || self.definable.contains("*")
+            || plurals.into_iter().any(is_external)
     }
 }

@@ -6,10 +6,11 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 
 use super::likeness::Alike;
-use super::{Object, is_unsettled, may_share};
+use super::{Linkable, is_unsettled, may_share};
 use crate::checks::read::{entries, items};
+use crate::kube::Object;
 use crate::kube::links::makers::{self, Made};
-use crate::kube::links::{namespace_of, references};
+use crate::kube::links::references;
 use crate::yaml::Node;
 
 /// The starts of the labels and annotations with which a ConfigMap or a Secret asks to have keys added.
@@ -56,13 +57,13 @@ fn settled(namespace: &str) -> &str {
 }
 
 impl<'a> Inventory<'a> {
-    pub(super) fn new(objects: &[Object<'a>]) -> Self {
+    pub(super) fn new(objects: &[Linkable<'a>]) -> Self {
         let mut inventory = Inventory { objects: objects.iter().map(|it| it.node).collect(), ..Inventory::default() };
         makers::in_every_cluster().for_each(|made| inventory.add_made(made, None));
-        for &Object { node, written_name } in objects {
+        for &Linkable { node, written_name } in objects {
             if let Some(kind) = references::as_target(node) {
-                let name = node.text_at(&["metadata", "name"]).into();
-                let namespace = if kind == "ClusterRole" { "" } else { namespace_of(node) };
+                let name = Object(node).name().into();
+                let namespace = if kind == "ClusterRole" { "" } else { Object(node).namespace() };
                 inventory.add(
                     Target { kind, name, written_name, namespace, parts: parts(node, kind), source: Some(node) },
                     false,

@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::likeness::{self, Alike};
-use super::{Link, Need, Object, State, is_unsettled, may_share, named};
+use super::{Link, Linkable, Need, State, is_unsettled, may_share, named};
 use crate::checks::read::{items, known};
 use crate::checks::selector::{self, Requirement};
 use crate::diagnostic::{Diagnostic, code};
+use crate::kube::Object;
 use crate::kube::links::pods::{self, Selected, Selection};
-use crate::kube::links::{namespace_of, references};
+use crate::kube::links::references;
 use crate::kube::names::NameRule;
 use crate::kube::printed::{present, title};
 use crate::yaml::Node;
@@ -69,13 +70,13 @@ impl<'a> Selectable<'a> {
 }
 
 impl<'a> Selectables<'a> {
-    pub(super) fn new(objects: &[Object<'a>]) -> Self {
+    pub(super) fn new(objects: &[Linkable<'a>]) -> Self {
         let mut selectables = Selectables::default();
         for (index, it) in objects.iter().filter_map(|object| Selectable::of(object.node)).enumerate() {
-            let namespace = namespace_of(it.object);
+            let namespace = Object(it.object).namespace();
             for place in [namespace, "*"] {
                 it.values().for_each(|value| selectables.by_value.entry((value, place)).or_default().push(index));
-                selectables.by_name.entry((it.object.text_at(&["metadata", "name"]), place)).or_default().push(index);
+                selectables.by_name.entry((Object(it.object).name(), place)).or_default().push(index);
             }
             if is_unsettled(namespace) || it.values().chain(it.labels.map(Node::text)).any(is_unsettled) {
                 selectables.unsettled.push(index);
@@ -110,7 +111,7 @@ impl<'a> Selectables<'a> {
         let listed = rarest.into_iter().flatten().flatten().chain(&self.unsettled).map(|&index| &self.all[index]);
         listed.chain(unlisted).filter(move |it| {
             it.is == of
-                && may_share(namespace_of(it.object), namespace)
+                && may_share(Object(it.object).namespace(), namespace)
                 && requirements.iter().all(|each| it.meets(each))
         })
     }
@@ -157,15 +158,18 @@ impl<'a> Selectables<'a> {
         let what = if selection.of == Selected::Pods { "pod template" } else { "Service" };
         let finding = Diagnostic::finding(code::SELECTS_NOTHING, format_args!("matches no {what}"));
         if let Some(other) = self.matching(selection.of, requirements, "").next() {
-            let note =
-                format!("it matches {}, but in the namespace `{}`", title(other.object), namespace_of(other.object));
+            let note = format!(
+                "it matches {}, but in the namespace `{}`",
+                title(other.object),
+                Object(other.object).namespace()
+            );
             let finding = finding.at(selection.selector.span).related(other.object.span, "in another namespace");
             return (selection.selector, State::Mistaken(finding.note(note)));
         }
-        let name = object.text_at(&["metadata", "name"]);
+        let name = Object(object).name();
         for candidate in self.candidates(name, selection, requirements) {
             let unmet: Vec<_> = requirements.iter().filter(|it| !candidate.meets(it)).collect();
-            let is_namesake = candidate.object.text_at(&["metadata", "name"]) == name;
+            let is_namesake = Object(candidate.object).name() == name;
             let Some(first) = unmet.first() else { continue };
             let near =
                 near_label(first, candidate).filter(|_| unmet.iter().all(|it| near_label(it, candidate).is_some()));
@@ -202,7 +206,7 @@ impl<'a> Selectables<'a> {
         let similar = requirements.iter().flat_map(|it| &it.values).flat_map(|value| alike.candidates(value));
         let is_in_reach = |it: &&Selectable| {
             it.is == selection.of
-                && selection.namespaces.iter().any(|namespace| may_share(namespace_of(it.object), namespace))
+                && selection.namespaces.iter().any(|namespace| may_share(Object(it.object).namespace(), namespace))
         };
         namesakes.chain(similar).map(|index| &self.all[index]).filter(is_in_reach).take(MOST_CANDIDATES).collect()
     }

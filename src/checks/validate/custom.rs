@@ -1,11 +1,12 @@
 //! Checking a custom resource against the schema of its CRD, or against a JSON Schema.
 
+use super::past::Past;
 use super::{defaults, lists, not_among, scalars, unknown_field, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::is_placeholder;
-use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::diagnostic::{Code, Diagnostic, code, suggest};
 use crate::go::pattern;
-use crate::kube::cel::{self, Verdict};
+use crate::kube::cel::{self, Binding, Bindings, Verdict};
 use crate::kube::crds::{CustomKind, EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
 use crate::kube::printed::present;
 use crate::util::limits;
@@ -13,18 +14,30 @@ use crate::yaml::{Node, Tag};
 
 const OBJECT_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-pub(super) fn check(object: &Node, kind: &CustomKind) -> Faults {
-    let mut walk = Walk::new(kind.schema, kind.is_json_schema);
+/// What the server has against an object, by where it comes from.
+pub(super) struct Judgement {
+    /// In an update, a value that stays as it was has none of these, which Kubernetes calls ratcheting.
+    pub(super) faults: Faults,
+    /// The rules that compare the object with its past, and fail.
+    pub(super) transitions: Faults,
+}
+
+/// Both objects are as the server stores them.
+pub(super) fn check(object: &Node, old: Option<&Node>, kind: &CustomKind) -> Judgement {
+    let mut walk = SchemaWalk::new(kind.schema, kind.is_json_schema);
+    if let Some(old) = old {
+        walk.past.correlate(object, old, kind.schema);
+    }
     walk.value(object, kind.schema, Role::Object);
     walk.faults.append(walk.unevaluated);
-    walk.faults
+    Judgement { faults: walk.faults, transitions: walk.transitions }
 }
 
 /// Whether a schema's `default` is a value that the schema takes.
 pub(super) fn accepts_default(default: &Node, schema: Schema) -> bool {
     let mut value = default.clone();
     defaults::complete(&mut value, schema);
-    let mut walk = Walk::new(schema, false);
+    let mut walk = SchemaWalk::new(schema, false);
     walk.value(&value, schema, Role::Field);
     walk.faults.len() == 0 || default.as_map().is_some_and(|map| map.is_empty())
 }
@@ -38,12 +51,14 @@ enum Role {
     Alternative,
 }
 
-struct Walk<'a> {
+struct SchemaWalk<'a> {
     /// What `$ref` points into.
     document: Schema<'a>,
     /// A JSON Schema takes unknown fields unless it says otherwise, and a CRD refuses them.
     is_json_schema: bool,
+    past: Past<'a>,
     faults: Faults,
+    transitions: Faults,
     unevaluated: Faults,
     /// How many values so far were placeholders, or could not be judged.
     doubts: usize,
@@ -52,10 +67,20 @@ struct Walk<'a> {
     budget: cel::Budget,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> SchemaWalk<'a> {
     fn new(document: Schema<'a>, is_json_schema: bool) -> Self {
-        let (faults, unevaluated, budget) = Default::default();
-        Walk { document, is_json_schema, faults, unevaluated, doubts: 0, references: 0, depth: 0, budget }
+        SchemaWalk {
+            document,
+            is_json_schema,
+            past: Past::default(),
+            faults: Faults::default(),
+            transitions: Faults::default(),
+            unevaluated: Faults::default(),
+            doubts: 0,
+            references: 0,
+            depth: 0,
+            budget: cel::Budget::default(),
+        }
     }
 
     fn give_up(&mut self, node: &Node, what: &str, why: impl std::fmt::Display) {
@@ -65,6 +90,14 @@ impl<'a> Walk<'a> {
     }
 
     fn value(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+        let before = self.faults.len();
+        self.value_by_itself(node, schema, role);
+        if self.faults.len() > before && role != Role::Alternative && self.past.is_unchanged(node) {
+            self.faults.truncate(before);
+        }
+    }
+
+    fn value_by_itself(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
         if is_placeholder(node.text()) {
             if schema.0.get("x-kubernetes-validations").is_some() {
                 self.give_up(node, "a CEL rule", "it reads a value that is not known yet");
@@ -234,31 +267,68 @@ impl<'a> Walk<'a> {
         if rules.is_empty() {
             return;
         }
-        let subject = cel::Subject::new(node, schema, is_placeholder);
+        let old = self.past.of(node);
+        let own = ("self", Binding::Value(node, schema));
+        let by_itself = Bindings::new([own]);
         for rule in rules {
             let text = rule.text_at(&["rule"]);
-            let why = match subject.judge(text, Schema(rule).has("optionalOldSelf"), &mut self.budget) {
-                Verdict::Holds => continue,
-                Verdict::Unknown(why) => {
-                    self.give_up(node, "a CEL rule", format_args!("{why}: `{}`", one_line(text)));
-                    continue;
-                }
-                Verdict::Fails(why) => why,
+            let Ok(program) = cel::compile(text) else {
+                self.give_up(node, "a CEL rule", format_args!("it is not well-formed: `{}`", one_line(text)));
+                continue;
             };
-            let message = present(rule, "message").map(Node::text);
-            let mut finding =
-                invalid(format_args!("breaks a rule of its schema: {}", one_line(message.unwrap_or(text))));
-            if let Some(why) = why {
-                finding = finding.note(why);
+            let verdict = match old {
+                _ if !program.reads_old_self() => by_itself.judge(&program, &mut self.budget),
+                _ if Schema(rule).has("optionalOldSelf") => {
+                    Bindings::new([own, ("oldSelf", Binding::Optional(old, schema))]).judge(&program, &mut self.budget)
+                }
+                Some(old) => {
+                    Bindings::new([own, ("oldSelf", Binding::Value(old, schema))]).judge(&program, &mut self.budget)
+                }
+                None => Verdict::Holds,
+            };
+            match verdict {
+                Verdict::Holds => {}
+                Verdict::Unknown(why) => self.give_up(node, "a CEL rule", format_args!("{why}: `{}`", one_line(text))),
+                Verdict::Fails(why) if program.reads_old_self() && old.is_some() => {
+                    self.transitions.add(blamed_field(node, rule), broken_rule(transition_code(text), rule, why));
+                }
+                Verdict::Fails(why) => {
+                    self.faults.add(blamed_field(node, rule), broken_rule(code::INVALID_VALUE, rule, why));
+                }
             }
-            if message.is_some() {
-                finding = finding.note(format_args!("the rule is `{}`", one_line(text)));
-            }
-            let path = rule.text_at(&["fieldPath"]).split('.').skip(1);
-            let place = path.scan(node, |at, key| at.get(key).inspect(|inner| *at = inner)).last();
-            self.faults.add(place.unwrap_or(node), finding);
         }
     }
+}
+
+fn transition_code(rule: &str) -> &'static Code {
+    match rule.replace(char::is_whitespace, "").as_str() {
+        "self==oldSelf" | "oldSelf==self" => code::IMMUTABLE_FIELD,
+        _ => code::REFUSED_UPDATE,
+    }
+}
+
+/// As much of a rule's `fieldPath` as the value has.
+fn blamed_field<'n>(mut node: &'n Node, rule: &Node) -> &'n Node {
+    for key in rule.text_at(&["fieldPath"]).split('.').skip(1) {
+        let Some(inner) = node.get(key) else { break };
+        node = inner;
+    }
+    node
+}
+
+/// `why` is given if the rule ended in an error.
+fn broken_rule(code: &'static Code, rule: &Node, why: Option<String>) -> Diagnostic {
+    let text = one_line(rule.text_at(&["rule"]));
+    let message = present(rule, "message").map(|message| one_line(message.text()));
+    let said = message.as_ref().unwrap_or(&text);
+    let mut finding = Diagnostic::finding(code, format_args!("breaks a rule of its schema: {said}"));
+    if let Some(why) = why {
+        finding = finding.note(why);
+    }
+    if message.is_some() {
+        finding = finding.note(format_args!("the rule is `{text}`"));
+    }
+    finding
 }
 
 fn one_line(text: &str) -> String {

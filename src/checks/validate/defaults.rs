@@ -1,10 +1,10 @@
 //! A custom resource as the server validates it: with its defaults, and without what it discards.
 
-use crate::diagnostic::source::Span;
 use crate::kube::crds::{CustomKind, Schema};
-use crate::yaml::{Key, Node, Value};
+use crate::kube::printed::written_at;
+use crate::yaml::{Key, Node};
 
-pub(super) fn as_stored(object: &Node, kind: &CustomKind) -> Node {
+pub(in crate::checks) fn as_stored(object: &Node, kind: &CustomKind) -> Node {
     let mut object = object.clone();
     complete(&mut object, kind.schema);
     if let Some(map) = object.as_map_mut().filter(|_| kind.has_status_subresource) {
@@ -34,21 +34,6 @@ pub(super) fn complete(node: &mut Node, schema: Schema) {
             let mut value = written_at(default, span);
             complete(&mut value, child);
             map.push(Key::quoted(name, span), value);
-        }
-    }
-}
-
-/// A copy that points at the object that left the field out, and not into its CRD.
-fn written_at(node: &Node, span: Span) -> Node {
-    match &node.value {
-        Value::Scalar(_) => Node { span, ..node.clone() },
-        Value::List(items) => Node::list(items.iter().map(|item| written_at(item, span)).collect(), span),
-        Value::Map(map) => {
-            let entries = map.entries().iter();
-            Node::map(
-                entries.map(|it| (Key::quoted(it.key.text.clone(), span), written_at(&it.value, span))).collect(),
-                span,
-            )
         }
     }
 }

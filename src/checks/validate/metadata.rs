@@ -3,6 +3,7 @@
 use super::Validator;
 use crate::checks::faults::{bad_name, invalid};
 use crate::checks::read::{entries, items, known, word};
+use crate::kube::Object;
 use crate::kube::crds::is_true;
 use crate::kube::formats::is_finalizer;
 use crate::kube::names::NameRule;
@@ -29,7 +30,7 @@ impl Validator<'_> {
         let object = self.object;
         let Some(metadata) = object.get("metadata") else { return };
         // The server copies a Job's name into a label, unless the Job brings its own selector.
-        let is_job = object.text_at(&["apiVersion"]) == "batch/v1" && self.kind() == "Job";
+        let is_job = Object(object).api_version() == "batch/v1" && self.kind() == "Job";
         let is_labelled = is_job && !object.get("spec").is_some_and(|spec| is_true(spec, "manualSelector"));
         self.name(metadata, "name", if is_labelled { NameRule::Subdomain(63) } else { rule }, NameRule::accepts);
         self.name(metadata, "generateName", rule, NameRule::accepts_prefix);
@@ -59,7 +60,7 @@ impl Validator<'_> {
             self.faults.add_on_field(metadata, "annotations", invalid("holds more than 256 KiB"));
         }
         let finalizers = items(metadata, "finalizers");
-        if STRICT_ABOUT_FINALIZERS.contains(&self.object.text_at(&["apiVersion"])) {
+        if STRICT_ABOUT_FINALIZERS.contains(&Object(self.object).api_version()) {
             for finalizer in finalizers.iter().filter(|it| known(it).is_some_and(|name| !is_finalizer(name))) {
                 let hint = "use a name with a domain, such as `example.com/cleanup`";
                 self.faults.add(finalizer, bad_name("is not a valid name").hint(hint));

@@ -90,8 +90,7 @@ impl Rewriter {
         // After a macro that is not known, what looks like a variable from outside may be that macro's own.
         if name == "oldSelf" || !(FOREIGN.contains(&name) || self.met_unknown_call) {
             self.program.variables.push(name.to_owned());
-        }
-        if !matches!(name, "self" | "oldSelf") {
+        } else if name != "self" {
             self.refuse(format!("`{name}` is not supported"));
         }
     }

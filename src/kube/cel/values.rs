@@ -15,6 +15,7 @@ use cel::common::value::{CowVal, StaticVal, Val};
 use super::budget::doubt;
 use crate::kube::crds::Schema;
 use crate::kube::net::Cidr;
+use crate::kube::printed::is_placeholder;
 use crate::kube::{base64, time};
 use crate::yaml::{Node, Tag, Value};
 
@@ -33,14 +34,13 @@ impl<'a> Conversion<'a> {
         node: &'a Node,
         schema: Option<Schema>,
         field: Option<&'a str>,
-        is_placeholder: fn(&str) -> bool,
     ) -> Box<dyn Val + 'a> {
         let keyword = |name| schema.map_or("", |schema| schema.text(name));
         match &node.value {
             Value::List(items) => {
                 self.has_unordered_list |= matches!(keyword("x-kubernetes-list-type"), "set" | "map");
                 let schema = schema.and_then(Schema::item);
-                let items = items.iter().map(|item| self.value(item, schema, field, is_placeholder));
+                let items = items.iter().map(|item| self.value(item, schema, field));
                 Box::new(CelList::from(items.collect::<Vec<_>>()))
             }
             Value::Map(map) => {
@@ -49,7 +49,7 @@ impl<'a> Conversion<'a> {
                     let name = entry.key.text.as_str();
                     let is_field = schema.is_none_or(|schema| schema.0.get("additionalProperties").is_none());
                     let field = if is_field { Some(name) } else { field };
-                    let value = self.value(&entry.value, schema.and_then(|it| it.child(name)), field, is_placeholder);
+                    let value = self.value(&entry.value, schema.and_then(|it| it.child(name)), field);
                     entries.insert(CelMapKey::from(name), value);
                 }
                 Box::new(CelMap::from(entries))

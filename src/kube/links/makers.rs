@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use super::route::Route;
-use super::{Sections, namespace_of, setting};
+use super::{Sections, setting};
+use crate::kube::Object;
 use crate::yaml::Node;
 
 /// An object that a controller will make.
@@ -78,7 +79,7 @@ impl Row {
         let keys_in = |node: &'a Node| node.as_map().map_or(vec![node.text()], |map| map.keys().collect());
         let keys = self.keys.as_ref().filter(|_| !self.open.iter().any(holds));
         let keys = keys.map(|path| path.all(object).into_iter().flat_map(keys_in).collect::<Vec<_>>());
-        let namespace = if self.is_anywhere { "" } else { namespace_of(object) };
+        let namespace = if self.is_anywhere { "" } else { Object(object).namespace() };
         let made = |name| Made { kind: self.kind, name, is_prefix: self.is_prefix, namespace, keys: keys.clone() };
         names.into_iter().map(made).collect()
     }

@@ -1,7 +1,6 @@
 //! Where an object keeps its pods, and the kinds that select pods or Services by their labels.
 
-use super::namespace_of;
-use crate::kube::apis::group_of;
+use crate::kube::Object;
 use crate::kube::crds::is_true;
 use crate::kube::printed::present;
 use crate::yaml::Node;
@@ -11,7 +10,7 @@ const TEMPLATES: [&[&str]; 3] = [&["spec", "template"], &["spec", "jobTemplate",
 
 /// The map with a pod's `metadata` and `spec`.
 pub(crate) fn template(object: &Node) -> Option<&Node> {
-    let own = Some(object).filter(|_| object.text_at(&["kind"]) == "Pod");
+    let own = Some(object).filter(|_| Object(object).kind() == "Pod");
     let mut places = own.into_iter().chain(TEMPLATES.iter().filter_map(|path| object.at(path)));
     places.find(|template| template.at(&["spec", "containers"]).is_some_and(|list| list.as_list().is_some()))
 }
@@ -60,7 +59,7 @@ pub(crate) struct Selection<'a> {
 
 pub(crate) fn selection(object: &Node) -> Option<Selection<'_>> {
     let spec = object.get("spec")?;
-    let (of, list, key) = match (group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"])) {
+    let (of, list, key) = match Object(object).group_and_kind() {
         ("", "Service") if spec.text_at(&["type"]) != "ExternalName" => (Selected::Pods, "ports", "targetPort"),
         ("policy", "PodDisruptionBudget") => (Selected::Pods, "", ""),
         ("monitoring.coreos.com", "PodMonitor") | ("operator.victoriametrics.com", "VMPodScrape") => {
@@ -76,7 +75,7 @@ pub(crate) fn selection(object: &Node) -> Option<Selection<'_>> {
         Some(wider) if !wider.get("matchNames").is_none_or(Node::is_null_or_empty) => {
             wider.get("matchNames")?.items().iter().map(Node::text).collect()
         }
-        _ => vec![namespace_of(object)],
+        _ => vec![Object(object).namespace()],
     };
     let ports = spec.get(list).map_or([].as_slice(), Node::items).iter().filter_map(|port| port.get(key)).collect();
     Some(Selection { of, selector: present(spec, "selector")?, is_plain: list == "ports", namespaces, ports })

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::route::Route;
-use super::{Sections, namespace_of, pods, setting};
+use super::{Sections, pods, setting};
+use crate::kube::Object;
 use crate::kube::crds::is_true;
 use crate::kube::printed::{as_str, present};
-use crate::kube::types;
 use crate::yaml::Node;
 
 /// The kinds that references are followed to, each with its group. Others come from too many places.
@@ -58,13 +58,13 @@ fn read_row(words: &[&'static str]) -> Option<Row> {
 
 /// Its kind, if references are followed to objects of that kind.
 pub(crate) fn as_target(object: &Node) -> Option<&'static str> {
-    let wanted = (crate::kube::apis::group_of(object.text_at(&["apiVersion"])), object.text_at(&["kind"]));
+    let wanted = Object(object).group_and_kind();
     TARGETS.iter().find(|target| **target == wanted).map(|(_, kind)| *kind)
 }
 
 /// Those that are marked `optional` are left out.
 pub(crate) fn of(object: &Node) -> Vec<Reference<'_>> {
-    let (mut found, namespace) = (Vec::new(), namespace_of(object));
+    let (mut found, namespace) = (Vec::new(), Object(object).namespace());
     let mut follow = |rows: &mut dyn Iterator<Item = &Row>, from| {
         for row in rows {
             found.extend(row.path.all(from).into_iter().filter_map(|node| row.reference(node, namespace)));
@@ -74,7 +74,7 @@ pub(crate) fn of(object: &Node) -> Vec<Reference<'_>> {
     if let Some(spec) = pods::template(object).and_then(|template| template.get("spec")) {
         follow(&mut TABLE.named("", "PodSpec"), spec);
         pods::containers(spec).for_each(|container| follow(&mut TABLE.named("", "Container"), container));
-    } else if types::kind(object.text_at(&["apiVersion"]), object.text_at(&["kind"])).is_none()
+    } else if Object(object).built_in().is_none()
         && let Some(spec) = object.get("spec")
     {
         by_convention(spec, namespace, &mut found);

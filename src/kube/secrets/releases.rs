@@ -2,6 +2,7 @@
 
 use crate::diagnostic::secrets::{Secrets, assigned_in, is_credential};
 use crate::diagnostic::source::{SourceName, Sources};
+use crate::kube::Object;
 use crate::yaml::{Node, parse_fragment};
 
 /// The kinds whose `spec` holds values, or patches for values.
@@ -14,7 +15,7 @@ const MOST_EMBEDDED: usize = 3;
 
 /// Notes the credentials of an object that defines a release, or that is a ConfigMap of values.
 pub(super) fn learn_release(object: &Node, secrets: &Secrets) {
-    let kind = object.text_at(&["kind"]);
+    let kind = Object(object).kind();
     if let Some(spec) = object.get("spec").filter(|_| KINDS.contains(&kind)) {
         learn_chart_values(spec, secrets);
     }

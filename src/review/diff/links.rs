@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::suspect::Suspect;
 use super::target::Compared;
-use crate::checks::links::{self, Object};
+use crate::checks::links::{self, Linkable};
 use crate::diagnostic::Diagnostic;
 use crate::review::compare::{Action, Change, Edit};
 use crate::session::{Selection, Workspace};
@@ -26,7 +26,7 @@ pub(super) fn broken(
 /// A root is an open world: an object that leaves one root may turn up in another.
 fn in_roots(all: &IndexMap<TargetId, Compared>) -> Vec<(TargetId, Diagnostic)> {
     let suspects = || all.iter().map(|(id, compared)| -> (&TargetId, &Suspect) { (id, &compared.suspect) });
-    let moved: Vec<Object> = suspects().flat_map(|(_, suspect)| suspect.added()).collect();
+    let moved: Vec<Linkable> = suspects().flat_map(|(_, suspect)| suspect.added()).collect();
     let mut hazards = Vec::new();
     for (id, suspect) in suspects() {
         hazards.extend(suspect.broken(&moved).into_iter().map(|hazard| (id.clone(), hazard)));

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::target::Compared;
-use crate::checks::cluster::identity;
 use crate::diagnostic::Result;
+use crate::kube::{Object, ObjectKey};
 use crate::kustomize::resource::Resource;
 use crate::review::compare::{Action, Change, Comparing, Fate};
 use crate::session::Workspace;
@@ -23,7 +23,7 @@ struct Position {
 struct Address {
     cluster: ClusterId,
     destination: String,
-    object: [String; 4],
+    object: ObjectKey,
 }
 
 pub(super) fn find(
@@ -69,6 +69,6 @@ fn addresses(workspace: &Workspace, all: &IndexMap<TargetId, Compared>, action: 
 /// `None` in a root, of whose cluster nothing is known.
 fn address(workspace: &Workspace, id: &TargetId, resource: &Resource) -> Option<Address> {
     let (installation, app) = workspace.app(id)?;
-    let object = identity(&installation.applied(app, &resource.node)).map(str::to_owned);
+    let object = Object(&installation.applied(app, &resource.node)).key();
     Some(Address { cluster: id.cluster()?.clone(), destination: app.apply.destination.clone(), object })
 }

@@ -1,6 +1,6 @@
 //! What is kept of a root until all are rendered, if a link breaks within it.
 
-use crate::checks::links::{self, Object};
+use crate::checks::links::{self, Linkable};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::printed::as_printed;
 use crate::kustomize::resource::Resource;
@@ -29,8 +29,8 @@ impl PrintedObjects {
         Ok(PrintedObjects(objects))
     }
 
-    fn linked(&self) -> Vec<Object<'_>> {
-        self.0.iter().map(|(node, written_name)| Object { node, written_name }).collect()
+    fn linked(&self) -> Vec<Linkable<'_>> {
+        self.0.iter().map(|(node, written_name)| Linkable { node, written_name }).collect()
     }
 }
 
@@ -51,12 +51,12 @@ impl Suspect {
         Ok(suspect)
     }
 
-    pub(super) fn added(&self) -> Vec<Object<'_>> {
+    pub(super) fn added(&self) -> Vec<Linkable<'_>> {
         self.added.linked()
     }
 
     /// `moved` holds the objects that the change adds to any root.
-    pub(super) fn broken(&self, moved: &[Object]) -> Vec<Diagnostic> {
+    pub(super) fn broken(&self, moved: &[Linkable]) -> Vec<Diagnostic> {
         if self.objects.new.0.is_empty() {
             return Vec::new();
         }

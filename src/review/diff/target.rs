@@ -5,11 +5,11 @@ use super::suspect::Suspect;
 use crate::diagnostic::{Code, Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
 use crate::kustomize::schema::Schema;
-use crate::review::compare::{Change, Comparing, compare};
+use crate::review::compare::{Change, Comparing, compare, hazards};
 use crate::session::{Output, Renderer, Workspace};
 use crate::targets::{App, Outcome, TargetId};
 use crate::util::Sides;
-use crate::yaml::emit;
+use crate::yaml::{Node, emit};
 
 /// A target's diff, while the other targets can still add to it.
 pub(super) struct Compared {
@@ -21,6 +21,8 @@ pub(super) struct Compared {
     pub(super) stops_on_both_sides: bool,
     /// For a root.
     pub(super) suspect: Suspect,
+    /// The new objects that bear on the updates of others.
+    pub(super) context: Vec<Node>,
 }
 
 impl Compared {
@@ -36,6 +38,7 @@ impl Compared {
             obstacles: Vec::new(),
             stops_on_both_sides: false,
             suspect: Suspect::default(),
+            context: Vec::new(),
         }
     }
 
@@ -73,6 +76,8 @@ pub(super) fn compare_one(renderers: Sides<&Renderer>, id: &TargetId, comparing:
         return Ok(compared);
     }
     compared.diff.changes = changes(workspaces, id, &mut outputs, comparing)?;
+    let objects = outputs.new.iter().flat_map(|output| &output.resources).map(|resource| &resource.node);
+    compared.context = objects.filter(|object| hazards::is_context(object)).cloned().collect();
     if id.folder().is_some() && workspaces.new.snapshot.policy.wants(code::BROKEN_REFERENCE) {
         compared.suspect = Suspect::new(&outputs, &compared.diff.changes)?;
     }

@@ -7,6 +7,7 @@ use super::{generators, source};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::go::glob::Glob;
+use crate::kube::ObjectKey;
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::{present, subject, title};
 use crate::kube::types;
@@ -15,7 +16,7 @@ use crate::targets::controller::Settled;
 use crate::targets::gaps::{Wanted, not_judged};
 use crate::targets::id::{AppId, AppKind};
 use crate::targets::tree::{self, items_at};
-use crate::targets::world::{ClusterAddress, ObjectId};
+use crate::targets::world::ClusterAddress;
 use crate::yaml::{Key, Node};
 
 /// The lists to which a global project adds its own.
@@ -79,7 +80,7 @@ fn global_projects(cluster: Settled) -> Option<Node> {
 impl<'a> Projects<'a> {
     fn missing(&self, app: &App, named: &Node) -> Option<Diagnostic> {
         let name = named.text();
-        let is_external = self.cluster.world.is_external(&ObjectId::new("AppProject", &app.id.namespace, name));
+        let is_external = self.cluster.world.is_external(&ObjectKey::named("AppProject", &app.id.namespace, name));
         if self.by_name.is_empty() || is_external || matches!(name, "default" | "") {
             return None;
         }
@@ -115,7 +116,9 @@ impl<'a> Projects<'a> {
             match (is_selected, self.by_name.get(name)) {
                 (Ok(false), _) => {}
                 (Ok(true), Some(parent)) => inherit(&mut rules.project, parent),
-                (Ok(true), None) if self.cluster.world.is_external(&ObjectId::new("AppProject", namespace, name)) => {
+                (Ok(true), None)
+                    if self.cluster.world.is_external(&ObjectKey::named("AppProject", namespace, name)) =>
+                {
                     return None;
                 }
                 // Argo CD stops at an entry that it cannot follow.

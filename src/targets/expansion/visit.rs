@@ -1,6 +1,7 @@
 //! Rendering one app: plan it, run the plan, and pick out what other apps may ask for.
 
 use crate::diagnostic::{Diagnostic, Level, Result};
+use crate::kube::Object;
 use crate::kube::apis::group_of;
 use crate::kube::printed::{as_printed, string};
 use crate::kube::secrets;
@@ -13,7 +14,7 @@ use crate::targets::outcome::Outcome;
 use crate::targets::planning::Planning;
 use crate::targets::room::AppRoom;
 use crate::targets::sources::ClusterSources;
-use crate::targets::world::{Answer, ObjectId, Query, World};
+use crate::targets::world::{Answer, Query, World};
 use crate::yaml::{Key, Node};
 
 pub(super) struct Visit<'a> {
@@ -87,7 +88,7 @@ impl Visit<'_> {
 }
 
 fn is_asked_for(object: &Node, answers: &[(Query, Answer)]) -> bool {
-    let query = Query::Object(ObjectId::of(object));
+    let query = Query::Object(Object(object).key_without_group());
     answers.iter().any(|(asked, _)| *asked == query)
 }
 

@@ -147,11 +147,9 @@ fn scan(planning: &mut Planning, tree: &Tree, folder: &Path, entries: &mut Vec<P
             _ if !is_manifest => {}
             _ if ignore::is_left_out_by_default(path.strip_prefix(&tree.top).unwrap_or(&path)) => {
                 let message = format!("Flux may try to apply `{}`, which is left out here", display_path(&path));
-                let mut finding = Diagnostic::finding(code::IGNORED_CONTENT, message)
+                let finding = Diagnostic::finding(code::UNIGNORED_FILE, message)
                     .note("a source with ignore rules of its own loses the default ones")
                     .hint("name the file in `.sourceignore`");
-                // Whether Flux has the file depends on its source, so this is no certain loss.
-                finding.level = crate::diagnostic::Level::Warning;
                 planning.findings.push(finding);
             }
             _ => entries.push(path),

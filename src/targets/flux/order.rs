@@ -1,13 +1,13 @@
 //! `dependsOn`: an app that waits for nothing that exists, or in a circle, is never applied.
 
 use crate::diagnostic::{Diagnostic, code, suggest};
+use crate::kube::ObjectKey;
 use crate::kube::printed::subject;
 use crate::targets::app::App;
 use crate::targets::controller::Settled;
 use crate::targets::gaps::Wanted;
 use crate::targets::id::AppId;
 use crate::targets::tree::items_at;
-use crate::targets::world::ObjectId;
 use crate::yaml::Node;
 
 /// Other apps of a circle that a message points at.
@@ -22,7 +22,7 @@ pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
     for (index, app) in apps.values().enumerate() {
         for entry in items_at(app.definition(), &["spec", "dependsOn"]) {
             let wanted = wanted_by(app, entry);
-            let id = ObjectId::new(wanted.kind.word(), &wanted.namespace, &wanted.name);
+            let id = ObjectKey::named(wanted.kind.word(), &wanted.namespace, &wanted.name);
             let at_home = AppId { home: String::new(), ..wanted.clone() };
             if let Some(other) = apps.get_index_of(&wanted).or_else(|| apps.get_index_of(&at_home)) {
                 edges[index].push((other, entry));
@@ -54,7 +54,7 @@ fn wanted_by(app: &App, entry: &Node) -> AppId {
 }
 
 /// Something else may create the app. That another has its name, or nearly, shows a mistake.
-fn missing(cluster: Settled, app: &App, entry: &Node, id: &ObjectId) -> Diagnostic {
+fn missing(cluster: Settled, app: &App, entry: &Node, id: &ObjectKey) -> Diagnostic {
     let message = format!("`dependsOn` names {id}, which no app of this cluster renders");
     let finding = Diagnostic::finding(code::MISSING_DEPENDENCY, message)
         .at(entry.get("name").map_or(entry.span, |name| name.span))

@@ -9,6 +9,7 @@ use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::charts::Registry;
 use crate::go::version;
+use crate::kube::ObjectKey;
 use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
@@ -20,7 +21,6 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::{self, Part, Recipe};
 use crate::targets::sources::ClusterSources;
 use crate::targets::tree::{self, Null, lay_over, map_of};
-use crate::targets::world::ObjectId;
 use crate::yaml::Node;
 use crate::yaml::de::{Rules, Spanned, Text};
 
@@ -172,7 +172,12 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
     Ok((install, spec.chart.to_string()))
 }
 
-fn from_repository(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Artifact, PathBuf)> {
+fn from_repository(
+    planning: &mut Planning,
+    spec: &ChartSpec,
+    id: ObjectKey,
+    span: Span,
+) -> Result<(Artifact, PathBuf)> {
     let repository: source::Spec = tree::spec(&source::find(planning, id, "sourceRef", span)?)?;
     let registry = Registry { is_plain_http: repository.insecure, stamps_digest: false };
     let version = if &*spec.version == "*" { "" } else { &spec.version };
@@ -180,7 +185,7 @@ fn from_repository(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span
     Ok((Artifact::of(tree.clone()), tree.top.clone()))
 }
 
-fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectId, span: Span) -> Result<(Artifact, PathBuf)> {
+fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectKey, span: Span) -> Result<(Artifact, PathBuf)> {
     let artifact = source::artifact(planning, id, span, &spec.chart, false)?;
     let (tree, path) = (artifact.tree.clone(), artifact.place(&spec.chart));
     planning.reads_stops(&tree, tree.view().route(&path, std::path::Path::new("")));

@@ -8,13 +8,14 @@ use super::ignore;
 use super::spec::{HOME, Reference};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::ObjectKey;
 use crate::kustomize::file::settings;
 use crate::options::{LoadRestrictor, Reorder};
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::sources::{Origin, Tree, newest_tag};
 use crate::targets::tree;
-use crate::targets::world::{ObjectId, Query};
+use crate::targets::world::Query;
 use crate::util::paths::with_slashes;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
@@ -41,13 +42,13 @@ settings! {
     }
 }
 
-pub(super) fn id_of(reference: &Reference, namespace: &str) -> ObjectId {
+pub(super) fn id_of(reference: &Reference, namespace: &str) -> ObjectKey {
     let namespace = if reference.namespace.is_empty() { namespace } else { &reference.namespace };
-    ObjectId::new(&reference.kind, namespace, &reference.name)
+    ObjectKey::named(&reference.kind, namespace, &reference.name)
 }
 
 /// The object that `field` names at `span`.
-pub(super) fn find(planning: &mut Planning, id: ObjectId, field: &str, span: Span) -> Result<Node> {
+pub(super) fn find(planning: &mut Planning, id: ObjectKey, field: &str, span: Span) -> Result<Node> {
     if id.name.is_empty() || id.kind.is_empty() {
         return Err(Diagnostic::error(format_args!("`{field}` needs a `kind` and a `name`")).at(span));
     }
@@ -80,7 +81,7 @@ impl Artifact {
 /// source is the one that the cluster syncs.
 pub(super) fn artifact(
     planning: &mut Planning,
-    id: ObjectId,
+    id: ObjectKey,
     span: Span,
     wanted: &str,
     is_entry: bool,
@@ -120,7 +121,7 @@ fn pushed_folder(planning: &mut Planning, tree: &Tree, wanted: &str) -> String {
     homes.into_iter().rev().find(has_wanted).unwrap_or_default()
 }
 
-fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> Result<(Origin, Spec)> {
+fn origin(planning: &mut Planning, id: ObjectKey, span: Span, is_entry: bool) -> Result<(Origin, Spec)> {
     let cluster = planning.cluster;
     if !matches!(id.kind.as_str(), "GitRepository" | "OCIRepository" | "") {
         return Err(skip(format_args!("its source is {id}, a kind that krender does not read")).at(span));
@@ -148,7 +149,7 @@ fn origin(planning: &mut Planning, id: ObjectId, span: Span, is_entry: bool) -> 
 }
 
 /// Whether a source is the one that Flux was bootstrapped from.
-fn is_synced(planning: &mut Planning, id: &ObjectId) -> bool {
+fn is_synced(planning: &mut Planning, id: &ObjectKey) -> bool {
     let need = Query::Setting { kind: "FluxInstance", name: "flux", path: &["spec", "sync", "name"] };
     let mut is_named =
         || planning.ask(need.clone()).objects.first().is_some_and(|name| name.text_unless_null() == id.name);

@@ -12,6 +12,7 @@ use super::spec::{Reference, is_from_2_9};
 use crate::diagnostic::secrets::{Secrets, Sensitivity, has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result, code, suggest};
+use crate::kube::ObjectKey;
 use crate::kube::printed::{subject, title};
 use crate::kube::secrets;
 use crate::kustomize::engine::Built;
@@ -22,7 +23,7 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::trace;
 use crate::targets::sources::ClusterSources;
 use crate::targets::tree::{self, has_text};
-use crate::targets::world::{self, ObjectId, Query};
+use crate::targets::world::{self, Query};
 use crate::util::limits;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node, Value, emit};
@@ -64,7 +65,7 @@ impl Variables {
             known.insert(name.to_owned(), Variable { value: value.replace('\n', ""), span, is_secret });
         };
         for reference in &post_build.substitute_from {
-            let id = ObjectId::new(&reference.kind, namespace, &reference.name);
+            let id = ObjectKey::named(&reference.kind, namespace, &reference.name);
             let answer = planning.ask(Query::Object(id.clone()));
             if answer.is_empty() && !reference.optional {
                 planning.misses(id, "substituteFrom", reference.name.span.or(reference.span));

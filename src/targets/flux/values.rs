@@ -5,10 +5,11 @@ use crate::diagnostic::secrets::{has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::helm::setting::{Assignment, Setting, Step};
+use crate::kube::ObjectKey;
 use crate::kube::secrets;
 use crate::targets::planning::Planning;
 use crate::targets::tree::{self, Null, lay_over};
-use crate::targets::world::{self, Datum, ObjectId, Query};
+use crate::targets::world::{self, Datum, Query};
 use crate::yaml::de::Spanned;
 use crate::yaml::{Node, Tag};
 
@@ -32,7 +33,7 @@ pub(super) fn gather(
     let mut assigned = Vec::new();
     for reference in references {
         let (id, span) =
-            (ObjectId::new(&reference.kind, namespace, &reference.name), reference.name.span.or(reference.span));
+            (ObjectKey::named(&reference.kind, namespace, &reference.name), reference.name.span.or(reference.span));
         let key = if reference.values_key.is_empty() { "values.yaml" } else { &reference.values_key };
         let answer = planning.ask(Query::Object(id.clone()));
         let datum = match answer.objects.first().map(|object| world::datum(object, key)) {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{DIRECTIVE, Directive, Merger, Place};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kube::lists::{Declared, Identity};
+use crate::kube::lists::{Declared, ItemKeys};
 use crate::yaml::{Node, json};
 
 impl Merger<'_> {
@@ -12,7 +12,7 @@ impl Merger<'_> {
         &mut self,
         old: Option<&Node>,
         patch: &Node,
-        identity: &Identity,
+        identity: &ItemKeys,
         place: Place,
     ) -> Result<Option<Node>> {
         let mut items = old.map_or(&[][..], Node::items);
@@ -70,7 +70,7 @@ fn order(partners: &[Option<usize>], originals: &[Option<&Node>]) -> Vec<Side> {
 }
 
 /// The position of each of the patch's items by its id. Like the server, it refuses an item that it cannot tell apart.
-fn index(changes: &[&Node], identity: &Identity, field: &str) -> Result<HashMap<Vec<String>, usize>> {
+fn index(changes: &[&Node], identity: &ItemKeys, field: &str) -> Result<HashMap<Vec<String>, usize>> {
     let mut positions = HashMap::default();
     let keys = || identity.iter().map(|(key, _)| format!("`{key}`")).collect::<Vec<_>>().join(" and ");
     for (position, change) in changes.iter().enumerate() {
@@ -88,7 +88,7 @@ fn index(changes: &[&Node], identity: &Identity, field: &str) -> Result<HashMap<
 }
 
 /// `None` if the item lacks a key that has no default.
-fn id(item: &Node, identity: &Identity) -> Result<Option<Vec<String>>> {
+fn id(item: &Node, identity: &ItemKeys) -> Result<Option<Vec<String>>> {
     if identity.is_empty() {
         return Ok(Some(vec![json::compact(item)?]));
     }
