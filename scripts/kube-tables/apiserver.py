@@ -18,6 +18,7 @@ WITH_APISERVER = Path(__file__).resolve().parent.parent / "with-apiserver"
 class Server:
     def __init__(self, port: int) -> None:
         self.connection = HTTPConnection("127.0.0.1", port)
+        self.url = f"http://127.0.0.1:{port}"
         self.minor = int(self.request("/version")["minor"].rstrip("+"))
 
     def request(self, path: str, body: object = None) -> Any:
@@ -26,6 +27,10 @@ class Server:
             self.connection.request("GET", path)
         else:
             self.connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+        return json.load(self.connection.getresponse())
+
+    def patch(self, path: str, body: object, content_type: str) -> Any:
+        self.connection.request("PATCH", path, json.dumps(body), {"Content-Type": content_type})
         return json.load(self.connection.getresponse())
 
     def resources(self) -> dict[str, list[dict[str, Any]]]:

@@ -36,6 +36,15 @@ fn the_server_and_check_agree_on_mutants() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
+/// `--nocapture` shows the figures by kind.
+#[test]
+fn the_server_and_diff_agree_on_updates() {
+    let mut script = std::process::Command::new(repository("scripts/kube-tables/mutate_updates.py"));
+    let output = script.args(["--updates=3000", "--bin", env!("CARGO_BIN_EXE_krender")]).output().unwrap();
+    println!("{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    assert!(output.status.success());
+}
+
 #[test]
 fn pulled_crds_serve_check() {
     install_riddles();
