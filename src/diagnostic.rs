@@ -11,6 +11,7 @@ mod report;
 pub(crate) mod secrets;
 pub(crate) mod slips;
 pub(crate) mod source;
+pub(crate) mod source_line;
 pub(crate) mod suggest;
 
 use std::fmt::Display;

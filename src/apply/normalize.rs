@@ -7,7 +7,6 @@
 
 mod built_in;
 mod custom;
-mod defaults;
 mod owned;
 mod report;
 

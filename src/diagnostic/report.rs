@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
-use super::secrets::{Finder, MASK, Secrets, source_line};
+use super::secrets::{Finder, MASK, Secrets};
+use super::source_line;
 use super::{Diagnostic, Level, odd_spaces, printable};
 use crate::diagnostic::source::{Location, Source, SourceName, Sources, Span};
 

@@ -6,7 +6,6 @@
 mod credentials;
 mod loose;
 mod placeholders;
-pub(super) mod source_line;
 mod urls;
 
 use std::borrow::Cow;
@@ -22,7 +21,6 @@ pub(crate) use loose::{Hit, Loose, Needles, Sensitivity};
 use percent_encoding::utf8_percent_encode;
 pub(crate) use placeholders::{has_placeholder, placeholder, placeholders_in};
 use smol_str::SmolStr;
-pub(crate) use source_line::mask_manifests;
 pub(crate) use urls::mask_urls;
 
 use crate::go::url;

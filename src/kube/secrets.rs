@@ -6,7 +6,8 @@ use std::borrow::Cow;
 
 pub(crate) use releases::{learn_chart_values, learn_values_file};
 
-use crate::diagnostic::secrets::{Finder, Secrets, mask_manifests};
+use crate::diagnostic::secrets::{Finder, Secrets};
+use crate::diagnostic::source_line::mask_manifests;
 use crate::kube::Object;
 use crate::yaml::{Key, Node, Style, Tag, Value};
 

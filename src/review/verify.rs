@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use similar::TextDiff;
 
-use crate::diagnostic::secrets::{Finder, MASK, mask_manifests};
+use crate::diagnostic::secrets::{Finder, MASK};
+use crate::diagnostic::source_line::mask_manifests;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::secrets;
 use crate::kustomize::Snapshot;

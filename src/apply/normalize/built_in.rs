@@ -1,6 +1,8 @@
 //! Respelling a built-in object by the Go types of its fields. A value of the wrong type is left for validation.
 
-use super::{ApplyProblem, Pass, defaults};
+mod defaults;
+
+use super::{ApplyProblem, Pass};
 use crate::kube::base64;
 use crate::kube::printed::{self, as_str, from_json, is_unset, present};
 use crate::kube::quantity;

@@ -1,6 +1,6 @@
 //! Writing out the defaults that kubectl would otherwise take for a difference.
 
-use super::{Pass, built_in};
+use crate::apply::normalize::{Pass, built_in};
 use crate::kube::printed::{self, from_json, present};
 use crate::kube::types::{Field, Struct};
 use crate::yaml::{Key, Node};

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::MASK;
+use super::secrets::MASK;
 use crate::diagnostic::source::{Location, SourceName};
 
 static SECRET_KIND: LazyLock<Regex> =
@@ -35,29 +35,29 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// The line at a location, with any secret value in it masked.
-pub(in crate::diagnostic) fn line(location: &Location) -> Cow<'_, str> {
+pub(super) fn line(location: &Location) -> Cow<'_, str> {
     let text = location.line_text();
     match secret_start(location).or_else(|| credential_start(location)) {
         Some(start) if start < text.len() => Cow::Owned(format!("{}{MASK}", &text[..start])),
-        _ => super::mask_urls(text),
+        _ => super::secrets::mask_urls(text),
     }
 }
 
 /// The same for a line that sets a value which is known to end up in a Secret.
-pub(in crate::diagnostic) fn line_without_value(location: &Location) -> Cow<'_, str> {
+pub(super) fn line_without_value(location: &Location) -> Cow<'_, str> {
     let text = location.line_text();
     let key = LINE_START.find(text).filter(|start| start.as_str().trim_end().ends_with(':'));
     Cow::Owned(format!("{}{MASK}", &text[..key.map_or(indentation(text), |key| key.end())]))
 }
 
 /// The part of a line that is secret for its place.
-pub(in crate::diagnostic) fn secret_part(location: &Location) -> Option<&str> {
+pub(super) fn secret_part(location: &Location) -> Option<&str> {
     location.line_text().get(secret_start(location)?..).filter(|part| !part.is_empty())
 }
 
 /// Where a credential starts in a line of a release or of a file of values. Such a line may never have been parsed.
 fn credential_start(location: &Location) -> Option<usize> {
-    let first = super::assigned_in(location.line_text()).into_iter().next()?;
+    let first = super::secrets::assigned_in(location.line_text()).into_iter().next()?;
     let document = document_around(location);
     let holds_values = document.contains("values") || !document.contains("kind:");
     holds_values.then_some(first.start)
