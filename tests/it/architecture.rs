@@ -1,5 +1,7 @@
 //! What the architecture page says of the rooms.
 
+mod circles;
+
 use std::path::PathBuf;
 
 use regex::Regex;
