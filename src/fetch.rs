@@ -7,6 +7,7 @@ mod git_url;
 mod hosts;
 mod http;
 mod proxy;
+mod source;
 mod tls;
 
 use std::io::Write;
@@ -15,15 +16,18 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use self::charts::Charts;
 pub(crate) use self::git_url::GitUrl;
 use self::git_url::strip_prefix_ignoring_case;
 use self::hosts::{BaseUrls, Hosts};
-pub(crate) use self::http::HttpError;
+pub(crate) use self::http::FetchError;
 use self::proxy::Proxies;
+pub(crate) use self::source::{Pin, Ref};
 use crate::diagnostic::{Diagnostic, Kind, Result, printable, secrets};
 use crate::options::FetchOptions;
 use crate::system::cache::{Cache, Key};
 use crate::system::files::View;
+use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
 use crate::util::once::OnceMap;
 
@@ -45,12 +49,13 @@ pub(crate) struct Fetcher {
     client: OnceLock<Result<reqwest::blocking::Client, String>>,
     proxies: OnceLock<Proxies>,
     hosts: Arc<Hosts>,
-    files: OnceMap<Key, Result<Arc<[u8]>, HttpError>>,
+    files: OnceMap<Key, Result<Arc<[u8]>, FetchError>>,
     checkouts: OnceMap<Key, Result<PathBuf>>,
+    charts: Charts,
 }
 
 impl Fetcher {
-    pub(crate) fn new(options: &FetchOptions, jobs: Arc<Semaphore>) -> Self {
+    pub(crate) fn new(options: &FetchOptions, helm: HelmProgram, jobs: Arc<Semaphore>) -> Self {
         Self {
             cache: Cache::new(options.cache_dir.clone()),
             offline: options.offline,
@@ -61,6 +66,7 @@ impl Fetcher {
             hosts: Arc::new(Hosts::new(options.allowed_hosts.clone())),
             files: OnceMap::default(),
             checkouts: OnceMap::default(),
+            charts: Charts::new(helm),
         }
     }
 
@@ -73,6 +79,7 @@ impl Fetcher {
     pub(crate) fn forget_failures(&self) {
         self.files.retain(Result::is_ok);
         self.checkouts.retain(Result::is_ok);
+        self.charts.forget_failures();
         self.hosts.forget_failures();
     }
 

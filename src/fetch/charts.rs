@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::address::Endpoint;
 use super::hosts::{Outage, Route, unclear_host};
-use super::{Fetcher, HttpError, is_http, log_cached, not_cached};
+use super::{FetchError, Fetcher, is_http, log_cached, not_cached};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::go::version;
 use crate::system::cache::{Key, sha256_hex};
@@ -70,32 +70,33 @@ impl Pull<'_> {
     }
 }
 
-/// All pulling of one run.
-pub(crate) struct Charts {
-    fetcher: Arc<Fetcher>,
+/// What a fetcher keeps for charts.
+pub(super) struct Charts {
     helm: HelmProgram,
     indexes: OnceMap<String, Result<Arc<Index>>>,
     pulls: OnceMap<(Key, Logins), Result<PathBuf>>,
 }
 
 impl Charts {
-    pub(crate) fn new(fetcher: Arc<Fetcher>, helm: HelmProgram) -> Self {
-        Charts { fetcher, helm, indexes: OnceMap::default(), pulls: OnceMap::default() }
+    pub(super) fn new(helm: HelmProgram) -> Self {
+        Charts { helm, indexes: OnceMap::default(), pulls: OnceMap::default() }
     }
 
-    pub(crate) fn forget_failures(&self) {
+    pub(super) fn forget_failures(&self) {
         self.indexes.retain(Result::is_ok);
         self.pulls.retain(Result::is_ok);
     }
+}
 
+impl Fetcher {
     /// The canonical directory of the chart, in the cache.
-    pub(crate) fn pull(&self, pull: Pull) -> Result<PathBuf> {
-        self.fetcher.hosts.admit_written(pull.repo)?;
+    pub(super) fn pull(&self, pull: Pull) -> Result<PathBuf> {
+        self.hosts.admit_written(pull.repo)?;
         // With other credentials the same request may succeed where it failed.
-        self.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
+        self.charts.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
             let started = Instant::now();
-            if (version::is_exact(pull.version) || pull.name.contains("@sha256:") || self.fetcher.offline)
-                && let Some(dir) = self.fetcher.cache.tree(&pull.key())
+            if (version::is_exact(pull.version) || pull.name.contains("@sha256:") || self.offline)
+                && let Some(dir) = self.cache.tree(&pull.key())
             {
                 log_cached(&pull.describe(), started);
                 return Ok(dir);
@@ -108,8 +109,8 @@ impl Charts {
     }
 
     /// Hands a repository that did not serve a chart to helm, where helm's configuration may help.
-    fn after_refusal(&self, pull: Pull, refusal: HttpError) -> Result<PathBuf> {
-        let (hosts, endpoint) = (&self.fetcher.hosts, Endpoint::of(pull.repo));
+    fn after_refusal(&self, pull: Pull, refusal: FetchError) -> Result<PathBuf> {
+        let (hosts, endpoint) = (&self.hosts, Endpoint::of(pull.repo));
         let is_down = endpoint.as_ref().is_some_and(|it| hosts.check_outage(it, "").is_err());
         if is_down || refusal.diagnostic.kind == Kind::NotAllowed {
             return Err(refusal.into());
@@ -126,28 +127,28 @@ impl Charts {
         Err(refusal.into())
     }
 
-    /// The same for a chart's archive.
-    pub(crate) fn unpack(&self, name: &str, archive: &[u8]) -> Result<PathBuf> {
+    /// The canonical directory, in the cache, of the chart in an archive.
+    pub(super) fn unpack(&self, name: &str, archive: &[u8]) -> Result<PathBuf> {
         let key = Key::new(&["chart-archive", &sha256_hex(archive)]);
         let unpack = |staged: &Temporary| match archive::unpack(archive, staged, Path::new(UNPACKED)) {
             Ok(()) => Ok((key.clone(), UNPACKED.into())),
             Err(error) => Err(Diagnostic::error(format!("cannot unpack the chart `{name}`: {error}"))),
         };
-        self.fetcher.cache.tree(&key).map_or_else(|| self.fetcher.cache.store(unpack), Ok)
+        self.cache.tree(&key).map_or_else(|| self.cache.store(unpack), Ok)
     }
 
     /// The outer error is a refusal that helm's configuration may cure. The inner one is final.
-    fn download(&self, pull: Pull) -> Result<Result<PathBuf>, HttpError> {
+    fn download(&self, pull: Pull) -> Result<Result<PathBuf>, FetchError> {
         let url = resolve_url(pull.repo, "index.yaml")?;
-        let bytes = match self.fetcher.file(&url) {
-            Err(_) if self.fetcher.offline => return Ok(Err(not_cached(&pull.describe()))),
+        let bytes = match self.current_body(&url) {
+            Err(_) if self.offline => return Ok(Err(not_cached(&pull.describe()))),
             bytes => bytes?,
         };
-        let index = self.indexes.get_or_compute(url.clone(), || Index::parse(&url, &bytes).map(Arc::new))?;
+        let index = self.charts.indexes.get_or_compute(url.clone(), || Index::parse(&url, &bytes).map(Arc::new))?;
         let wanted = if pull.version.is_empty() { "*" } else { pull.version };
         let release = match index.select(pull.repo, pull.name, wanted) {
             // The cached index may be older than the version.
-            Err(_) if self.fetcher.offline => return Ok(Err(not_cached(&pull.describe()))),
+            Err(_) if self.offline => return Ok(Err(not_cached(&pull.describe()))),
             release => release?,
         };
         if !version::is_exact(pull.version) && version::is_exact(&release.version) {
@@ -155,18 +156,18 @@ impl Charts {
             return Ok(self.pull(Pull { version: &release.version, ..pull }));
         }
         let url = resolve_url(pull.repo, &release.url)?;
-        if !is_http(&url) || self.fetcher.offline {
-            if !self.fetcher.offline {
+        if !is_http(&url) || self.offline {
+            if !self.offline {
                 self.admit_for_helm(&url, pull)?;
             }
             return Ok(self.pull_with_helm(pull));
         }
-        let archive = self.fetcher.archive(&url)?;
+        let archive = self.archive(&url)?;
         let unpack = |staged: &Temporary| match archive::unpack(&archive, staged, Path::new(UNPACKED)) {
             Ok(()) => Ok((pull.key(), UNPACKED.into())),
             Err(error) => Err(Diagnostic::error(format!("cannot unpack the chart `{url}`: {error}"))),
         };
-        Ok(check_digest(&url, release, &archive).and_then(|()| self.fetcher.cache.store(unpack)))
+        Ok(check_digest(&url, release, &archive).and_then(|()| self.cache.store(unpack)))
     }
 
     fn is_known_to_helm(&self, pull: Pull) -> bool {
@@ -176,14 +177,14 @@ impl Charts {
 
     fn with_logins(&self, logins: &Logins, scratch: &Temporary) -> Result<Command> {
         let mut command = match logins {
-            Logins::OfUser => self.helm.command(),
-            Logins::Home(home) => self.helm.command_in(home),
+            Logins::OfUser => self.charts.helm.command(),
+            Logins::Home(home) => self.charts.helm.command_in(home),
             Logins::Files(files) => {
                 for (name, content) in files {
                     let name = Path::new(name);
                     scratch.write(name, content).map_err(|error| Diagnostic::cannot_write(name, &error))?;
                 }
-                self.helm.command_in(scratch.path())
+                self.charts.helm.command_in(scratch.path())
             }
         };
         command.env("HELM_REPOSITORY_CACHE", scratch.path());
@@ -192,11 +193,11 @@ impl Charts {
 
     /// For registries, helm's downloader plugins, and repositories that want credentials.
     fn pull_with_helm(&self, pull: Pull) -> Result<PathBuf> {
-        if self.fetcher.offline {
+        if self.offline {
             return Err(not_cached(&pull.describe()));
         }
-        self.fetcher.cache.store(|staged| {
-            let pulled = self.fetcher.over_network(&pull.describe(), || self.try_each_login(pull, staged));
+        self.cache.store(|staged| {
+            let pulled = self.over_network(&pull.describe(), || self.try_each_login(pull, staged));
             let said = pulled.map_err(|error| {
                 if error.kind == Kind::NotAllowed {
                     return error;
@@ -238,7 +239,7 @@ impl Charts {
         };
         // The user's own logins come second: an expired one must not spoil a public chart.
         let is_users = *pull.logins == Logins::OfUser;
-        let first = if is_users { self.helm.command_in(scratch.path()) } else { with_logins()? };
+        let first = if is_users { self.charts.helm.command_in(scratch.path()) } else { with_logins()? };
         if pull.repo.starts_with("oci://") {
             let source = format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name);
             return match attempt(first, &[&source]) {
@@ -261,7 +262,7 @@ impl Charts {
 
     /// Judges a host that helm is about to connect to. A scheme that only a plugin knows names no host.
     fn admit_for_helm(&self, url: &str, pull: Pull) -> Result<()> {
-        let hosts = &self.fetcher.hosts;
+        let hosts = &self.hosts;
         match Endpoint::of(url) {
             Some(endpoint) => hosts.admit(&endpoint, Route::Indirect, &pull.describe()),
             None if hosts.are_restricted() && (is_http(url) || url.starts_with("oci://")) => Err(unclear_host(url)),
@@ -275,7 +276,7 @@ impl Charts {
             io::ErrorKind::TimedOut => {
                 Diagnostic::error(format!("helm did not get {} within {PULL_TIMEOUT:?}", pull.describe()))
             }
-            _ => self.helm.cannot_run(&error),
+            _ => self.charts.helm.cannot_run(&error),
         })?;
         if output.status.success() {
             return Ok(output);
@@ -283,10 +284,10 @@ impl Charts {
         if let Some(endpoint) = Endpoint::of(pull.repo)
             && let Some(outage) = Outage::in_message(&output.stderr, &endpoint)
         {
-            return Err(self.fetcher.hosts.note_outage(&endpoint, outage, &pull.describe()));
+            return Err(self.hosts.note_outage(&endpoint, outage, &pull.describe()));
         }
         // After a registry's status, helm repeats its answer.
-        if let Some(status) = output.stderr.find(STATUS_LEAD).filter(|_| self.fetcher.hosts.are_restricted()) {
+        if let Some(status) = output.stderr.find(STATUS_LEAD).filter(|_| self.hosts.are_restricted()) {
             let answer = output.stderr[status..].find(':').map_or(output.stderr.len(), |colon| status + colon);
             output.stderr.truncate(answer);
         }
@@ -300,7 +301,7 @@ impl Charts {
             name: String,
             url: String,
         }
-        let output = self.helm.run(helm.args(["repo", "list", "--output=json"])).ok()?;
+        let output = self.charts.helm.run(helm.args(["repo", "list", "--output=json"])).ok()?;
         let known: Vec<Known> = serde_json::from_slice(&output.stdout).ok()?;
         let is_match = |known: &Known| known.url.trim_end_matches('/') == url.trim_end_matches('/');
         known.into_iter().find(is_match).map(|known| known.name).filter(|name| !name.starts_with('-'))

@@ -30,7 +30,7 @@ const PASSING_FAULTS: [&str; 7] = [
 
 impl Fetcher {
     /// The canonical path of the top of the work tree.
-    pub(crate) fn checkout(&self, url: &GitUrl) -> Result<PathBuf> {
+    pub(super) fn checkout(&self, url: &GitUrl) -> Result<PathBuf> {
         url.check()?;
         self.hosts.admit_written(&url.repository)?;
         self.checkouts.get_or_compute(tree_key(url, url.reference_or_head()), || {

@@ -30,7 +30,7 @@ const DEFAULT_SILENCE: Duration = Duration::from_secs(30);
 const SILENCES_PER_DOWNLOAD: u32 = 20;
 
 #[derive(Debug, Clone)]
-pub(crate) struct HttpError {
+pub(crate) struct FetchError {
     /// Whether the server wants credentials, or other ones.
     pub(crate) is_denied: bool,
     /// Whether the server says that there is no such file.
@@ -38,14 +38,14 @@ pub(crate) struct HttpError {
     pub(crate) diagnostic: Diagnostic,
 }
 
-impl From<Diagnostic> for HttpError {
+impl From<Diagnostic> for FetchError {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { is_denied: false, is_absent: false, diagnostic }
     }
 }
 
-impl From<HttpError> for Diagnostic {
-    fn from(error: HttpError) -> Self {
+impl From<FetchError> for Diagnostic {
+    fn from(error: FetchError) -> Self {
         error.diagnostic
     }
 }
@@ -119,7 +119,7 @@ impl Download {
 
 impl Fetcher {
     /// The current content of a file, which is downloaded only if the cached copy is out of date.
-    pub(crate) fn file(&self, url: &str) -> Result<Arc<[u8]>, HttpError> {
+    pub(super) fn current_body(&self, url: &str) -> Result<Arc<[u8]>, FetchError> {
         self.hosts.admit_written(url)?;
         let key = Key::new(&["http", url]);
         self.files.get_or_compute(key.clone(), || {
@@ -138,7 +138,7 @@ impl Fetcher {
     }
 
     /// Downloads an archive, past the cache. Some servers label one as gzip-encoded, so no encoding is undone.
-    pub(crate) fn archive(&self, url: &str) -> Result<Arc<[u8]>, HttpError> {
+    pub(super) fn archive(&self, url: &str) -> Result<Arc<[u8]>, FetchError> {
         Ok(self.get(url, false, None)?.body)
     }
 
@@ -188,7 +188,7 @@ impl Fetcher {
         })
     }
 
-    fn get(&self, url: &str, compress: bool, mut cached: Option<&Download>) -> Result<Download, HttpError> {
+    fn get(&self, url: &str, compress: bool, mut cached: Option<&Download>) -> Result<Download, FetchError> {
         let failure = |cause: &str| failure(url, cause);
         let attempt = || {
             let mut headers = HeaderMap::new();
@@ -217,7 +217,7 @@ impl Fetcher {
                 let is_denied = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
                 let is_absent = status == StatusCode::NOT_FOUND;
                 let error =
-                    HttpError { is_denied, is_absent, diagnostic: failure(&format!("the server answered {status}")) };
+                    FetchError { is_denied, is_absent, diagnostic: failure(&format!("the server answered {status}")) };
                 let is_passing = status.is_server_error()
                     || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
                 return if is_passing { Attempt::Passing(error) } else { Attempt::Final(Err(error)) };

@@ -6,7 +6,6 @@ use super::load::Loader;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Policy, Report, Result, fold};
 use crate::fetch::Fetcher;
-use crate::fetch::charts::Charts;
 use crate::helm::Helm;
 use crate::kube::catalog::{Access, Catalog};
 use crate::kube::crds::Crds;
@@ -20,7 +19,6 @@ use crate::util::cancel::Cancellation;
 /// What does not depend on the files. Snapshots share it, so that a diff fetches nothing twice.
 pub(crate) struct Services {
     pub(crate) fetcher: Arc<Fetcher>,
-    pub(crate) charts: Arc<Charts>,
     pub(crate) helm: Arc<Helm>,
     /// Bounds helm, plugins and fetches together.
     pub(crate) processes: Arc<Semaphore>,
@@ -36,11 +34,10 @@ impl Services {
 
     pub(crate) fn cancelled_by(options: &Options, cancellation: Cancellation) -> Result<Arc<Self>> {
         let processes = Arc::new(Semaphore::new(options.most_jobs()));
-        let fetcher = Arc::new(Fetcher::new(&options.fetch, processes.clone()));
         let program = HelmProgram(options.helm.command.clone());
+        let fetcher = Arc::new(Fetcher::new(&options.fetch, program.clone(), processes.clone()));
         let release = options.kube_version.as_deref().map(|version| Release::resolve(version, options.most_jobs()));
         Ok(Arc::new(Services {
-            charts: Arc::new(Charts::new(fetcher.clone(), program.clone())),
             helm: Arc::new(Helm::new(options.helm.engine, program, fetcher.clone())),
             release: release.transpose()?,
             fetcher,
@@ -53,7 +50,6 @@ impl Services {
     pub(crate) fn for_version(&self, version: Option<&str>, options: &Options) -> Result<Arc<Self>> {
         Ok(Arc::new(Services {
             fetcher: self.fetcher.clone(),
-            charts: self.charts.clone(),
             helm: self.helm.clone(),
             processes: self.processes.clone(),
             release: version.map(|version| Release::resolve(version, options.most_jobs())).transpose()?,
@@ -64,7 +60,6 @@ impl Services {
     /// Lets all that has failed be tried again.
     pub(crate) fn forget_failures(&self) {
         self.fetcher.forget_failures();
-        self.charts.forget_failures();
         self.helm.forget_failures();
     }
 }

@@ -16,7 +16,7 @@ use crate::diagnostic::secrets::has_placeholder;
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fetch::charts::{Logins, Pull, Registry};
-use crate::fetch::is_http;
+use crate::fetch::{Ref, is_http};
 use crate::helm::setting::Setting;
 use crate::helm::{Caller, Capabilities, Chart, Request, Switches, Values, Written};
 use crate::kube::printed::as_written;
@@ -41,13 +41,12 @@ pub(super) fn pull(
     if !is_http(repo) && !repo.starts_with("oci://") {
         return Err(skip(format_args!("`{repo}` is neither an HTTP repository of charts nor a registry")));
     }
-    let folder =
-        cluster.snapshot.services.charts.pull(Pull { repo, name, version, logins: &Logins::OfUser, registry })?;
-    cached(cluster, folder)
+    cached(cluster, Ref::Chart(Pull { repo, name, version, logins: &Logins::OfUser, registry }))
 }
 
-pub(super) fn cached(cluster: &ClusterSources, folder: PathBuf) -> Result<Arc<Tree>> {
-    cluster.tree(&Origin::Cached(folder), "chart", |view, _, _| view)
+pub(super) fn cached(cluster: &ClusterSources, chart: Ref) -> Result<Arc<Tree>> {
+    let pin = cluster.snapshot.services.fetcher.resolve(chart)?;
+    cluster.tree(&Origin::Cached(pin), "chart", |view, _, _| view)
 }
 
 fn prepare(cluster: &ClusterSources, tree: &Tree, folder: &Path) -> PreparedChart {

@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicUsize;
 use super::cluster::{Branch, Cluster};
 use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::fetch::GitUrl;
+use crate::fetch::{GitUrl, Pin, Ref};
 use crate::go::version;
 use crate::helm::Chart;
 use crate::kustomize::Snapshot;
@@ -17,7 +17,7 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::load::unreadable;
 use crate::options::Options;
-use crate::system::files::{Boundary, Found, Revision, View};
+use crate::system::files::{Found, Revision, View};
 use crate::system::git::{KnownRepository, Repositories};
 use crate::util::once::{OnceMap, SharedMap};
 use crate::util::paths::{clean, under};
@@ -31,8 +31,8 @@ pub(super) enum Origin {
         commit: String,
         name: String,
     },
-    /// A folder of the cache.
-    Cached(PathBuf),
+    /// What was fetched into the cache.
+    Cached(Pin),
 }
 
 /// One origin, with all that has been made of it for any cluster.
@@ -218,7 +218,8 @@ impl ClusterSources {
 
     pub(super) fn fetch(&self, url: &GitUrl) -> Result<Origin> {
         let hint = "if that is this repository, name it with `--repo-url`";
-        self.snapshot.services.fetcher.checkout(url).map(Origin::Cached).map_err(|error| error.hint(hint))
+        let pin = self.snapshot.services.fetcher.resolve(Ref::Git(url)).map_err(|error| error.diagnostic.hint(hint))?;
+        Ok(Origin::Cached(pin))
     }
 
     /// `prepare` sets how kustomize builds there, and may hide files. `variant` tells its results apart.
@@ -240,11 +241,11 @@ impl ClusterSources {
     fn open(&self, origin: &Origin, prepare: impl FnOnce(View, &Path, &mut Options) -> View) -> Result<Arc<Tree>> {
         let checkout = self.snapshot.view().narrowed_to(&self.top);
         let (view, top) = match (origin, &self.repository) {
-            (Origin::Cached(top), _) => (View::disk().within(Boundary::around(top)), top),
+            (Origin::Cached(pin), _) => (pin.open(), pin.top()),
             (Origin::Pinned { commit, .. }, Some(repository)) => {
-                (checkout.of(Arc::new(Revision::new(repository.entries_at(commit)?, None))), &self.top)
+                (checkout.of(Arc::new(Revision::new(repository.entries_at(commit)?, None))), self.top.as_path())
             }
-            _ => (checkout, &self.top),
+            _ => (checkout, self.top.as_path()),
         };
         let mut options = self.snapshot.options.clone();
         let view = prepare(view, top, &mut options);
@@ -254,7 +255,7 @@ impl ClusterSources {
         };
         Ok(Arc::new(Tree {
             origin: origin.clone(),
-            top: top.clone(),
+            top: top.to_owned(),
             snapshot,
             charts: OnceMap::default(),
             root_inputs: SharedMap::default(),

@@ -8,8 +8,8 @@ use std::thread;
 use super::{Folder, Loader, YamlFile, missing, outside_folder};
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, Result, secrets};
-use crate::fetch::{GitUrl, is_http};
-use crate::system::files::{Boundary, Found, OutOfBounds, View};
+use crate::fetch::{GitUrl, Ref, is_http};
+use crate::system::files::{Found, OutOfBounds, View};
 use crate::util::lock;
 use crate::util::parallel;
 use crate::yaml::de::Text;
@@ -72,15 +72,14 @@ impl Loader {
 
     pub(super) fn download(&self, entry: &Text) -> Result<(PathBuf, Vec<u8>)> {
         let bytes = self.fetcher.file(entry).map_err(|error| error.diagnostic.at(entry.span))?;
-        Ok((secrets::mask_urls(entry).as_ref().into(), bytes.to_vec()))
+        Ok((secrets::mask_urls(entry).as_ref().into(), bytes))
     }
 
     pub(super) fn download_yaml(&self, entry: &Text) -> Result<Arc<YamlFile>> {
         let cell = lock(&self.files).entry(entry.to_string().into()).or_default().clone();
         let name = || SourceName::Answer(secrets::mask_urls(entry).into_owned());
         let load = || {
-            YamlFile::decode(self.fetcher.file(entry)?.to_vec(), name(), &self.sources, self.finds_repeated_keys)
-                .map(Arc::new)
+            YamlFile::decode(self.fetcher.file(entry)?, name(), &self.sources, self.finds_repeated_keys).map(Arc::new)
         };
         cell.get_or_init(load).clone()
     }
@@ -100,8 +99,9 @@ impl Loader {
 
     fn check_out(&self, url: &GitUrl) -> Result<PathBuf> {
         self.admit(url)?;
-        let top = self.fetcher.checkout(url)?;
-        let view = View::disk().within(Boundary::around(&top));
+        let pin = self.fetcher.resolve(Ref::Git(url))?;
+        let top = pin.top().to_owned();
+        let view = pin.open();
         let folder = match view.find(&top.join(&url.directory)) {
             Ok(Found::Folder(folder)) => folder,
             Err(error) if OutOfBounds::of(&error).is_some() => return Err(outside_repository(&url.directory)),
@@ -165,8 +165,9 @@ impl Loader {
         let work = || {
             while let Some((entry, url)) = remote.get(next.fetch_add(1, Ordering::Relaxed)) {
                 match url.as_ref().filter(|url| !is_http(entry) || self.fetcher.is_likely_repository(url)) {
-                    Some(url) => drop(self.admit(url).and_then(|()| self.fetcher.checkout(url))),
-                    None => drop(self.fetcher.file(entry)),
+                    Some(url) if self.admit(url).is_err() => {}
+                    Some(url) => drop(self.fetcher.resolve(Ref::Git(url))),
+                    None => drop(self.fetcher.resolve(Ref::Http(entry))),
                 }
             }
         };

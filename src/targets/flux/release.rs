@@ -7,6 +7,7 @@ use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_met
 use super::{source, values};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::fetch::Ref;
 use crate::fetch::charts::Registry;
 use crate::go::version;
 use crate::kube::ObjectKey;
@@ -192,8 +193,10 @@ fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectKey, span: Spa
     if !tree.view().is_file(&path) {
         return Ok((artifact, tree.folder(&path, &spec.chart)?));
     }
-    let folder = planning.cluster.snapshot.services.charts.unpack(&spec.chart, &tree.read(&path, &spec.chart)?)?;
-    Ok((Artifact::of(chart::cached(planning.cluster, folder.clone())?), folder))
+    let bytes = &tree.read(&path, &spec.chart)?;
+    let unpacked = chart::cached(planning.cluster, Ref::Archive { name: &spec.chart, bytes })?;
+    let folder = unpacked.top.clone();
+    Ok((Artifact::of(unpacked), folder))
 }
 
 /// What stands in `crds` is installed apart, and no post-renderer sees it.

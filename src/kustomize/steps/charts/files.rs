@@ -8,7 +8,7 @@ use super::{nulls, values};
 use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::{Logins, Pull};
-use crate::fetch::is_http;
+use crate::fetch::{Pin, Ref, is_http};
 use crate::helm::{Chart, Values, Written};
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
@@ -45,19 +45,20 @@ impl<'c> ChartFiles<'_, 'c> {
         })
     }
 
-    /// The cached counterpart of `path`, if it lies in a pulled chart.
-    fn in_pulled_chart(&self, path: &Path) -> Result<Option<PathBuf>> {
+    /// The pulled chart that `path` lies in, and its counterpart there.
+    fn in_pulled_chart(&self, path: &Path) -> Result<Option<(Pin, PathBuf)>> {
         let Some((release, rest)) = self.puller_of(path) else { return Ok(None) };
         let chart = &release.chart;
         let version = if chart.version.is_empty() && chart.devel { ">0.0.0-0" } else { &chart.version };
-        let pulled = self.cx.services.charts.pull(Pull {
+        let pin = self.cx.services.fetcher.resolve(Ref::Chart(Pull {
             repo: &chart.repo,
             name: &chart.name,
             version,
             logins: self.logins,
             registry: Default::default(),
-        })?;
-        Ok(Some(pulled.components().chain(rest.components()).collect()))
+        }))?;
+        let cached = pin.top().components().chain(rest.components()).collect();
+        Ok(Some((pin, cached)))
     }
 
     pub(super) fn chart(&mut self) -> Result<Chart> {
@@ -72,7 +73,7 @@ impl<'c> ChartFiles<'_, 'c> {
             let finding = finding.at(chart.repo.span).related(other.span, "this chart is used instead");
             self.cx.findings.push(finding.hint("put each in a kustomization of its own"));
         }
-        if let Some(dir) = self.in_pulled_chart(&place)? {
+        if let Some((_, dir)) = self.in_pulled_chart(&place)? {
             return self.cx.loader.chart(&View::disk(), &dir);
         }
         let view = self.view();
@@ -130,7 +131,11 @@ impl<'c> ChartFiles<'_, 'c> {
             return self.read_users(&chart.values_file).map(Some);
         }
         let path = self.place_of(self.release).join("values.yaml");
-        if !self.in_pulled_chart(&path)?.map_or_else(|| self.view().exists(&path), |it| View::disk().exists(&it)) {
+        let exists = match self.in_pulled_chart(&path)? {
+            Some((pin, cached)) => pin.open().exists(&cached),
+            None => self.view().exists(&path),
+        };
+        if !exists {
             self.cx.findings.push(refused("a chart that has no `values.yaml`").at(chart.name.span));
             return Ok(None);
         }
@@ -152,11 +157,11 @@ impl<'c> ChartFiles<'_, 'c> {
             return Ok((SourceName::Answer(file.to_string()), self.cx.loader.bytes(self.cx.folder, file)?.1));
         }
         let path = clean(&self.cx.folder.path.join(&**file));
-        let Some(cached) = self.in_pulled_chart(&path)? else {
+        let Some((pin, cached)) = self.in_pulled_chart(&path)? else {
             return Ok((SourceName::File(path), self.cx.loader.bytes(self.cx.folder, file)?.1));
         };
         self.cx.loader.check_within(self.cx.folder, file, &path)?;
-        match View::disk().read(&cached) {
+        match pin.open().read(&cached) {
             Ok(bytes) => Ok((SourceName::File(cached), bytes)),
             Err(error) => {
                 Err(Diagnostic::error(format!("cannot read `{file}` in the pulled chart: {error}")).at(file.span))
