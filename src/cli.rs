@@ -42,7 +42,9 @@ struct Cli {
     verbose: bool,
 }
 
+// Deferred, so that a run builds the flags of its own subcommand and no others.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Render a kustomization to standard output
     Build(build::Args),

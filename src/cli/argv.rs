@@ -1,39 +1,57 @@
 //! Two habits of kustomize's command line that clap lacks: flags before the subcommand, and `--switch=false`.
 
-use std::ffi::OsString;
+use std::cell::LazyCell;
+use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, Command};
 
 use crate::yaml::scalar::go_bool;
 
 pub(super) fn as_clap_expects(mut arguments: Vec<OsString>, cli: &Command) -> Vec<OsString> {
-    let end =
-        |arguments: &[OsString]| arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    // Building the flags of every subcommand takes long, and few command lines need a look at them.
+    let whole = LazyCell::new(|| {
+        let mut whole = cli.clone();
+        whole.build();
+        whole
+    });
+    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    let operands = arguments.split_off(end);
+
     let mut at = 1;
-    while let Some(flag) =
-        arguments[..end(&arguments)].get(at).and_then(|argument| argument.to_str()).filter(|word| word.starts_with('-'))
-    {
-        at += 1 + usize::from(find_flag(cli, flag).is_some_and(takes_value));
+    while let Some(flag) = arguments.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with('-')) {
+        at += 1 + usize::from(find_flag(&whole, flag).is_some_and(takes_value));
     }
     if arguments.get(at).is_some_and(|word| cli.find_subcommand(word).is_some()) {
         arguments[1..=at].rotate_right(1);
     }
-    let Some(subcommand) = arguments.get(1).and_then(|word| cli.find_subcommand(word)) else { return arguments };
-    let operands = arguments.split_off(end(&arguments));
+    if arguments.iter().any(|argument| as_switch(argument).is_some())
+        && let Some(subcommand) = arguments.get(1).and_then(|word| whole.find_subcommand(word))
+    {
+        arguments = arguments.into_iter().filter_map(|argument| spell_switch(argument, subcommand)).collect();
+    }
+    arguments.extend(operands);
+    arguments
+}
+
+/// The flag and the value of an argument such as `--enable-helm=true`.
+fn as_switch(argument: &OsStr) -> Option<(&str, bool)> {
+    let (flag, value) = argument.to_str()?.split_once('=')?;
+    Some((flag, go_bool(value)?))
+}
+
+/// `None` for a switch that is off anyway.
+fn spell_switch(argument: OsString, subcommand: &Command) -> Option<OsString> {
     let is_switch =
         |flag: &str| flag.starts_with('-') && find_flag(subcommand, flag).is_some_and(|it| !takes_value(it));
-    let spell_switch = |argument: OsString| {
-        let switch = argument.to_str().and_then(|word| word.split_once('=')).filter(|(flag, _)| is_switch(flag));
-        match switch.and_then(|(flag, value)| Some((flag, go_bool(value)?))) {
-            Some((flag, true)) => Some(flag.into()),
+    match as_switch(&argument) {
+        Some((flag, true)) if is_switch(flag) => Some(flag.into()),
+        Some((flag, false)) if is_switch(flag) => {
             // What `krender.toml` can turn on has a flag that turns it off.
-            Some((flag, false)) => {
-                Some(flag.replacen("--", "--no-", 1)).filter(|off| off != flag && is_switch(off)).map(Into::into)
-            }
-            None => Some(argument),
+            let opposite = format!("--no-{}", flag.strip_prefix("--")?);
+            is_switch(&opposite).then(|| opposite.into())
         }
-    };
-    arguments.into_iter().filter_map(spell_switch).chain(operands).collect()
+        _ => Some(argument),
+    }
 }
 
 fn takes_value(flag: &Arg) -> bool {

@@ -10,6 +10,7 @@ use crate::kustomize::steps::finish::KUSTOMIZE_VERSION;
 use crate::system::write;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Build every root with krender and with kustomize, and compare
     Verify(Box<verify::Args>),

@@ -8,6 +8,7 @@ mod explain;
 use std::ffi::OsStr;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Build, and report every finding instead of the manifests
     Check(check::Args),
