@@ -97,7 +97,7 @@ pub(crate) struct Helm {
     /// What gates share.
     entropy: Entropy,
     printed: OnceMap<Request, Result<Arc<Vec<u8>>>>,
-    answers: OnceMap<Request, Arc<builtin::Answer>>,
+    answers: OnceMap<Request, Arc<builtin::ChartAnswer>>,
     /// Whether a schema of the chart may refer to another document.
     refer_out: OnceMap<Chart, bool>,
 }
@@ -163,7 +163,7 @@ impl Helm {
         let why = match checked {
             Ok((_, Ok(()))) => return Ok(None),
             Ok((given, Err(template::Error::Failed(error)))) => {
-                return Err(places::Places::new(&given, caller)?.move_all(error));
+                return Err(places::ValuePlaces::new(&given, caller)?.move_all(error));
             }
             Ok((_, Err(template::Error::Unsupported(why)))) => why,
             Err(template::Error::Failed(why) | template::Error::Unsupported(why)) => why,
@@ -190,7 +190,7 @@ impl Helm {
         let run = |entropy: &Entropy, finds_unused| {
             let started = Instant::now();
             let schemas = &self.schema_access(caller);
-            let around = builtin::Surroundings { entropy, finds_unused, sources: &sources, schemas };
+            let around = builtin::RenderContext { entropy, finds_unused, sources: &sources, schemas };
             let answer = builtin::answer(&chart, request, around);
             log::info!("rendered the chart `{}` in {:.1?}", request.name, started.elapsed());
             Arc::new(answer)
@@ -200,7 +200,7 @@ impl Helm {
             true => self.answers.get_or_compute(request.clone(), || run(&self.entropy, true)),
             false => run(&Entropy::default(), finds_unused),
         };
-        let places = places::Places::new(&answer.given, caller)?;
+        let places = places::ValuePlaces::new(&answer.given, caller)?;
         let rendered = answer.rendered.as_ref().map_err(|error| error.clone().map(|error| places.move_all(error)))?;
         let mut stream = builtin::documents(rendered, request, caller, &|span| places.of(span))?;
         if finds_unused {

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use index::{Index, Release, resolve_url};
+use index::{ChartIndex, ChartVersion, resolve_url};
 use serde::Deserialize;
 
 use super::address::Endpoint;
-use super::hosts::{Outage, Route, unclear_host};
+use super::hosts::{Connection, Outage, unclear_host};
 use super::{FetchError, Fetcher, is_http, log_cached, not_cached};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::go::version;
@@ -73,7 +73,7 @@ impl Pull<'_> {
 /// What a fetcher keeps for charts.
 pub(super) struct Charts {
     helm: HelmProgram,
-    indexes: OnceMap<String, Result<Arc<Index>>>,
+    indexes: OnceMap<String, Result<Arc<ChartIndex>>>,
     pulls: OnceMap<(Key, Logins), Result<PathBuf>>,
 }
 
@@ -144,7 +144,8 @@ impl Fetcher {
             Err(_) if self.offline => return Ok(Err(not_cached(&pull.describe()))),
             bytes => bytes?,
         };
-        let index = self.charts.indexes.get_or_compute(url.clone(), || Index::parse(&url, &bytes).map(Arc::new))?;
+        let index =
+            self.charts.indexes.get_or_compute(url.clone(), || ChartIndex::parse(&url, &bytes).map(Arc::new))?;
         let wanted = if pull.version.is_empty() { "*" } else { pull.version };
         let release = match index.select(pull.repo, pull.name, wanted) {
             // The cached index may be older than the version.
@@ -264,7 +265,7 @@ impl Fetcher {
     fn admit_for_helm(&self, url: &str, pull: Pull) -> Result<()> {
         let hosts = &self.hosts;
         match Endpoint::of(url) {
-            Some(endpoint) => hosts.admit(&endpoint, Route::Indirect, &pull.describe()),
+            Some(endpoint) => hosts.admit(&endpoint, Connection::Indirect, &pull.describe()),
             None if hosts.are_restricted() && (is_http(url) || url.starts_with("oci://")) => Err(unclear_host(url)),
             None => Ok(()),
         }
@@ -322,7 +323,7 @@ fn stamp(staged: &Temporary, chart_file: &Path, said: &str) -> Result<()> {
     written.map(drop).map_err(|error| Diagnostic::cannot_write(chart_file, &error))
 }
 
-fn check_digest(url: &str, release: &Release, archive: &[u8]) -> Result<()> {
+fn check_digest(url: &str, release: &ChartVersion, archive: &[u8]) -> Result<()> {
     let listed = release.digest.trim_start_matches("sha256:");
     let found = sha256_hex(archive);
     if listed.is_empty() || listed.eq_ignore_ascii_case(&found) {

@@ -34,7 +34,7 @@ pub(super) enum Outage {
 
 /// Who connects to a host.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Route {
+pub(super) enum Connection {
     Direct,
     /// A proxy, ssh or helm. It may know a name that this machine's resolver does not.
     Indirect,
@@ -105,16 +105,16 @@ impl Hosts {
     }
 
     /// Fails for a host that is out of reach, or that this run may not connect to. `what` is the thing to fetch.
-    pub(super) fn admit(&self, endpoint: &Endpoint, route: Route, what: &str) -> Result<()> {
+    pub(super) fn admit(&self, endpoint: &Endpoint, route: Connection, what: &str) -> Result<()> {
         self.check_outage(endpoint, what)?;
-        if route == Route::Indirect && !self.are_restricted() {
+        if route == Connection::Indirect && !self.are_restricted() {
             return Ok(());
         }
         let addresses = match endpoint.literal() {
             Some(address) => [address].into(),
             None => self.addresses_of(&endpoint.host.to_string()),
         };
-        if addresses.is_empty() && route == Route::Direct {
+        if addresses.is_empty() && route == Connection::Direct {
             return Err(self.note_outage(endpoint, Outage::NoAddress, what));
         }
         if addresses.iter().any(|&address| is_private(address)) && !self.trusts(endpoint) {

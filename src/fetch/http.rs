@@ -15,7 +15,7 @@ use reqwest::redirect::Policy;
 use url::{Position, Url};
 
 use super::address::Endpoint;
-use super::hosts::{Hosts, Outage, Route};
+use super::hosts::{Connection, Hosts, Outage};
 use super::proxy::Proxies;
 use super::{Attempt, Fetcher, is_http, log_cached, not_cached, tls, with_retries};
 use crate::diagnostic::{Diagnostic, Kind};
@@ -173,7 +173,7 @@ impl Fetcher {
         let endpoint = Endpoint::of_parsed(current).filter(|_| is_http(current.as_str()));
         let endpoint = endpoint.ok_or_else(|| refused("it redirects to no HTTP URL"))?;
         let has_proxy = self.proxies.get_or_init(Proxies::from_environment).for_url(current).is_some();
-        let (route, what) = (if has_proxy { Route::Indirect } else { Route::Direct }, format!("`{url}`"));
+        let (route, what) = (if has_proxy { Connection::Indirect } else { Connection::Direct }, format!("`{url}`"));
         self.hosts.admit(&endpoint, route, &what).map_err(NoResponse::Final)?;
         let client = self.client.get_or_init(|| client(&self.hosts)).as_ref().map_err(|cause| refused(cause))?;
         client.get(current.clone()).headers(headers.clone()).send().map_err(|error| {

@@ -27,19 +27,19 @@ pub(super) fn configuration() -> Result<ClientConfig, Error> {
     // A system without certificates can still use plain HTTP.
     let system = Verifier::new_with_extra_roots(extra, provider.clone());
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
-    let trust = Arc::new(Trust { system, trusted, provider });
+    let trust = Arc::new(CertificateTrust { system, trusted, provider });
     Ok(builder.dangerous().with_custom_certificate_verifier(trust).with_no_client_auth())
 }
 
 /// The system's verdict, except that a server's own certificate may be among the trusted, as a self-signed one is.
 #[derive(Debug)]
-struct Trust {
+struct CertificateTrust {
     system: Result<Verifier, Error>,
     trusted: Vec<CertificateDer<'static>>,
     provider: Arc<CryptoProvider>,
 }
 
-impl ServerCertVerifier for Trust {
+impl ServerCertVerifier for CertificateTrust {
     fn verify_server_cert(
         &self,
         own: &CertificateDer,

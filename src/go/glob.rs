@@ -6,9 +6,9 @@ use std::str::Chars;
 
 const DEEPEST_BRACES: usize = 8;
 
-pub(crate) struct Glob(Vec<Part>);
+pub(crate) struct Glob(Vec<GlobPart>);
 
-enum Part {
+enum GlobPart {
     Character(char),
     /// `?`.
     One,
@@ -23,7 +23,7 @@ enum Part {
     Alternatives(Vec<Glob>),
 }
 
-struct Reader<'a> {
+struct GlobReader<'a> {
     characters: Peekable<Chars<'a>>,
     /// `**` and braces are special, and `!` negates a class where otherwise `^` does.
     is_extended: bool,
@@ -32,17 +32,17 @@ struct Reader<'a> {
 impl Glob {
     /// As `path.Match` reads it.
     pub(crate) fn plain(pattern: &str) -> Option<Self> {
-        Reader { characters: pattern.chars().peekable(), is_extended: false }.sequence(0)
+        GlobReader { characters: pattern.chars().peekable(), is_extended: false }.sequence(0)
     }
 
     /// With `**` and braces.
     pub(crate) fn extended(pattern: &str) -> Option<Self> {
-        let glob = Reader { characters: pattern.chars().peekable(), is_extended: true }.sequence(0)?;
+        let glob = GlobReader { characters: pattern.chars().peekable(), is_extended: true }.sequence(0)?;
         // Between two plain texts, helm's `**` lets them overlap: `a/**/b` matches `a/b`.
         match pattern.split_once("/**/").filter(|_| pattern.matches(['*', '?', '[', '{', '\\', ',', '}']).count() == 2)
         {
             Some((start, end)) => {
-                Some(Glob(vec![Part::Alternatives(vec![glob, Self::extended(&format!("{start}/{end}"))?])]))
+                Some(Glob(vec![GlobPart::Alternatives(vec![glob, Self::extended(&format!("{start}/{end}"))?])]))
             }
             None => Some(glob),
         }
@@ -51,8 +51,10 @@ impl Glob {
     /// The same pattern, in which `*` matches slashes too.
     pub(crate) fn across_slashes(self) -> Self {
         let widen = |part| match part {
-            Part::Name => Part::Anything,
-            Part::Alternatives(globs) => Part::Alternatives(globs.into_iter().map(Glob::across_slashes).collect()),
+            GlobPart::Name => GlobPart::Anything,
+            GlobPart::Alternatives(globs) => {
+                GlobPart::Alternatives(globs.into_iter().map(Glob::across_slashes).collect())
+            }
             other => other,
         };
         Glob(self.0.into_iter().map(widen).collect())
@@ -68,7 +70,8 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let ends_well = |end: Option<&Part>, c| !matches!(end, Some(&Part::Character(wanted)) if Some(wanted) != c);
+        let ends_well =
+            |end: Option<&GlobPart>, c| !matches!(end, Some(&GlobPart::Character(wanted)) if Some(wanted) != c);
         if !ends_well(self.0.first(), path.chars().next()) || !ends_well(self.0.last(), path.chars().next_back()) {
             return false;
         }
@@ -83,16 +86,16 @@ impl Glob {
     fn advance(&self, path: &[char], reached: &mut Vec<bool>) {
         for part in &self.0 {
             let fits = |c: char| match part {
-                Part::Character(wanted) => c == *wanted,
-                Part::Class { ranges, is_negated } => ranges.iter().any(|range| range.contains(&c)) != *is_negated,
-                Part::Anything => true,
+                GlobPart::Character(wanted) => c == *wanted,
+                GlobPart::Class { ranges, is_negated } => ranges.iter().any(|range| range.contains(&c)) != *is_negated,
+                GlobPart::Anything => true,
                 _ => c != '/',
             };
             match part {
-                Part::Name | Part::Anything => {
+                GlobPart::Name | GlobPart::Anything => {
                     (0..path.len()).for_each(|at| reached[at + 1] |= reached[at] && fits(path[at]))
                 }
-                Part::Alternatives(alternatives) => {
+                GlobPart::Alternatives(alternatives) => {
                     let before = std::mem::replace(reached, vec![false; path.len() + 1]);
                     for alternative in alternatives {
                         let mut own = before.clone();
@@ -112,30 +115,30 @@ impl Glob {
     }
 }
 
-impl Reader<'_> {
+impl GlobReader<'_> {
     fn sequence(&mut self, depth: usize) -> Option<Glob> {
         let mut parts = Vec::new();
         while let Some(c) = self.characters.next_if(|c| depth == 0 || !matches!(c, ',' | '}')) {
             parts.push(match c {
-                '\\' => Part::Character(self.characters.next()?),
-                '?' => Part::One,
-                '*' if self.is_extended && self.characters.next_if_eq(&'*').is_some() => Part::Anything,
-                '*' => Part::Name,
+                '\\' => GlobPart::Character(self.characters.next()?),
+                '?' => GlobPart::One,
+                '*' if self.is_extended && self.characters.next_if_eq(&'*').is_some() => GlobPart::Anything,
+                '*' => GlobPart::Name,
                 '[' => self.class()?,
                 '{' if self.is_extended => {
                     let mut alternatives = Vec::new();
                     while alternatives.is_empty() || self.characters.next()? == ',' {
                         alternatives.push((depth < DEEPEST_BRACES).then(|| self.sequence(depth + 1))??);
                     }
-                    Part::Alternatives(alternatives)
+                    GlobPart::Alternatives(alternatives)
                 }
-                _ => Part::Character(c),
+                _ => GlobPart::Character(c),
             });
         }
         Some(Glob(parts))
     }
 
-    fn class(&mut self) -> Option<Part> {
+    fn class(&mut self) -> Option<GlobPart> {
         let is_negated = self.characters.next_if_eq(if self.is_extended { &'!' } else { &'^' }).is_some();
         let mut ranges = Vec::new();
         while ranges.is_empty() || self.characters.next_if_eq(&']').is_none() {
@@ -144,7 +147,7 @@ impl Reader<'_> {
         }
         // In `.Files.Glob`, a class is one range or a list of single characters.
         let is_mixed = ranges.len() > 1 && ranges.iter().any(|range| range.start() != range.end());
-        (!self.is_extended || !(is_mixed || ranges[0].is_empty())).then_some(Part::Class { ranges, is_negated })
+        (!self.is_extended || !(is_mixed || ranges[0].is_empty())).then_some(GlobPart::Class { ranges, is_negated })
     }
 
     fn member(&mut self) -> Option<char> {

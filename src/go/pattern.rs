@@ -19,11 +19,11 @@ const CACHED_PATTERNS: usize = 1024;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pattern {
     text: SmolStr,
-    matcher: Matcher,
+    matcher: PatternMatcher,
 }
 
 #[derive(Clone, Debug, Default)]
-enum Matcher {
+enum PatternMatcher {
     #[default]
     Anything,
     Literal,
@@ -54,13 +54,13 @@ pub(crate) fn strip_dotted_prefix<'a>(text: &'a str, pattern: &str) -> Option<&'
 impl Pattern {
     pub(crate) fn new(text: &SmolStr) -> Result<Self, InvalidPattern> {
         let matcher = if text.is_empty() {
-            Matcher::Anything
+            PatternMatcher::Anything
         } else if !text.contains(is_special) {
-            Matcher::Literal
+            PatternMatcher::Literal
         } else if text.split('|').all(|option| is_dotted_literal(option.strip_suffix(".*").unwrap_or(option))) {
-            Matcher::Simple
+            PatternMatcher::Simple
         } else {
-            Matcher::Regex(
+            PatternMatcher::Regex(
                 compile(&format!("^(?:{text})$")).map_err(|why| InvalidPattern { pattern: text.to_string(), why })?,
             )
         };
@@ -70,13 +70,13 @@ impl Pattern {
     #[inline]
     pub(crate) fn matches(&self, text: &str) -> bool {
         match &self.matcher {
-            Matcher::Anything => true,
-            Matcher::Literal => self.text == text,
-            Matcher::Simple => self.text.split('|').any(|option| match option.strip_suffix(".*") {
+            PatternMatcher::Anything => true,
+            PatternMatcher::Literal => self.text == text,
+            PatternMatcher::Simple => self.text.split('|').any(|option| match option.strip_suffix(".*") {
                 Some(start) => strip_dotted_prefix(text, start).is_some_and(|rest| !rest.contains('\n')),
                 None => strip_dotted_prefix(text, option) == Some(""),
             }),
-            Matcher::Regex(regex) => regex.is_match(text),
+            PatternMatcher::Regex(regex) => regex.is_match(text),
         }
     }
 
@@ -86,7 +86,7 @@ impl Pattern {
 
     /// The only text that matches, if there is just one.
     pub(crate) fn literal(&self) -> Option<&str> {
-        matches!(self.matcher, Matcher::Literal).then_some(&self.text)
+        matches!(self.matcher, PatternMatcher::Literal).then_some(&self.text)
     }
 
     /// Text that every match starts with.

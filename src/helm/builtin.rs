@@ -34,38 +34,38 @@ use functions::LIBRARY;
 const LONGEST_RELEASE_NAME: usize = 53;
 
 /// It depends on nothing but the request and on entropy, so callers can share it.
-pub(super) struct Answer {
+pub(super) struct ChartAnswer {
     /// The request's values, as far as they were read. `None` stands for a copy of the chart's own.
-    pub(super) given: Vec<Option<Given>>,
-    pub(super) rendered: Result<Rendered>,
+    pub(super) given: Vec<Option<GivenValues>>,
+    pub(super) rendered: Result<RenderedChart>,
 }
 
-impl Answer {
+impl ChartAnswer {
     pub(super) fn has_rendered(&self) -> bool {
         self.rendered.is_ok()
     }
 }
 
-pub(super) struct Given {
+pub(super) struct GivenValues {
     pub(super) source: Arc<Source>,
     pub(super) tree: Node,
 }
 
-pub(super) struct Rendered {
+pub(super) struct RenderedChart {
     /// What each template printed, by its name.
     outputs: Vec<(String, Output)>,
-    crds: Vec<Crd>,
+    crds: Vec<ChartCrd>,
     pub(super) unused: Vec<Unused>,
 }
 
-struct Crd {
+struct ChartCrd {
     path: PathBuf,
     bytes: Bytes,
 }
 
 /// What a render needs besides its request.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<'a> {
+pub(super) struct RenderContext<'a> {
     pub(super) entropy: &'a Entropy,
     pub(super) finds_unused: bool,
     pub(super) sources: &'a Sources,
@@ -73,11 +73,11 @@ pub(super) struct Surroundings<'a> {
 }
 
 /// It never hands work to another thread, so other threads may wait for it.
-pub(super) fn answer(chart: &Chart, request: &Request, around: Surroundings) -> Answer {
+pub(super) fn answer(chart: &Chart, request: &Request, around: RenderContext) -> ChartAnswer {
     let mut given = Vec::new();
     let rendered = read_values(chart, request, &mut given, around.sources)
         .and_then(|()| render(chart, request, &trees_of(chart, &given), around));
-    Answer { given, rendered }
+    ChartAnswer { given, rendered }
 }
 
 /// Holds the values to the chart's schemas, and renders nothing. The outer error is about something else.
@@ -86,7 +86,7 @@ pub(super) fn check_values(
     request: &Request,
     sources: &Sources,
     schemas: &SchemaAccess,
-) -> Result<(Vec<Option<Given>>, Result<()>)> {
+) -> Result<(Vec<Option<GivenValues>>, Result<()>)> {
     let (mut files, budget) = (Vec::new(), &Budget::default());
     read_values(chart, request, &mut files, sources)?;
     let given = values::combine(&trees_of(chart, &files))?;
@@ -96,25 +96,30 @@ pub(super) fn check_values(
     Ok((files, family.validate(&values, schemas, budget)))
 }
 
-fn trees_of(chart: &Chart, given: &[Option<Given>]) -> Vec<Node> {
+fn trees_of(chart: &Chart, given: &[Option<GivenValues>]) -> Vec<Node> {
     given.iter().map(|given| given.as_ref().map_or(&chart.defaults, |given| &given.tree).clone()).collect()
 }
 
-fn read_values(chart: &Chart, request: &Request, given: &mut Vec<Option<Given>>, sources: &Sources) -> Result<()> {
+fn read_values(
+    chart: &Chart,
+    request: &Request,
+    given: &mut Vec<Option<GivenValues>>,
+    sources: &Sources,
+) -> Result<()> {
     for file in &request.values {
         if chart.defaults_source.as_ref().is_some_and(|own| own.text.as_bytes() == file.content) {
             given.push(None);
             continue;
         }
         let (source, tree) = values::parse(SourceName::Label("values".to_owned()), file.content.clone(), sources)?;
-        given.push(Some(Given { source, tree: tree.clone().unwrap_or_default() }));
+        given.push(Some(GivenValues { source, tree: tree.clone().unwrap_or_default() }));
         tree?;
     }
     Ok(())
 }
 
-fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings) -> Result<Rendered> {
-    let Surroundings { entropy, finds_unused, sources, schemas } = around;
+fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContext) -> Result<RenderedChart> {
+    let RenderContext { entropy, finds_unused, sources, schemas } = around;
     let budget = &Budget::default();
     let release = release_name(request, entropy, budget)?;
     let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
@@ -151,7 +156,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: Surroundings
     capabilities::check_for_build_details(&family, &outputs)?;
     outputs.sort_by(|(a, _), (b, _)| a.cmp(b));
     let crds = if request.switches.include_crds { manifests::crds(&family) } else { Vec::new() };
-    Ok(Rendered { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
+    Ok(RenderedChart { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
 }
 
 fn release_name(request: &Request, entropy: &Entropy, budget: &Budget) -> Result<String> {

@@ -34,7 +34,7 @@ impl Chart {
 
     /// Reads the chart in a folder of `view`.
     pub(crate) fn read(view: &View, folder: &Path) -> Result<Self> {
-        let walk = Walk::through(view, folder)?;
+        let walk = ChartWalk::through(view, folder)?;
         if let Some(subchart) = walk.ignored_subchart() {
             return Err(unreadable(&folder.join(subchart), &OutOfBounds::Ignored.into()));
         }
@@ -43,7 +43,7 @@ impl Chart {
 
     /// The files of the chart in a folder of `view`, and whether helm would find just those on the disk.
     pub(crate) fn files(view: &View, folder: &Path) -> Result<(FilesByPath, bool)> {
-        let walk = Walk::through(view, folder)?;
+        let walk = ChartWalk::through(view, folder)?;
         Ok((walk.read()?, walk.is_on_disk))
     }
 
@@ -96,7 +96,7 @@ impl Hash for ChartContent {
     }
 }
 
-struct Walk<'a> {
+struct ChartWalk<'a> {
     view: &'a View,
     folder: &'a Path,
     /// Each file's path within the chart, and where it is.
@@ -107,9 +107,9 @@ struct Walk<'a> {
     is_on_disk: bool,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> ChartWalk<'a> {
     fn through(view: &'a View, folder: &'a Path) -> Result<Self> {
-        let mut walk = Walk {
+        let mut walk = ChartWalk {
             view,
             folder,
             files: Vec::new(),

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Caller;
-use super::builtin::{Given, Unused};
+use super::builtin::{GivenValues, Unused};
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Node, retype};
@@ -16,17 +16,17 @@ pub(crate) enum Written {
     Tree(Node),
 }
 
-pub(super) struct Places<'a> {
+pub(super) struct ValuePlaces<'a> {
     caller: &'a Caller<'a>,
     /// Texts that were read as they are, each with where the caller's copy starts.
-    copies: Vec<(&'a Given, Span)>,
+    copies: Vec<(&'a GivenValues, Span)>,
     /// Texts that were printed, each with the places of its nodes.
-    printed: Vec<(&'a Given, HashMap<Span, Span>)>,
+    printed: Vec<(&'a GivenValues, HashMap<Span, Span>)>,
 }
 
-impl<'a> Places<'a> {
-    pub(super) fn new(given: &'a [Option<Given>], caller: &'a Caller) -> Result<Self> {
-        let mut places = Places { caller, copies: Vec::new(), printed: Vec::new() };
+impl<'a> ValuePlaces<'a> {
+    pub(super) fn new(given: &'a [Option<GivenValues>], caller: &'a Caller) -> Result<Self> {
+        let mut places = ValuePlaces { caller, copies: Vec::new(), printed: Vec::new() };
         for (given, written) in given.iter().zip(caller.written) {
             let Some(given) = given else { continue };
             match written {
@@ -44,7 +44,7 @@ impl<'a> Places<'a> {
     }
 
     pub(super) fn of(&self, span: Span) -> Span {
-        let copied = |(given, start): &(&Given, Span)| Some(Span(start.0 + given.source.offset(span)? as u32));
+        let copied = |(given, start): &(&GivenValues, Span)| Some(Span(start.0 + given.source.offset(span)? as u32));
         match self.printed.iter().find(|(given, _)| given.source.offset(span).is_some()) {
             Some((_, spans)) => spans.get(&span).copied().unwrap_or_default(),
             None => self.copies.iter().find_map(copied).unwrap_or(span),

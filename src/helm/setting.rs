@@ -23,13 +23,13 @@ pub(crate) enum Setting {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum SettingStep {
     Key(String),
     Index(usize),
 }
 
 pub(crate) struct Assignment {
-    pub(crate) path: Vec<Step>,
+    pub(crate) path: Vec<SettingStep>,
     /// A scalar or a list of them, with no place.
     pub(crate) value: Node,
 }
@@ -51,7 +51,7 @@ impl Setting {
             Setting::Text(text) => (text, false),
             Setting::File { path, content } => {
                 let text = format!("{path}=");
-                let mut reader = Reader(text.chars().peekable());
+                let mut reader = SettingReader(text.chars().peekable());
                 let path = reader.path()?;
                 if reader.0.peek().is_some() {
                     return Err(Diagnostic::error("the path of a value cannot have `=` in it"));
@@ -59,7 +59,7 @@ impl Setting {
                 return Ok(vec![Assignment { path, value: string(content, Span::NONE) }]);
             }
         };
-        let (mut reader, mut assignments) = (Reader(text.chars().peekable()), Vec::new());
+        let (mut reader, mut assignments) = (SettingReader(text.chars().peekable()), Vec::new());
         while reader.0.peek().is_some() {
             assignments.push(Assignment { path: reader.path()?, value: reader.value(is_typed)? });
         }
@@ -67,9 +67,9 @@ impl Setting {
     }
 }
 
-struct Reader<'a>(Peekable<Chars<'a>>);
+struct SettingReader<'a>(Peekable<Chars<'a>>);
 
-impl Reader<'_> {
+impl SettingReader<'_> {
     /// The text up to one of `stops`, and which it was. A backslash takes the next character as it is.
     fn until(&mut self, stops: &[char]) -> (String, Option<char>) {
         let mut text = String::new();
@@ -83,7 +83,7 @@ impl Reader<'_> {
         (text, None)
     }
 
-    fn path(&mut self) -> Result<Vec<Step>> {
+    fn path(&mut self) -> Result<Vec<SettingStep>> {
         let fault = |why: &str| Diagnostic::error(format_args!("this is not of the form `path=value`: {why}"));
         let mut path = Vec::new();
         while path.len() < MOST_STEPS {
@@ -91,10 +91,10 @@ impl Reader<'_> {
             if key.is_empty() {
                 return Err(fault("a key is empty"));
             }
-            path.push(Step::Key(key));
+            path.push(SettingStep::Key(key));
             while stop == Some('[') && path.len() <= MOST_STEPS {
                 let index = self.until(&[']']).0.parse().ok().filter(|&index| index <= limits::SET_INDEX);
-                path.push(Step::Index(index.ok_or_else(|| fault("an index is no number from 0 to 65,536"))?));
+                path.push(SettingStep::Index(index.ok_or_else(|| fault("an index is no number from 0 to 65,536"))?));
                 stop = self.0.next();
             }
             match stop {
@@ -145,14 +145,14 @@ impl Assignment {
         let mut node = values;
         for step in &self.path {
             node = match step {
-                Step::Key(key) => {
+                SettingStep::Key(key) => {
                     if node.is_null() {
                         *node = Node::empty_map(span);
                     }
                     let map = node.as_map_mut().ok_or_else(misfit)?;
                     map.get_or_insert_with(|| Key::quoted(key, span), key, Node::default)
                 }
-                &Step::Index(index) => {
+                &SettingStep::Index(index) => {
                     if node.is_null() {
                         *node = Node::list(Vec::new(), span);
                     }

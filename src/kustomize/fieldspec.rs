@@ -48,7 +48,7 @@ pub(crate) struct FieldSpec {
     pub(crate) kinds: KindFilter,
     pub(crate) path: SmolStr,
     /// Split on first use: a small build follows few of the 330 default specs, and splitting all took 10% of its work.
-    steps: OnceLock<Arc<[walk::Step]>>,
+    steps: OnceLock<Arc<[walk::PathKey]>>,
     pub(crate) create: bool,
     pub(crate) span: Span,
 }

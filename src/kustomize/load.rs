@@ -30,7 +30,7 @@ pub(crate) use remote::Fetched;
 pub(crate) struct Folder {
     /// Absolute, and free of links.
     pub(crate) path: PathBuf,
-    checkout: Option<Arc<remote::Checkout>>,
+    checkout: Option<Arc<remote::RemoteCheckout>>,
     /// By the text of the entry. An overlay may name one patch file fifty times: a fifth of such a build's look-ups.
     yaml_files: Mutex<HashMap<SmolStr, Arc<YamlFile>>>,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Loader {
     pub(crate) sources: Arc<Sources>,
     fetcher: Arc<Fetcher>,
     /// By the top of the work tree.
-    checkouts: Mutex<HashMap<PathBuf, Arc<remote::Checkout>>>,
+    checkouts: Mutex<HashMap<PathBuf, Arc<remote::RemoteCheckout>>>,
     charts: OnceMap<PathBuf, Result<Chart>>,
     restricted: bool,
     finds_repeated_keys: bool,

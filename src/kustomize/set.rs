@@ -27,8 +27,8 @@ pub(crate) struct Set {
     /// A removed resource leaves a gap.
     slots: Vec<Option<Resource>>,
     schema: Arc<Schema>,
-    unique: unique::Registry,
-    index: index::Index,
+    unique: unique::IdRegistry,
+    index: index::SetIndex,
     /// The first slot that each entry of `resources` filled, for saying how a duplicate got here.
     entries: Vec<(Slot, Span)>,
     /// The targets that have matched nothing in it.
@@ -41,8 +41,8 @@ impl Default for Set {
         Set {
             slots: Vec::new(),
             schema: BUILTIN.clone(),
-            unique: unique::Registry::default(),
-            index: index::Index::default(),
+            unique: unique::IdRegistry::default(),
+            index: index::SetIndex::default(),
             entries: Vec::new(),
             misses: 0,
         }
@@ -229,7 +229,7 @@ impl Set {
     }
 
     fn forget_indexes(&mut self) {
-        self.unique = unique::Registry::default();
+        self.unique = unique::IdRegistry::default();
         self.index.forget();
     }
 }

@@ -69,12 +69,12 @@ impl Key {
 }
 
 /// A directory being filled, which [`Cache::publish`] turns into an entry.
-struct Staged {
+struct StagedTree {
     dir: Temporary,
     is_in_cache: bool,
 }
 
-impl Staged {
+impl StagedTree {
     fn path(&self) -> &Path {
         self.dir.path()
     }
@@ -133,18 +133,18 @@ impl Cache {
     pub(crate) fn store(&self, mut fill: impl FnMut(&Temporary) -> Result<(Key, PathBuf)>) -> Result<PathBuf> {
         if let Some(dir) = self.root().and_then(|root| Temporary::folder_in(&root.join(STAGING), "").ok()) {
             match fill(&dir) {
-                Ok((key, part)) => return self.publish(&key, Staged { dir, is_in_cache: true }, &part),
+                Ok((key, part)) => return self.publish(&key, StagedTree { dir, is_in_cache: true }, &part),
                 Err(error) if !is_out_of_room(&error) => return Err(error),
                 Err(_) => log::info!("the cache has no room, so a temporary directory is used"),
             }
         }
         let dir = Temporary::folder()?;
         let (key, part) = fill(&dir)?;
-        self.publish(&key, Staged { dir, is_in_cache: false }, &part)
+        self.publish(&key, StagedTree { dir, is_in_cache: false }, &part)
     }
 
     /// Stores the directory `part` of `staged` under `key`, and returns its canonical path.
-    fn publish(&self, key: &Key, staged: Staged, part: &Path) -> Result<PathBuf> {
+    fn publish(&self, key: &Key, staged: StagedTree, part: &Path) -> Result<PathBuf> {
         let tree = staged.path().join(part);
         let unreadable = |error| Diagnostic::error(format!("cannot read `{}`: {error}", tree.display()));
         if let Some(root) = self.root().filter(|_| staged.is_in_cache) {

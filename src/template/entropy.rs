@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::template::{Error, Result};
 use crate::util::lock;
 
-type Made = Arc<Mutex<HashMap<[u8; 32], String>>>;
+type MadeKeys = Arc<Mutex<HashMap<[u8; 32], String>>>;
 
 /// Both are taken from the system on first use. Renders that share them draw the same values at the same places.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Entropy {
     seed: Arc<OnceLock<Option<[u8; 32]>>>,
     now: Arc<OnceLock<Timestamp>>,
     /// Keys come straight from the system's generator, so they are kept for the next render that draws them.
-    made: Made,
+    made: MadeKeys,
     /// Sets apart the draws of renders that share the seed.
     purpose: String,
 }
@@ -67,7 +67,7 @@ impl Draws {
 
 pub(crate) struct Draw {
     seed: [u8; 32],
-    made: Made,
+    made: MadeKeys,
 }
 
 impl Draw {

@@ -19,7 +19,7 @@ const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 
 impl File {
     pub(crate) fn parse(script: &Arc<Script>, library: &Library) -> Result<File> {
-        let mut parser = Parser {
+        let mut parser = TemplateParser {
             script,
             text: script.text(),
             library,
@@ -44,7 +44,7 @@ impl File {
     }
 }
 
-struct Parser<'a> {
+struct TemplateParser<'a> {
     script: &'a Arc<Script>,
     text: &'a str,
     library: &'a Library,
@@ -68,7 +68,7 @@ enum Closer {
     Else(usize),
 }
 
-impl<'a> Parser<'a> {
+impl<'a> TemplateParser<'a> {
     fn block(&mut self) -> Result<(Block, Closer)> {
         let first = self.nodes.len();
         let closer = loop {

@@ -8,7 +8,7 @@ mod reader;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use reader::Reader;
+use reader::NodeReader;
 use serde::de::{self, Deserialize, DeserializeOwned, Visitor};
 use smol_str::SmolStr;
 
@@ -29,7 +29,7 @@ pub(crate) enum Rules {
 
 pub(crate) fn from_node<T: DeserializeOwned>(node: &Node, rules: Rules, findings: &mut Vec<Diagnostic>) -> Result<T> {
     let findings = RefCell::new(findings);
-    T::deserialize(Reader { node, name: "", rules, findings: &findings })
+    T::deserialize(NodeReader { node, name: "", rules, findings: &findings })
 }
 
 thread_local! {

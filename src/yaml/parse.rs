@@ -18,7 +18,7 @@ use crate::util::limits;
 
 /// kustomize reads resources and its own files with libraries that differ on `<<`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dialect {
+pub(super) enum YamlDialect {
     Resource,
     Config,
 }
@@ -27,7 +27,7 @@ pub(super) struct Parser<'a> {
     source: &'a Source,
     /// The source up to the end of the piece being read.
     text: &'a str,
-    dialect: Dialect,
+    dialect: YamlDialect,
     pos: usize,
     line_start: usize,
     /// The first character of this line that is not a space.
@@ -58,7 +58,7 @@ pub(super) enum After {
 
 impl<'a> Parser<'a> {
     /// Reads a range that starts at the start of a line.
-    pub(super) fn new(source: &'a Source, range: std::ops::Range<usize>, dialect: Dialect) -> Result<Self> {
+    pub(super) fn new(source: &'a Source, range: std::ops::Range<usize>, dialect: YamlDialect) -> Result<Self> {
         let mut parser = Parser {
             source,
             text: &source.text[..range.end],

@@ -6,22 +6,22 @@ use super::{Key, Node, Style, Tag, Value};
 use crate::diagnostic::source::{Source, Span};
 
 pub(crate) fn print(node: &Node) -> String {
-    Printer { writer: Writer::default(), source: None, comments: &[] }.document(node)
+    PreservingPrinter { writer: Writer::default(), source: None, comments: &[] }.document(node)
 }
 
 /// Prints a tree that `parse_fragment` read from `source`, with its comments back in their places.
 pub(crate) fn print_with_comments(node: &Node, source: &Source, comments: &[usize]) -> String {
-    Printer { writer: Writer::default(), source: Some(source), comments }.document(node)
+    PreservingPrinter { writer: Writer::default(), source: Some(source), comments }.document(node)
 }
 
-struct Printer<'a> {
+struct PreservingPrinter<'a> {
     writer: Writer,
     source: Option<&'a Source>,
     /// The offsets of the comments not yet printed.
     comments: &'a [usize],
 }
 
-impl<'a> Printer<'a> {
+impl<'a> PreservingPrinter<'a> {
     fn document(mut self, node: &Node) -> String {
         self.comments_before(self.offset(node.span), 0);
         self.inline(node, 0);

@@ -11,12 +11,12 @@ use super::{Key, Node, Style, parse_config};
 use crate::diagnostic::source::{Source, SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result};
 use fresh::Fresh;
-use layout::{Layout, Place};
+use layout::{MemberPlace, TextLayout};
 
 /// An entry of a map, or an item of a list.
-type Member<'a> = (Option<&'a Key>, &'a Node);
+type SplicedMember<'a> = (Option<&'a Key>, &'a Node);
 
-fn members(node: &Node) -> Vec<Member<'_>> {
+fn members(node: &Node) -> Vec<SplicedMember<'_>> {
     let entries = node.entries().iter().map(|entry| (Some(&entry.key), &entry.value));
     entries.chain(node.items().iter().map(|item| (None, item))).collect()
 }
@@ -26,7 +26,7 @@ pub(crate) fn splice(source: &Source, old: &Node, new: &Node) -> Result<String> 
     if same(old, new) {
         return Ok(source.text.clone());
     }
-    let layout = Layout::new(source);
+    let layout = TextLayout::new(source);
     for thorough in [false, true] {
         let text = Splicer { layout: &layout, fresh: Fresh::new(&layout, old, thorough), thorough }.document(old, new);
         let written = Sources::default().add(SourceName::Label(String::new()), text)?;
@@ -48,7 +48,7 @@ pub(crate) fn same(a: &Node, b: &Node) -> bool {
 }
 
 struct Splicer<'a> {
-    layout: &'a Layout<'a>,
+    layout: &'a TextLayout<'a>,
     fresh: Fresh<'a>,
     /// Also rewrite what depends on text elsewhere: aliases, and block scalars whose end depends on what follows.
     thorough: bool,
@@ -89,13 +89,13 @@ impl Splicer<'_> {
         }
         let places = self.layout.places(old, range.clone())?;
         let (before, after) = (members(old), members(new));
-        let identity = |(key, value): &Member| key.map_or(value.span, |key| key.span);
+        let identity = |(key, value): &SplicedMember| key.map_or(value.span, |key| key.span);
         let mut unused = foldhash::HashMap::<_, Vec<usize>>::default();
         for (index, member) in before.iter().enumerate().rev() {
             unused.entry(identity(member)).or_default().push(index);
         }
         let (in_flow, column) = (old.style == Style::Flow, self.layout.column(places[0].start));
-        let write = |member: &Member| match unused.get_mut(&identity(member)).and_then(Vec::pop) {
+        let write = |member: &SplicedMember| match unused.get_mut(&identity(member)).and_then(Vec::pop) {
             Some(index) => (Some(index), self.member(&places[index], before[index], *member, in_flow)),
             None if in_flow => (None, self.fresh.flow_member(*member)),
             None => (None, self.fresh.member(*member, column)),
@@ -111,7 +111,7 @@ impl Splicer<'_> {
     }
 
     /// Joins the members of a bracketed collection that share lines.
-    fn in_line(&self, places: &[Place], written: Vec<(Option<usize>, String)>) -> (Range<usize>, String) {
+    fn in_line(&self, places: &[MemberPlace], written: Vec<(Option<usize>, String)>) -> (Range<usize>, String) {
         let mut out = String::new();
         for (position, (index, text)) in written.into_iter().enumerate() {
             out += match index {
@@ -127,7 +127,7 @@ impl Splicer<'_> {
     /// Joins members that have lines of their own. The comments and blank lines between them all stay.
     fn in_lines(
         &self,
-        places: &[Place],
+        places: &[MemberPlace],
         written: Vec<(Option<usize>, String)>,
         in_flow: bool,
         tail: Option<usize>,
@@ -150,7 +150,7 @@ impl Splicer<'_> {
         pending.extend(layout.text[layout.line_end(last.end)..stop].split('\n').skip(1));
 
         let indent = " ".repeat(layout.column(first.start));
-        let line_rest = |place: &Place| &layout.text[place.end..layout.line_end(place.end)];
+        let line_rest = |place: &MemberPlace| &layout.text[place.end..layout.line_end(place.end)];
         let ends_with_comma = line_rest(last).trim_start().starts_with(',');
         let (count, last_kept) = (written.len(), written.iter().rposition(|(index, _)| index.is_some()));
         let mut lines: Vec<String> = Vec::new();
@@ -175,7 +175,13 @@ impl Splicer<'_> {
     }
 
     /// A member's new text. In block form that includes the rest of its last line.
-    fn member(&self, place: &Place, (old_key, old): Member, (key, new): Member, in_flow: bool) -> String {
+    fn member(
+        &self,
+        place: &MemberPlace,
+        (old_key, old): SplicedMember,
+        (key, new): SplicedMember,
+        in_flow: bool,
+    ) -> String {
         let (layout, text) = (self.layout, self.layout.text);
         let stop = if in_flow { place.end } else { layout.line_end(place.end) };
         let head = match key.filter(|key| old_key.is_some_and(|old| old.text != key.text)) {

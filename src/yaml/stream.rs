@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Node;
-use super::parse::{After, Dialect, Parser, too_much_expansion};
+use super::parse::{After, Parser, YamlDialect, too_much_expansion};
 use super::typed::refused;
 use crate::diagnostic::source::{Source, Span};
 use crate::diagnostic::{Diagnostic, Result, code};
@@ -105,7 +105,7 @@ fn split(source: &Source, findings: &mut Vec<Diagnostic>) -> Result<Vec<Range<us
 }
 
 fn parse_piece(source: &Source, range: Range<usize>) -> Result<Stream> {
-    let mut parser = Parser::new(source, range, Dialect::Resource)?;
+    let mut parser = Parser::new(source, range, YamlDialect::Resource)?;
     let mut piece = Stream::default();
     if let Some(directive) = parser.directives()? {
         piece.findings.push(refused("a `%` directive").at(directive).hint("remove the line"));
@@ -135,7 +135,7 @@ fn parse_piece(source: &Source, range: Range<usize>) -> Result<Stream> {
 
 /// Reads a kustomization, or another file of settings. Only its first document counts.
 pub(crate) fn parse_config(source: &Source, findings: &mut Vec<Diagnostic>) -> Result<Node> {
-    let mut parser = Parser::new(source, 0..source.text.len(), Dialect::Config)?;
+    let mut parser = Parser::new(source, 0..source.text.len(), YamlDialect::Config)?;
     let (node, mut after) = parser.document()?;
     findings.append(&mut parser.findings);
     let rest = parser.span();
@@ -158,7 +158,7 @@ pub(crate) fn parse_config(source: &Source, findings: &mut Vec<Diagnostic>) -> R
 
 /// Reads the first document of text that will be written back, with the offsets of its comments.
 pub(crate) fn parse_fragment(source: &Source) -> Result<(Node, Vec<usize>)> {
-    let mut parser = Parser::new(source, 0..source.text.len(), Dialect::Resource)?;
+    let mut parser = Parser::new(source, 0..source.text.len(), YamlDialect::Resource)?;
     parser.comments = Some(Vec::new());
     let (node, _) = parser.document()?;
     Ok((node, parser.comments.unwrap_or_default()))

@@ -20,7 +20,7 @@ use crate::yaml::de::{self, Rules, Text};
 use crate::yaml::{Node, preserve, splice};
 
 /// Each file of the copy, by its path below the destination.
-type Files = BTreeMap<PathBuf, Copied>;
+type CopiedFiles = BTreeMap<PathBuf, Copied>;
 
 pub(super) struct Copied {
     pub(super) content: Vec<u8>,
@@ -29,9 +29,14 @@ pub(super) struct Copied {
 }
 
 /// Both paths are absolute and free of links, and `scope` holds `target`.
-pub(super) fn files(snapshot: &Snapshot, target: &Path, scope: &Path) -> Result<Files> {
-    let mut copier =
-        Copier { snapshot, loader: &snapshot.loader, files: Files::new(), done: HashSet::default(), open: Vec::new() };
+pub(super) fn files(snapshot: &Snapshot, target: &Path, scope: &Path) -> Result<CopiedFiles> {
+    let mut copier = Copier {
+        snapshot,
+        loader: &snapshot.loader,
+        files: CopiedFiles::new(),
+        done: HashSet::default(),
+        open: Vec::new(),
+    };
     copier.kustomization(target.to_owned(), scope, Path::new(""))?;
     Ok(copier.files)
 }
@@ -39,7 +44,7 @@ pub(super) fn files(snapshot: &Snapshot, target: &Path, scope: &Path) -> Result<
 struct Copier<'a> {
     snapshot: &'a Snapshot,
     loader: &'a Loader,
-    files: Files,
+    files: CopiedFiles,
     /// The places of the kustomizations that have been copied.
     done: HashSet<PathBuf>,
     /// The kustomizations that are being copied, outermost first.

@@ -15,12 +15,12 @@ use crate::yaml::parse_config;
 const NEIGHBOURS: usize = 3;
 
 #[derive(Debug)]
-pub(super) struct Index {
-    charts: BTreeMap<String, Vec<Release>>,
+pub(super) struct ChartIndex {
+    charts: BTreeMap<String, Vec<ChartVersion>>,
 }
 
 #[derive(Debug)]
-pub(super) struct Release {
+pub(super) struct ChartVersion {
     pub(super) version: String,
     /// Absolute, or relative to the repository.
     pub(super) url: String,
@@ -28,7 +28,7 @@ pub(super) struct Release {
     pub(super) digest: String,
 }
 
-impl Index {
+impl ChartIndex {
     pub(super) fn parse(url: &str, bytes: &[u8]) -> Result<Self> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
@@ -52,7 +52,7 @@ impl Index {
         let file: File = serde_json::from_slice(bytes).or_else(from_yaml).map_err(|_| refusal())?;
         let release = |entry: Entry| {
             let url = entry.urls?.into_iter().next()?;
-            Some(Release { version: entry.version?, url, digest: entry.digest.unwrap_or_default() })
+            Some(ChartVersion { version: entry.version?, url, digest: entry.digest.unwrap_or_default() })
         };
         let charts = file.entries.ok_or_else(refusal)?.into_iter();
         let charts =
@@ -61,7 +61,7 @@ impl Index {
     }
 
     /// The release that helm would pick: the one spelled like `wanted`, or else the newest that it admits.
-    pub(super) fn select(&self, repo: &str, name: &str, wanted: &str) -> Result<&Release> {
+    pub(super) fn select(&self, repo: &str, name: &str, wanted: &str) -> Result<&ChartVersion> {
         let Some(releases) = self.charts.get(name) else {
             let error = Diagnostic::error(format!("`{repo}` has no chart `{name}`"));
             return Err(error.suggest(name, self.charts.keys().map(String::as_str)));

@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use super::Git;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::address::Endpoint;
-use crate::fetch::hosts::{Outage, Route, unclear_host};
+use crate::fetch::hosts::{Connection, Outage, unclear_host};
 use crate::fetch::is_http;
 use crate::system::files::View;
 
@@ -18,7 +18,7 @@ struct Remote {
     url: String,
     /// `None` for a folder of this machine.
     endpoint: Option<Endpoint>,
-    route: Route,
+    route: Connection,
 }
 
 impl Git<'_> {
@@ -52,7 +52,7 @@ impl Git<'_> {
             ["http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"].into_iter().any(is_set)
                 || self.run(&["config", "--get-urlmatch", "http.proxy", &url]).is_ok()
         };
-        let route = if is_http(&url) && !has_proxy() { Route::Direct } else { Route::Indirect };
+        let route = if is_http(&url) && !has_proxy() { Connection::Direct } else { Connection::Indirect };
         Remote { endpoint: Endpoint::of(&url), url, route }
     }
 
@@ -63,7 +63,7 @@ impl Git<'_> {
         let is_users_choice = remote.url != repository && remote.endpoint != Endpoint::of(repository);
         if !hosts.are_restricted() || is_local || is_users_choice {
             // That krender cannot reach a host says nothing of git's own proxy.
-            let has_own_proxy = remote.route == Route::Indirect && is_http(&remote.url);
+            let has_own_proxy = remote.route == Connection::Indirect && is_http(&remote.url);
             if let Some(endpoint) = remote.endpoint.as_ref().filter(|_| !has_own_proxy) {
                 hosts.check_outage(endpoint, &what)?;
             }
@@ -72,7 +72,7 @@ impl Git<'_> {
         let endpoint = remote.endpoint.as_ref().ok_or_else(|| unclear_host(repository))?;
         hosts.admit(endpoint, remote.route, &what)?;
         let mut settings = vec!["http.followRedirects=false".to_owned()];
-        if remote.route == Route::Direct && endpoint.literal().is_none() {
+        if remote.route == Connection::Direct && endpoint.literal().is_none() {
             let addresses = hosts.addresses_of(&endpoint.host.to_string());
             let spell = |address: &IpAddr| if address.is_ipv6() { format!("[{address}]") } else { address.to_string() };
             let addresses = Vec::from_iter(addresses.iter().map(spell)).join(",");

@@ -9,11 +9,11 @@ const LONGEST_PREFIX: usize = 253;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LabelSelector {
-    requirements: Vec<(SmolStr, Test)>,
+    requirements: Vec<(SmolStr, LabelTest)>,
 }
 
 #[derive(Clone, Debug)]
-enum Test {
+enum LabelTest {
     Present,
     Absent,
     In(Vec<SmolStr>),
@@ -47,12 +47,12 @@ impl LabelSelector {
             let is_among = |values: &[SmolStr]| value.is_some_and(|value| values.iter().any(|known| known == value));
             let number = || value.and_then(|value| value.parse::<i64>().ok());
             match test {
-                Test::Present => value.is_some(),
-                Test::Absent => value.is_none(),
-                Test::In(values) => is_among(values),
-                Test::NotIn(values) => !is_among(values),
-                Test::Above(bound) => number().is_some_and(|number| number > *bound),
-                Test::Below(bound) => number().is_some_and(|number| number < *bound),
+                LabelTest::Present => value.is_some(),
+                LabelTest::Absent => value.is_none(),
+                LabelTest::In(values) => is_among(values),
+                LabelTest::NotIn(values) => !is_among(values),
+                LabelTest::Above(bound) => number().is_some_and(|number| number > *bound),
+                LabelTest::Below(bound) => number().is_some_and(|number| number < *bound),
             }
         })
     }
@@ -60,8 +60,8 @@ impl LabelSelector {
     /// The keys that every match has, each with its value if only one will do.
     pub(crate) fn required(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.requirements.iter().filter_map(|(key, test)| match test {
-            Test::Absent | Test::NotIn(_) => None,
-            Test::In(values) if values.len() == 1 => Some((key.as_str(), Some(values[0].as_str()))),
+            LabelTest::Absent | LabelTest::NotIn(_) => None,
+            LabelTest::In(values) if values.len() == 1 => Some((key.as_str(), Some(values[0].as_str()))),
             _ => Some((key.as_str(), None)),
         })
     }
@@ -89,23 +89,23 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn requirement<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> Result<(SmolStr, Test), String> {
+fn requirement<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> Result<(SmolStr, LabelTest), String> {
     let negated = tokens.next_if_eq(&"!").is_some();
     let key = tokens.next_if(is_word).ok_or("expected a key")?;
     if !is_valid_key(key) {
         return Err(format!("`{key}` is not a valid label key"));
     }
     let Some(operator) = tokens.next_if(|&token| !negated && token != ",") else {
-        return Ok((key.into(), if negated { Test::Absent } else { Test::Present }));
+        return Ok((key.into(), if negated { LabelTest::Absent } else { LabelTest::Present }));
     };
     let bound = |value: SmolStr| value.parse().map_err(|_| format!("`{operator}` needs a whole number"));
     let test = match operator {
-        "=" | "==" => Test::In(vec![value(tokens)?]),
-        "!=" => Test::NotIn(vec![value(tokens)?]),
-        ">" => Test::Above(bound(value(tokens)?)?),
-        "<" => Test::Below(bound(value(tokens)?)?),
-        "in" => Test::In(values(tokens)?),
-        "notin" => Test::NotIn(values(tokens)?),
+        "=" | "==" => LabelTest::In(vec![value(tokens)?]),
+        "!=" => LabelTest::NotIn(vec![value(tokens)?]),
+        ">" => LabelTest::Above(bound(value(tokens)?)?),
+        "<" => LabelTest::Below(bound(value(tokens)?)?),
+        "in" => LabelTest::In(values(tokens)?),
+        "notin" => LabelTest::NotIn(values(tokens)?),
         _ => return Err(format!("expected `=`, `!=`, `in` or `notin` before `{operator}`")),
     };
     Ok((key.into(), test))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::chart::Chart;
-use super::ignore::Ignore;
+use super::ignore::HelmIgnore;
 use crate::diagnostic::source::{Sources, display_path};
 use crate::fetch::charts::archive::{ChartFile, Room};
 use crate::helm;
@@ -33,7 +33,7 @@ impl ChartCache {
 }
 
 fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
-    let ignore = Ignore::parse(files.get(Path::new(IGNORE_FILE)).map_or(&[], Vec::as_slice))?;
+    let ignore = HelmIgnore::parse(files.get(Path::new(IGNORE_FILE)).map_or(&[], Vec::as_slice))?;
     let mut kept = Vec::new();
     for (path, bytes) in files {
         let name = path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>().ok_or_else(odd_name)?.join("/");
@@ -48,16 +48,16 @@ fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Ve
 fn from_disk(folder: &Path, room: &mut Room) -> Result<Vec<ChartFile>> {
     let view = View::disk();
     let top = view.destination(folder);
-    let mut walk = Walk { view, folder, top: &top, open: vec![top.clone()], files: Vec::new(), room };
+    let mut walk = DiskWalk { view, folder, top: &top, open: vec![top.clone()], files: Vec::new(), room };
     let rules = match walk.view.kind(&top.join(IGNORE_FILE)) {
         Some(_) => walk.find(IGNORE_FILE, &top).and_then(|found| walk.read(IGNORE_FILE, found))?,
         None => Vec::new(),
     };
-    walk.folder("", &top, &Ignore::parse(&rules)?)?;
+    walk.folder("", &top, &HelmIgnore::parse(&rules)?)?;
     Ok(walk.files)
 }
 
-struct Walk<'a> {
+struct DiskWalk<'a> {
     view: View,
     /// The chart as the caller named it, and without links.
     folder: &'a Path,
@@ -68,8 +68,8 @@ struct Walk<'a> {
     room: &'a mut Room,
 }
 
-impl Walk<'_> {
-    fn folder(&mut self, prefix: &str, real: &Path, ignore: &Ignore) -> Result<()> {
+impl DiskWalk<'_> {
+    fn folder(&mut self, prefix: &str, real: &Path, ignore: &HelmIgnore) -> Result<()> {
         for (last, kind) in self.view.list_found(real).map_err(|error| self.unreadable(prefix, &error))? {
             let name = format!("{prefix}{}", last.to_str().ok_or_else(odd_name)?);
             if kind != Kind::Link && ignore.covers(&name, kind == Kind::Folder) {

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::functions::LIBRARY;
 use super::metadata::Metadata;
-use super::schema::Schema;
+use super::schema::ValuesSchema;
 use super::values;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, display_path};
@@ -23,7 +23,7 @@ pub(crate) struct Chart {
     pub(super) folder: PathBuf,
     pub(super) defaults: Node,
     pub(super) defaults_source: Option<Arc<Source>>,
-    pub(super) schema: Option<Schema>,
+    pub(super) schema: Option<ValuesSchema>,
     pub(super) templates: Vec<TemplateFile>,
     /// What `.Files` holds, CRDs too.
     pub(super) files: Vec<(SmolStr, Bytes)>,
@@ -44,7 +44,7 @@ impl TemplateFile {
     }
 }
 
-struct Loader<'a> {
+struct ChartLoader<'a> {
     sources: &'a Sources,
     room: archive::Room,
 }
@@ -52,7 +52,7 @@ struct Loader<'a> {
 impl Chart {
     /// `folder` is only for messages.
     pub(super) fn load(folder: &Path, files: Vec<ChartFile>, room: archive::Room, sources: &Sources) -> Result<Chart> {
-        Loader { sources, room }.chart(folder, files, 0)
+        ChartLoader { sources, room }.chart(folder, files, 0)
     }
 
     pub(super) fn check_installable(&self, kube_version: &str) -> Result<()> {
@@ -87,7 +87,7 @@ pub(super) fn is_in_range(range: &str, version: &str) -> bool {
     Range::parse(range).zip(version::parse(version)).is_some_and(|(range, version)| range.admits(&version))
 }
 
-impl Loader<'_> {
+impl ChartLoader<'_> {
     fn chart(&mut self, folder: &Path, files: Vec<ChartFile>, depth: usize) -> Result<Chart> {
         if depth > limits::SUBCHART_DEPTH {
             let limit = limits::SUBCHART_DEPTH;
@@ -121,7 +121,7 @@ impl Loader<'_> {
                     let (source, tree) = yaml(&name, bytes)?;
                     (chart.defaults_source, chart.defaults) = (Some(source), tree?);
                 }
-                "values.schema.json" => chart.schema = Some(Schema::new(folder.join(&name), bytes)),
+                "values.schema.json" => chart.schema = Some(ValuesSchema::new(folder.join(&name), bytes)),
                 _ if name.starts_with("templates/") => {
                     let script = self.script(&folder.join(&name), bytes);
                     chart.templates.push(TemplateFile { name, script, parsed: OnceLock::new() });

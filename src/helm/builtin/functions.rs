@@ -46,14 +46,14 @@ static FUNCTIONS: &[Function] = &[
 const YAML_PREFIX: &str = "error unmarshaling JSON: while decoding JSON: ";
 
 /// What was read, or the message that says why nothing was.
-type Reading = std::result::Result<Value, Value>;
+type Decoded = std::result::Result<Value, Value>;
 
-fn from_yaml(run: &Runner, text: &Value) -> Result<Reading> {
+fn from_yaml(run: &Runner, text: &Value) -> Result<Decoded> {
     let message = || Data::Unknown(&"the message of `fromYaml` about broken YAML").into();
     Ok(yaml::read(text.text(), run.budget)?.ok_or_else(message))
 }
 
-fn from_json(run: &Runner, text: &Value) -> Result<Reading> {
+fn from_json(run: &Runner, text: &Value) -> Result<Decoded> {
     Ok(json::read(text.text(), run.budget)?.ok_or_else(|| match text.text().trim_ascii() {
         "" => "unexpected end of JSON input".into(),
         _ => Data::Unknown(&"the message of `fromJson` about broken JSON").into(),
@@ -61,7 +61,7 @@ fn from_json(run: &Runner, text: &Value) -> Result<Reading> {
 }
 
 /// These never fail. They give the message under `Error`, or as the only item. `empty` is what `null` gives.
-fn shaped(reading: Reading, empty: Value, prefix: &str) -> Value {
+fn shaped(reading: Decoded, empty: Value, prefix: &str) -> Value {
     let wanted = if empty.as_list().is_some() { &go::LIST } else { &go::MAP };
     let message = match reading {
         Ok(value) if value.is_nil() => return empty,

@@ -6,16 +6,16 @@ use crate::template::{Error, Result};
 
 const ALWAYS: &str = "templates/.?*";
 
-pub(crate) struct Ignore(Vec<Rule>);
+pub(crate) struct HelmIgnore(Vec<IgnoreRule>);
 
-struct Rule {
+struct IgnoreRule {
     glob: Glob,
     is_negated: bool,
     is_for_folders: bool,
     is_for_whole_path: bool,
 }
 
-impl Ignore {
+impl HelmIgnore {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let text = String::from_utf8_lossy(bytes);
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).chain([ALWAYS]);
@@ -26,7 +26,7 @@ impl Ignore {
             let pattern = line.strip_prefix('!').unwrap_or(line);
             let pattern = pattern.strip_suffix('/').unwrap_or(pattern);
             let glob = Glob::plain(pattern.strip_prefix('/').unwrap_or(pattern));
-            Ok(Rule {
+            Ok(IgnoreRule {
                 glob: glob.ok_or_else(|| Error::unsupported(format_args!("the pattern `{line}` in `.helmignore`")))?,
                 is_negated: line.starts_with('!'),
                 is_for_folders: line.ends_with('/'),

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use super::family::Member;
 use super::metadata::{as_string, expect_map, field};
-use super::{Crd, Rendered};
+use super::{ChartCrd, RenderedChart};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{LineOrigin, Source, SourceName, Span, decode, has_manifest_extension};
 use crate::helm::{Caller, Request, Switches};
@@ -25,14 +25,14 @@ const KINDS_IN_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuot
 const TEST_EVENTS: [&str; 2] = ["test", "test-success"];
 
 /// What stands under one `# Source:` line of helm's output.
-struct Piece {
+struct SourceSection {
     source: Arc<Source>,
     is_crd: bool,
 }
 
 /// `place_of` leads from a place in the values to where the caller wrote it.
 pub(in crate::helm) fn documents(
-    rendered: &Rendered,
+    rendered: &RenderedChart,
     request: &Request,
     caller: &Caller,
     place_of: &dyn Fn(Span) -> Span,
@@ -61,10 +61,10 @@ pub(in crate::helm) fn documents(
     Ok(all)
 }
 
-fn pieces(rendered: &Rendered, caller: &Caller, place_of: &dyn Fn(Span) -> Span) -> Result<Vec<Piece>> {
+fn pieces(rendered: &RenderedChart, caller: &Caller, place_of: &dyn Fn(Span) -> Span) -> Result<Vec<SourceSection>> {
     let add = |name, mut text: String, is_crd| {
         text.push('\n');
-        Ok::<_, Diagnostic>(Piece { source: caller.sources.add(name, text)?, is_crd })
+        Ok::<_, Diagnostic>(SourceSection { source: caller.sources.add(name, text)?, is_crd })
     };
     let mut pieces = Vec::new();
     for (template, output) in &rendered.outputs {
@@ -79,7 +79,7 @@ fn pieces(rendered: &Rendered, caller: &Caller, place_of: &dyn Fn(Span) -> Span)
         }
     }
     let has_templates = !pieces.is_empty();
-    for (index, Crd { path, bytes }) in rendered.crds.iter().enumerate() {
+    for (index, ChartCrd { path, bytes }) in rendered.crds.iter().enumerate() {
         let mut text = str::from_utf8(bytes).map_or_else(|_| decode(bytes.to_vec()).0, with_room);
         // helm trims the end of all that is not a hook, which shows if that is a CRD that ends in a `|+` block.
         if index + 1 == rendered.crds.len() && !has_templates {
@@ -99,12 +99,12 @@ fn with_room(text: &str) -> String {
     copy
 }
 
-pub(super) fn crds(root: &Member) -> Vec<Crd> {
+pub(super) fn crds(root: &Member) -> Vec<ChartCrd> {
     let mut crds = Vec::new();
     for chart in root.and_descendants().into_iter().map(|member| member.chart) {
         let own =
             chart.files.iter().filter(|(name, _)| name.starts_with("crds/") && has_manifest_extension(name.as_ref()));
-        crds.extend(own.map(|(name, bytes)| Crd { path: chart.folder.join(name), bytes: bytes.clone() }));
+        crds.extend(own.map(|(name, bytes)| ChartCrd { path: chart.folder.join(name), bytes: bytes.clone() }));
     }
     crds
 }

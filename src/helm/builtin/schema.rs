@@ -18,7 +18,7 @@ use crate::template::{Budget, Error, Result, Value};
 const ADDRESS: &str = "file:///values.schema.json";
 const MOST_COMPLAINTS: usize = 8;
 
-pub(super) struct Schema {
+pub(super) struct ValuesSchema {
     path: PathBuf,
     bytes: Vec<u8>,
     tree: OnceLock<Option<serde_json::Value>>,
@@ -32,7 +32,7 @@ struct Compiled {
     fetched: Vec<(String, serde_json::Value)>,
 }
 
-impl Schema {
+impl ValuesSchema {
     pub(super) fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
         Self { path, bytes, tree: OnceLock::new(), compiled: OnceLock::new() }
     }

@@ -34,7 +34,7 @@ fn find(arguments: &[Value]) -> Option<Value> {
 }
 
 /// A template file of one chart of a release.
-pub(super) struct Page<'a> {
+pub(super) struct TemplatePage<'a> {
     /// As in `top/charts/sub/templates/service.yaml`.
     pub(super) name: String,
     pub(super) file: &'a File,
@@ -43,7 +43,7 @@ pub(super) struct Page<'a> {
     scope: Rc<Map>,
 }
 
-impl Page<'_> {
+impl TemplatePage<'_> {
     pub(super) fn is_partial(&self) -> bool {
         base(&self.name).starts_with('_')
     }
@@ -56,10 +56,10 @@ impl Page<'_> {
     }
 }
 
-struct Builder<'a> {
+struct ScopeBuilder<'a> {
     release: Value,
     capabilities: Value,
-    pages: Vec<Page<'a>>,
+    pages: Vec<TemplatePage<'a>>,
 }
 
 pub(super) fn pages<'a>(
@@ -68,7 +68,7 @@ pub(super) fn pages<'a>(
     release: &str,
     namespace: &str,
     capabilities: &Capabilities,
-) -> Result<Vec<Page<'a>>> {
+) -> Result<Vec<TemplatePage<'a>>> {
     let release = Map::from_iter([
         ("Name", release.into()),
         ("Namespace", if namespace.is_empty() { "default" } else { namespace }.into()),
@@ -78,7 +78,7 @@ pub(super) fn pages<'a>(
         ("Service", "Helm".into()),
     ]);
     let mut builder =
-        Builder { release: release.into(), capabilities: capabilities.for_templates(), pages: Vec::new() };
+        ScopeBuilder { release: release.into(), capabilities: capabilities.for_templates(), pages: Vec::new() };
     builder.scope(root, values, root.name, true)?;
     let mut names = foldhash::HashSet::default();
     match builder.pages.iter().find(|page| !names.insert(&page.name)) {
@@ -88,7 +88,7 @@ pub(super) fn pages<'a>(
     }
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ScopeBuilder<'a> {
     fn scope(&mut self, member: &Member<'a>, values: &Map, path: &str, is_root: bool) -> Result<Rc<Map>> {
         let (chart, subcharts) = (member.chart, Map::default());
         for child in &member.children {
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
         for template in &chart.templates {
             if !chart.metadata.is_library() || base(&template.name).starts_with('_') {
                 let (name, file) = (format!("{path}/{}", template.name), template.parsed()?);
-                self.pages.push(Page { name, file, base_path: base_path.clone(), scope: scope.clone() });
+                self.pages.push(TemplatePage { name, file, base_path: base_path.clone(), scope: scope.clone() });
             }
         }
         Ok(scope)

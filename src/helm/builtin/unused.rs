@@ -56,12 +56,12 @@ pub(super) struct Suspects {
     path: Path,
     /// How many keys at the start of the path name subcharts.
     depth: usize,
-    keys: Vec<Suspect>,
+    keys: Vec<SuspectKey>,
     /// The keys that are declared beside them, and where their values were set.
     neighbours: Vec<(SmolStr, Span)>,
 }
 
-struct Suspect {
+struct SuspectKey {
     name: SmolStr,
     span: Span,
     value: Node,
@@ -79,14 +79,14 @@ impl Suspects {
 
 /// All that declares the keys of one map.
 #[derive(Default)]
-struct Declared<'a> {
+struct Declarations<'a> {
     defaults: Vec<&'a Node>,
     schemas: Vec<&'a serde_json::Value>,
     /// The chart whose values start here.
     charts: Vec<&'a Chart>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> Declarations<'a> {
     fn add_chart(&mut self, chart: &'a Chart) {
         self.charts.push(chart);
         self.defaults.push(&chart.defaults);
@@ -94,7 +94,7 @@ impl<'a> Declared<'a> {
     }
 
     fn under(&self, key: &str) -> Self {
-        let mut inner = Declared {
+        let mut inner = Declarations {
             defaults: self.defaults.iter().filter_map(|node| node.get(key)).collect(),
             schemas: self.schemas.iter().filter_map(|schema| schema.get("properties")?.get(key)).collect(),
             charts: Vec::new(),
@@ -135,7 +135,7 @@ impl<'a> Declared<'a> {
 
 /// `merged` is what the templates will see.
 pub(super) fn suspects(chart: &Chart, given: &[Node], merged: &Map) -> Vec<Suspects> {
-    let mut top = Declared::default();
+    let mut top = Declarations::default();
     top.add_chart(chart);
     let mut suspects = Vec::new();
     for file in given.iter().filter(|file| !file.is_identical(&chart.defaults)) {
@@ -146,7 +146,7 @@ pub(super) fn suspects(chart: &Chart, given: &[Node], merged: &Map) -> Vec<Suspe
 
 fn collect(
     given: &Node,
-    declared: &Declared,
+    declared: &Declarations,
     merged: &Map,
     path: &mut Path,
     depth: usize,
@@ -167,7 +167,7 @@ fn collect(
             let depth = if inner.charts.is_empty() { depth } else { path.len() };
             live.as_map().inspect(|live| collect(value, &inner, live, path, depth, suspects));
         } else if live.origin == key.span && !is_open {
-            keys.push(Suspect { name, span: key.span, value: value.clone() });
+            keys.push(SuspectKey { name, span: key.span, value: value.clone() });
         }
         path.pop();
     }
@@ -213,7 +213,7 @@ pub(super) fn judge(chart: &Chart, given: &[Node], suspects: &[Suspects], unseen
             continue;
         }
         let neighbours = Vocabulary::new(map.neighbours.iter().map(|(key, _)| key.as_str()));
-        for Suspect { name, span, value } in map.keys.iter().filter(|key| unseen.contains(&key.span)) {
+        for SuspectKey { name, span, value } in map.keys.iter().filter(|key| unseen.contains(&key.span)) {
             let path = map.path_of(name);
             if !uses_of(name).any(|usage| reaches(usage, &path)) {
                 let path = path.join(".");

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::metadata::expect_map;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, decode};
-use crate::helm::setting::{Setting, Step, misfit};
+use crate::helm::setting::{Setting, SettingStep, misfit};
 use crate::template::encode::yaml;
 use crate::template::{Budget, Data, Error, Map, Result, Value};
 use crate::yaml::{Node, Tag};
@@ -65,16 +65,16 @@ pub(super) fn apply(settings: &[Setting], values: &Rc<Map>, budget: &Budget) -> 
             _ => yaml::from_node(node),
         }
     }
-    fn with(old: Value, path: &[Step], new: Value, budget: &Budget) -> Result<Value> {
+    fn with(old: Value, path: &[SettingStep], new: Value, budget: &Budget) -> Result<Value> {
         match path.split_first() {
             None => Ok(new),
-            Some((Step::Key(key), rest)) => {
+            Some((SettingStep::Key(key), rest)) => {
                 let holder = if old.is_nil() { Map::default().into() } else { old };
                 let map = holder.as_map().ok_or_else(misfit)?;
                 map.insert(key, with(map.get(key).unwrap_or_default(), rest, new, budget)?);
                 Ok(holder)
             }
-            Some((&Step::Index(index), rest)) => {
+            Some((&SettingStep::Index(index), rest)) => {
                 let mut items = if old.is_nil() { Vec::new() } else { old.as_list().ok_or_else(misfit)?.to_vec() };
                 items.resize(items.len().max(index + 1), Value::NIL);
                 budget.items(items.len())?;

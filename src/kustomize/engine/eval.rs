@@ -56,7 +56,7 @@ impl Built {
 
 /// What a kustomization has gathered, before the steps that run only at the root.
 #[derive(Clone, Default)]
-pub(super) struct State {
+pub(super) struct Gathered {
     pub(super) set: Set,
     pub(super) config: Option<Arc<Config>>,
     pub(super) vars: Vars,
@@ -67,7 +67,7 @@ pub(super) struct State {
 
 /// What a kustomization inherits from those that include it.
 #[derive(Clone, Default)]
-pub(super) struct Route<'a> {
+pub(super) struct Inherited<'a> {
     /// The way from the root, if that asks for `buildMetadata`.
     pub(super) origin: Option<Origin>,
     /// The nearest `namespace` on the way, which charts take as theirs.
@@ -83,7 +83,7 @@ pub(super) struct Route<'a> {
 }
 
 /// By unit, and by the inherited namespace if the unit has charts.
-type SharedBases = HashMap<(UnitId, SmolStr), Arc<Result<State>>>;
+type SharedBases = HashMap<(UnitId, SmolStr), Arc<Result<Gathered>>>;
 
 pub(crate) struct Builder<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
         }
         shared.sort_by_key(|&id| self.summaries[id].height);
         for level in shared.chunk_by(|&a, &b| self.summaries[a].height == self.summaries[b].height) {
-            parallel::map(level, true, |&id| drop(self.shared_base(id, &Route::default())));
+            parallel::map(level, true, |&id| drop(self.shared_base(id, &Inherited::default())));
         }
     }
 
@@ -166,18 +166,18 @@ impl<'a> Builder<'a> {
         let choice = self.summaries[id].has_openapi.then(|| Mutex::new(SchemaChoice::new()));
         let given = &self.snapshot.options.helm.api_versions;
         let api_versions = self.overwrites_api_versions(id).then(|| Mutex::new(SharedApiVersions::new(given)));
-        let route = Route {
+        let route = Inherited {
             origin: (!file.build_metadata.is_empty()).then(Origin::default),
             schema: choice.as_ref(),
             api_versions: api_versions.as_ref(),
             crds,
-            ..Route::default()
+            ..Inherited::default()
         };
         let gathered = match self.given.iter().next() {
-            Some(_) => self.accumulate(id, State { set: self.given.clone(), ..State::default() }, &route),
+            Some(_) => self.accumulate(id, Gathered { set: self.given.clone(), ..Gathered::default() }, &route),
             None => self.base(id, &route),
         };
-        let built = gathered.and_then(|State { set, config, vars, mut findings, .. }| {
+        let built = gathered.and_then(|Gathered { set, config, vars, mut findings, .. }| {
             let config = config.unwrap_or_else(|| Config::builtin().clone());
             let resources =
                 finish::finish(set, &config, &vars, file, &mut self.context(id, &mut findings, Span::NONE))?;
@@ -201,24 +201,24 @@ impl<'a> Builder<'a> {
         Context { foreign_schema, ..Context::new(self.snapshot, &self.plan.units[id].folder, findings) }
     }
 
-    fn base(&self, id: UnitId, route: &Route) -> Result<State> {
+    fn base(&self, id: UnitId, route: &Inherited) -> Result<Gathered> {
         if self.is_shared(id) && route.origin.is_none() && !route.runs_in_order() {
             return Result::clone(&self.shared_base(id, route));
         }
-        self.accumulate(id, State::default(), route)
+        self.accumulate(id, Gathered::default(), route)
     }
 
-    fn shared_base(&self, id: UnitId, route: &Route) -> Arc<Result<State>> {
+    fn shared_base(&self, id: UnitId, route: &Inherited) -> Arc<Result<Gathered>> {
         let key = (id, if self.summaries[id].has_charts { route.namespace.clone() } else { SmolStr::default() });
         if let Some(known) = lock(&self.shared).get(&key) {
             return known.clone();
         }
-        let state = Arc::new(self.accumulate(id, State::default(), route));
+        let state = Arc::new(self.accumulate(id, Gathered::default(), route));
         lock(&self.shared).entry(key).or_insert(state).clone()
     }
 
     /// Runs one kustomization on top of `state`, which is empty unless this is a component.
-    fn accumulate(&self, id: UnitId, mut state: State, route: &Route) -> Result<State> {
+    fn accumulate(&self, id: UnitId, mut state: Gathered, route: &Inherited) -> Result<Gathered> {
         let content = self.content(id)?;
         state.findings.extend_from_slice(&content.findings);
         let mut route = route.clone();
@@ -238,7 +238,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds files and bases to `state`, in their written order. `file_name` is that of the kustomization.
-    pub(super) fn gather(&self, links: &[Link], state: &mut State, route: &Route, file_name: &str) -> Result<()> {
+    pub(super) fn gather(
+        &self,
+        links: &[Link],
+        state: &mut Gathered,
+        route: &Inherited,
+        file_name: &str,
+    ) -> Result<()> {
         let bases: Vec<(&Link, UnitId)> = links.iter().filter_map(|link| Some((link, link.unit()?))).collect();
         let build = |&(link, id): &(&Link, UnitId)| {
             self.expect_kind(id, false).and_then(|()| self.base(id, &route.through(link)))
@@ -278,13 +284,13 @@ impl<'a> Builder<'a> {
     }
 
     /// A component works on what its parent has gathered so far.
-    pub(super) fn component(&self, link: &Link, state: State, route: &Route) -> Result<State> {
+    pub(super) fn component(&self, link: &Link, state: Gathered, route: &Inherited) -> Result<Gathered> {
         let applied = match &link.target {
             Ok(Target::Unit(id)) => self
                 .expect_kind(*id, true)
                 .and_then(|()| self.accumulate(*id, state, &route.through(link)))
                 .and_then(|applied| {
-                    let mut state = State::default();
+                    let mut state = Gathered::default();
                     state.append(applied).map(|()| state)
                 }),
             Ok(_) => Err(Diagnostic::error(format_args!("`{}` is a file, and a component is a folder", link.entry))
@@ -310,14 +316,14 @@ fn included_by(error: Diagnostic, link: &Link) -> Diagnostic {
     if error.span == link.entry.span && error.chain.is_empty() { error } else { error.included_by(link.entry.span) }
 }
 
-impl Route<'_> {
+impl Inherited<'_> {
     /// Whether one base can change how a later one builds.
     fn runs_in_order(&self) -> bool {
         self.schema.is_some() || self.api_versions.is_some()
     }
 
     fn through(&self, link: &Link) -> Self {
-        Route {
+        Inherited {
             origin: self.origin.as_ref().map(|origin| origin.join(&link.entry)),
             namespace: self.namespace.clone(),
             ..*self
@@ -331,13 +337,13 @@ impl Route<'_> {
     }
 }
 
-impl State {
+impl Gathered {
     pub(super) fn count_generated(&mut self, weight: usize) -> Result<()> {
         self.generated += weight;
         if self.generated > limits::OUTPUT_BYTES { Err(emit::too_much_output()) } else { Ok(()) }
     }
 
-    fn append(&mut self, mut base: State) -> Result<()> {
+    fn append(&mut self, mut base: Gathered) -> Result<()> {
         self.count_generated(base.generated)?;
         self.set.append(base.set)?;
         base.config.iter().try_for_each(|config| Config::gather(&mut self.config, config))?;

@@ -11,8 +11,13 @@ use crate::yaml::{Node, too_deep};
 const MOST_PROPERTIES: usize = 1_000_000;
 
 pub(crate) fn from_crd_definitions(definitions: &Node) -> Result<Config> {
-    let mut finder =
-        Finder { definitions, kind: SmolStr::default(), open: Vec::new(), visited: 0, found: Found::default() };
+    let mut finder = SpecFinder {
+        definitions,
+        kind: SmolStr::default(),
+        open: Vec::new(),
+        visited: 0,
+        found: FoundSpecs::default(),
+    };
     let is_definition = |node: &Node| node.is_null() || node.as_map().is_some();
     if let Some(other) = std::iter::once(definitions)
         .chain(definitions.entries().iter().map(|entry| &entry.value))
@@ -30,7 +35,7 @@ pub(crate) fn from_crd_definitions(definitions: &Node) -> Result<Config> {
             finder.visit(&definition.key.text, "")?;
         }
     }
-    let Found { annotations, labels, prefixes, references } = finder.found;
+    let FoundSpecs { annotations, labels, prefixes, references } = finder.found;
     let sorted = |specs: Vec<FieldSpec>| specs.into_iter().collect::<Specs>().sorted();
     Ok(Config {
         common_annotations: sorted(annotations),
@@ -46,23 +51,23 @@ fn properties(definition: &Node) -> Option<&Node> {
 }
 
 #[derive(Default)]
-struct Found {
+struct FoundSpecs {
     annotations: Vec<FieldSpec>,
     labels: Vec<FieldSpec>,
     prefixes: Vec<FieldSpec>,
     references: Vec<NameReference>,
 }
 
-struct Finder<'a> {
+struct SpecFinder<'a> {
     definitions: &'a Node,
     kind: SmolStr,
     /// The definitions being visited. One that refers to itself is not entered again.
     open: Vec<&'a str>,
     visited: usize,
-    found: Found,
+    found: FoundSpecs,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> SpecFinder<'a> {
     fn visit(&mut self, name: &'a str, parent: &str) -> Result<()> {
         let Some(properties) = self.definitions.get(name).and_then(properties).filter(|_| !self.open.contains(&name))
         else {

@@ -18,7 +18,7 @@ pub(crate) enum Blank {
 
 pub(crate) struct Walk<'a> {
     spec: &'a FieldSpec,
-    steps: &'a [Step],
+    steps: &'a [PathKey],
     blank: Blank,
     /// The entry on whose behalf fields are made.
     cause: Span,
@@ -29,14 +29,14 @@ impl FieldSpec {
     pub(crate) fn walk(&self, blank: Blank, cause: Span) -> Walk<'_> {
         let steps = self
             .steps
-            .get_or_init(|| path::split_escaped(&self.path, '/').iter().map(|step| Step::new(step)).collect());
+            .get_or_init(|| path::split_escaped(&self.path, '/').iter().map(|step| PathKey::new(step)).collect());
         Walk { spec: self, steps, blank: if self.create { blank } else { Blank::Nothing }, cause }
     }
 }
 
 /// One key of a path.
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct PathKey {
     key: SmolStr,
     /// It ends in `[]`, so it is never made, but a null there turns into a list.
     is_list: bool,
@@ -44,11 +44,11 @@ pub(super) struct Step {
     is_unusable: bool,
 }
 
-impl Step {
+impl PathKey {
     fn new(written: &str) -> Self {
         let key = written.strip_suffix("[]").unwrap_or(written);
         let is_unusable = matches!(key, "" | "-") || !matches!(path::Step::parse(key), Ok(path::Step::Field(_)));
-        Step { key: key.into(), is_list: key.len() < written.len(), is_unusable }
+        PathKey { key: key.into(), is_list: key.len() < written.len(), is_unusable }
     }
 }
 
@@ -78,7 +78,7 @@ impl Walk<'_> {
         })
     }
 
-    fn has_work(&self, node: &Node, steps: &[Step], wanted: &impl Fn(&Node) -> bool) -> bool {
+    fn has_work(&self, node: &Node, steps: &[PathKey], wanted: &impl Fn(&Node) -> bool) -> bool {
         let Some((step, rest)) = steps.split_first() else { return wanted(node) };
         match &node.value {
             Value::Scalar(_) => !node.is_null(),
@@ -99,7 +99,7 @@ impl Walk<'_> {
     fn write(
         &self,
         node: &mut Node,
-        steps: &[Step],
+        steps: &[PathKey],
         wanted: &impl Fn(&Node) -> bool,
         write: &mut impl FnMut(&mut Node) -> Result<()>,
     ) -> Result<()> {

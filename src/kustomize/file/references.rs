@@ -35,9 +35,9 @@ impl Reference {
 }
 
 #[derive(Default)]
-struct List(Vec<Reference>);
+struct ReferenceList(Vec<Reference>);
 
-impl List {
+impl ReferenceList {
     fn add<'a>(&mut self, role: Role, entries: impl IntoIterator<Item = &'a Text>) {
         let written = entries.into_iter().filter(|entry| !entry.is_empty());
         self.0.extend(written.map(|entry| Reference { entry: entry.clone(), role }));
@@ -59,7 +59,7 @@ impl List {
 
 impl Kustomization {
     pub(crate) fn references(&self) -> Vec<Reference> {
-        let mut list = List::default();
+        let mut list = ReferenceList::default();
         list.add(Role::Resource, self.resources.iter().chain(&self.bases).chain(&self.components));
         list.add(Role::File, self.crds.iter().chain(&self.configurations).chain(self.openapi.get("path")));
         self.config_map_generator.iter().chain(&self.secret_generator).for_each(|it| list.generator(it));
@@ -89,7 +89,7 @@ pub(crate) fn of_builtin(config: &Node) -> Vec<Reference> {
     fn read<T: Default + serde::de::DeserializeOwned>(config: &Node) -> T {
         de::from_node(config, Rules::Lenient, &mut Vec::new()).unwrap_or_default()
     }
-    let (mut list, paths) = (List::default(), || read::<Paths>(config));
+    let (mut list, paths) = (ReferenceList::default(), || read::<Paths>(config));
     match config.text_at(&["kind"]) {
         "ConfigMapGenerator" | "SecretGenerator" => list.generator(&read(config)),
         "HelmChartInflationGenerator" => {

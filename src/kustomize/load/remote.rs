@@ -15,7 +15,7 @@ use crate::util::parallel;
 use crate::yaml::de::Text;
 
 /// A repository's work tree, in the cache.
-pub(super) struct Checkout {
+pub(super) struct RemoteCheckout {
     /// It is on the disk whatever the snapshot is, and nothing outside it may be read.
     view: View,
     top: PathBuf,
@@ -46,7 +46,7 @@ impl Loader {
         Folder { checkout: self.checkout_holding(&path), path, yaml_files: Mutex::default() }
     }
 
-    fn checkout_holding(&self, path: &Path) -> Option<Arc<Checkout>> {
+    fn checkout_holding(&self, path: &Path) -> Option<Arc<RemoteCheckout>> {
         let checkouts = lock(&self.checkouts);
         if checkouts.is_empty() { None } else { path.ancestors().find_map(|top| checkouts.get(top).cloned()) }
     }
@@ -109,7 +109,9 @@ impl Loader {
                 return Err(Diagnostic::error(format_args!("{} has no directory `{}`", url.describe(), url.directory)));
             }
         };
-        lock(&self.checkouts).entry(top.clone()).or_insert_with(|| Arc::new(Checkout { view, top, url: url.clone() }));
+        lock(&self.checkouts)
+            .entry(top.clone())
+            .or_insert_with(|| Arc::new(RemoteCheckout { view, top, url: url.clone() }));
         Ok(folder)
     }
 

@@ -54,7 +54,7 @@ pub(crate) struct Merger<'a> {
 
 /// Where in the resource a merge is.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct MergePlace<'a> {
     field: &'a str,
     shape: Option<&'a Shape>,
     declared: Option<Declared<'a>>,
@@ -66,7 +66,7 @@ impl Merger<'_> {
     /// The patched resource, or `None` if the patch deletes it.
     pub(crate) fn merge(&mut self, resource: &Node, patch: &Node) -> Result<Option<Node>> {
         let declared = self.crds.and_then(|crds| Declared::of(resource, crds));
-        let place = Place { field: "", shape: None, declared, in_new_part: false };
+        let place = MergePlace { field: "", shape: None, declared, in_new_part: false };
         let merged = self.value(Some(resource), Some(patch), place)?;
         if let Some(merged) = &merged {
             replaced::check(resource, patch, merged, self.crds.is_some(), &mut self.editor.findings);
@@ -75,7 +75,7 @@ impl Merger<'_> {
     }
 
     /// What a field becomes, given what each side has there.
-    fn value(&mut self, old: Option<&Node>, patch: Option<&Node>, place: Place) -> Result<Option<Node>> {
+    fn value(&mut self, old: Option<&Node>, patch: Option<&Node>, place: MergePlace) -> Result<Option<Node>> {
         let present = old.filter(|old| !old.is_null());
         let Some(either) = patch.or(present) else {
             return Ok(old.filter(|null| !null.text().is_empty()).cloned());
@@ -114,7 +114,7 @@ impl Merger<'_> {
         Ok(merged.map(|merged| merged.with_style(style)))
     }
 
-    fn map(&mut self, mut old: Option<&Node>, patch: Option<&Node>, place: Place) -> Result<Option<Node>> {
+    fn map(&mut self, mut old: Option<&Node>, patch: Option<&Node>, place: MergePlace) -> Result<Option<Node>> {
         // An object embedded where no schema reaches is merged by its own kind's.
         let schema = self.schema;
         let own_shape = |node: &Node| {
@@ -122,7 +122,7 @@ impl Merger<'_> {
             schema.of_kind(node.text_at(&["apiVersion"]), kind)
         };
         let mut place =
-            Place { shape: place.shape.or_else(|| old.into_iter().chain(patch).find_map(own_shape)), ..place };
+            MergePlace { shape: place.shape.or_else(|| old.into_iter().chain(patch).find_map(own_shape)), ..place };
 
         let mut changes: Vec<&Entry> = patch.and_then(Node::as_map).into_iter().flat_map(Map::firsts).collect();
         if let Some(word) = patch.and_then(|patch| patch.get(DIRECTIVE)) {
@@ -171,7 +171,13 @@ impl Merger<'_> {
         Some(())
     }
 
-    fn field(&mut self, map: &mut Cow<Node>, old: Option<&Entry>, change: Option<&Entry>, parent: Place) -> Result<()> {
+    fn field(
+        &mut self,
+        map: &mut Cow<Node>,
+        old: Option<&Entry>,
+        change: Option<&Entry>,
+        parent: MergePlace,
+    ) -> Result<()> {
         let sides = || old.into_iter().chain(change);
         let Some(key) = sides().next().map(|entry| &entry.key) else { return Ok(()) };
         let commented = sides().filter(|entry| entry.key.commented && entry.value.as_scalar().is_none());
@@ -182,7 +188,7 @@ impl Merger<'_> {
             None => parent.shape.and_then(|shape| schema.of_field(shape, &key.text)),
         };
         let declared = parent.declared.and_then(|declared| declared.field(&key.text));
-        let place = Place { field: &key.text, shape, declared, ..parent };
+        let place = MergePlace { field: &key.text, shape, declared, ..parent };
         let merged = self.value(old.map(|entry| &entry.value), change.map(|entry| &entry.value), place)?;
         match (old, merged) {
             (None, None) => {}

@@ -35,7 +35,7 @@ pub(crate) struct IndexQuery<'a> {
 }
 
 #[derive(Hash)]
-enum Term<'a> {
+enum IndexTerm<'a> {
     Kind(&'a str),
     Name(&'a str),
     Namespace(&'a str),
@@ -46,7 +46,7 @@ enum Term<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct SetIndex {
     scans: usize,
     ids: Option<Postings>,
     pairs: Option<Postings>,
@@ -54,9 +54,9 @@ pub(super) struct Index {
 }
 
 /// A copy of a set is about to be edited, so its index would not last.
-impl Clone for Index {
+impl Clone for SetIndex {
     fn clone(&self) -> Self {
-        Index::default()
+        SetIndex::default()
     }
 }
 
@@ -73,11 +73,11 @@ fn note(list: &mut Slots, slot: Slot) {
 }
 
 impl Postings {
-    fn add(&mut self, term: Term, slot: Slot) {
+    fn add(&mut self, term: IndexTerm, slot: Slot) {
         note(self.0.entry(FixedState::default().hash_one(term)).or_default(), slot);
     }
 
-    fn get(&self, term: Term) -> &[Slot] {
+    fn get(&self, term: IndexTerm) -> &[Slot] {
         self.0.get(&FixedState::default().hash_one(term)).map_or(&[], Slots::as_slice)
     }
 
@@ -90,21 +90,21 @@ impl Postings {
         for (name, namespace) in resource.identities().map(|identity| (identity.name, identity.namespace)).chain(mixed)
         {
             if last_name.replace(name) != Some(name) {
-                self.add(Term::Name(name), slot);
+                self.add(IndexTerm::Name(name), slot);
             }
             if last_namespace.replace(namespace) != Some(namespace) {
-                self.add(Term::Namespace(namespace), slot);
+                self.add(IndexTerm::Namespace(namespace), slot);
             }
-            self.add(Term::NameIn(name, namespace), slot);
+            self.add(IndexTerm::NameIn(name, namespace), slot);
         }
-        resource.identities().for_each(|identity| self.add(Term::Kind(identity.kind), slot));
+        resource.identities().for_each(|identity| self.add(IndexTerm::Kind(identity.kind), slot));
     }
 
     fn add_pairs(&mut self, slot: Slot, resource: &Resource) {
         for field in [LABELS, ANNOTATIONS] {
             for entry in resource.node.at(&["metadata", field]).map_or(&[][..], Node::entries) {
-                self.add(Term::Pair(field, &entry.key.text, None), slot);
-                self.add(Term::Pair(field, &entry.key.text, Some(entry.value.text())), slot);
+                self.add(IndexTerm::Pair(field, &entry.key.text, None), slot);
+                self.add(IndexTerm::Pair(field, &entry.key.text, Some(entry.value.text())), slot);
             }
         }
     }
@@ -123,9 +123,9 @@ fn build<T: Default>(slots: &[Option<Resource>], add: impl Fn(&mut T, Slot, &Res
     built
 }
 
-impl Index {
+impl SetIndex {
     pub(super) fn forget(&mut self) {
-        *self = Index::default();
+        *self = SetIndex::default();
     }
 
     pub(super) fn add(&mut self, slot: Slot, resource: &Resource) {
@@ -141,9 +141,13 @@ impl Index {
             return None;
         }
         let ids = &*self.ids.get_or_insert_with(|| build(slots, Postings::add_ids));
-        let named_in = query.name.zip(query.namespace).map(|(name, namespace)| Term::NameIn(name, namespace));
-        let terms =
-            [named_in, query.name.map(Term::Name), query.namespace.map(Term::Namespace), query.kind.map(Term::Kind)];
+        let named_in = query.name.zip(query.namespace).map(|(name, namespace)| IndexTerm::NameIn(name, namespace));
+        let terms = [
+            named_in,
+            query.name.map(IndexTerm::Name),
+            query.namespace.map(IndexTerm::Namespace),
+            query.kind.map(IndexTerm::Kind),
+        ];
         let mut lists: Vec<&[Slot]> = terms.into_iter().flatten().map(|term| ids.get(term)).collect();
         let shortest = |lists: &[&[Slot]]| lists.iter().map(|list| list.len()).min().unwrap_or(slots.len());
 
@@ -152,7 +156,7 @@ impl Index {
             let pairs = selector.into_iter().flat_map(LabelSelector::required);
             pairs
                 .filter(|(key, _)| !key.starts_with(INTERNAL_PREFIX))
-                .map(move |(key, value)| Term::Pair(field, key, value))
+                .map(move |(key, value)| IndexTerm::Pair(field, key, value))
         });
         let mut required = required.peekable();
         if shortest(&lists) > SHORT && required.peek().is_some() {
@@ -182,8 +186,8 @@ impl Index {
     }
 
     /// What to compare after an edit, to see whether the resource has to be indexed again.
-    pub(super) fn snapshot(&self, resource: &Resource) -> Snapshot {
-        Snapshot(
+    pub(super) fn snapshot(&self, resource: &Resource) -> IndexedFields {
+        IndexedFields(
             self.pairs
                 .as_ref()
                 .map(|_| [LABELS, ANNOTATIONS].map(|field| resource.node.at(&["metadata", field]).cloned())),
@@ -191,9 +195,9 @@ impl Index {
     }
 }
 
-pub(super) struct Snapshot(Option<[Option<Node>; 2]>);
+pub(super) struct IndexedFields(Option<[Option<Node>; 2]>);
 
-impl Snapshot {
+impl IndexedFields {
     pub(super) fn is_outdated(&self, resource: &Resource) -> bool {
         self.0.iter().flatten().zip([LABELS, ANNOTATIONS]).any(|(before, field)| {
             match (before, resource.node.at(&["metadata", field])) {

@@ -26,23 +26,23 @@ pub(crate) enum Wanted<'a> {
 }
 
 /// One part of what was looked for.
-enum Part<'a> {
+enum WantedPart<'a> {
     Pattern(&'a Pattern),
     Exact(Option<&'a str>),
 }
 
-impl Part<'_> {
+impl WantedPart<'_> {
     fn fits(&self, text: &str) -> bool {
         match self {
-            Part::Pattern(pattern) => pattern.matches(text),
-            Part::Exact(wanted) => wanted.is_none_or(|wanted| wanted == text),
+            WantedPart::Pattern(pattern) => pattern.matches(text),
+            WantedPart::Exact(wanted) => wanted.is_none_or(|wanted| wanted == text),
         }
     }
 
     fn text(&self) -> &str {
         match self {
-            Part::Pattern(pattern) => pattern.as_str(),
-            Part::Exact(wanted) => wanted.unwrap_or(""),
+            WantedPart::Pattern(pattern) => pattern.as_str(),
+            WantedPart::Exact(wanted) => wanted.unwrap_or(""),
         }
     }
 
@@ -65,11 +65,11 @@ impl<'a> Wanted<'a> {
         Wanted::Named { group, version, kind, name, namespace }
     }
 
-    fn parts(self) -> [Part<'a>; 5] {
+    fn parts(self) -> [WantedPart<'a>; 5] {
         match self {
-            Wanted::Selected(s) => [&s.group, &s.version, &s.kind, &s.name, &s.namespace].map(Part::Pattern),
+            Wanted::Selected(s) => [&s.group, &s.version, &s.kind, &s.name, &s.namespace].map(WantedPart::Pattern),
             Wanted::Named { group, version, kind, name, namespace } => {
-                [group, version, kind, name, namespace].map(Part::Exact)
+                [group, version, kind, name, namespace].map(WantedPart::Exact)
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::resource::Resource;
 
 #[derive(Clone, Default)]
-pub(super) struct Registry {
+pub(super) struct IdRegistry {
     /// Hashes of ids that slots have had. Entries go stale, so a hit is checked against the slot.
     table: HashTable<(u64, Slot)>,
     hasher: RandomState,
@@ -21,7 +21,7 @@ pub(super) struct Registry {
     suspects: Vec<Slot>,
 }
 
-impl Registry {
+impl IdRegistry {
     pub(super) fn renamed(&mut self, slot: Slot, among_many: bool) {
         if among_many && self.known > 0 {
             self.table.clear();

@@ -26,7 +26,7 @@ use crate::yaml::{Node, Stream, parse_stream};
 /// A plugin that is allowed to run, but has not yet.
 pub(crate) struct Plugin<'a> {
     processes: &'a Semaphore,
-    program: Program,
+    program: PluginProgram,
     config: Node,
     /// The kustomization's directory.
     root: PathBuf,
@@ -35,7 +35,7 @@ pub(crate) struct Plugin<'a> {
     span: Span,
 }
 
-enum Program {
+enum PluginProgram {
     Container(container::Container),
     Exec(function::Exec),
     Legacy(Legacy),
@@ -52,7 +52,7 @@ impl<'a> Plugin<'a> {
                 .of_kind(Kind::NotAllowed);
             return Err(error.hint("pass `--enable-alpha-plugins`, or write `apiVersion: builtin` for a built-in one"));
         }
-        let program = Program::choose(&config.node, cx).map_err(|error| error.at(span))?;
+        let program = PluginProgram::choose(&config.node, cx).map_err(|error| error.at(span))?;
         let root = cx.loader.view_of(cx.folder).for_programs(&cx.folder.path);
         Ok(Self { processes, program, config: config.exposed(), root, name, span })
     }
@@ -70,7 +70,7 @@ impl<'a> Plugin<'a> {
     }
 
     pub(crate) fn validate(&self, set: &mut Set, cx: &mut Context) -> Result<()> {
-        if matches!(self.program, Program::Skipped) && set.iter().next().is_some() {
+        if matches!(self.program, PluginProgram::Skipped) && set.iter().next().is_some() {
             let error = Diagnostic::error(format_args!("{} cannot validate, since it may not run", self.name));
             return Err(error.at(self.span).hint("give it an `exec.path` and pass `--enable-exec`"));
         }
@@ -88,7 +88,7 @@ impl<'a> Plugin<'a> {
         let config = exchange::print(&self.config)?;
         let scratch;
         let (command, input) = match &self.program {
-            Program::Legacy(legacy) => {
+            PluginProgram::Legacy(legacy) => {
                 scratch = Temporary::folder()?;
                 (Some(legacy.command(&config, &self.root, &scratch)?), resources)
             }
@@ -107,7 +107,7 @@ impl<'a> Plugin<'a> {
         if !output.stderr.trim().is_empty() {
             let finding = Diagnostic::finding(code::PLUGIN_MESSAGE, format_args!("{} printed a message", self.name));
             // Like kustomize, show only a function's.
-            let is_function = !matches!(self.program, Program::Legacy(_));
+            let is_function = !matches!(self.program, PluginProgram::Legacy(_));
             cx.findings.extend(is_function.then(|| with_message(finding.at(self.span), &output.stderr)));
         }
         let mut unique = Set::default();
@@ -131,7 +131,7 @@ impl<'a> Plugin<'a> {
         }
         let source = cx.sources().add(SourceName::Label(format!("output of {}", self.name.replace('`', ""))), text)?;
         let mut stream = parse_stream(&source)?;
-        let is_function = !matches!(self.program, Program::Legacy(_));
+        let is_function = !matches!(self.program, PluginProgram::Legacy(_));
         let results = if is_function { resource_list::unwrap(&mut stream) } else { Vec::new() };
         Ok((stream, results))
     }
@@ -156,7 +156,7 @@ pub(crate) fn files(config: &Node, root: &Path, sources: &Sources) -> (Vec<PathB
     (named.chain(program.clone()).collect(), program.and_then(|program| program.parent().map(Path::to_owned)))
 }
 
-impl Program {
+impl PluginProgram {
     fn choose(config: &Node, cx: &mut Context) -> Result<Self> {
         let Some((Function { container, exec, .. }, span)) = Function::of(config, cx.sources())? else {
             let mut legacy = Legacy::find(config, |file| Ok(decode(cx.loader.bytes(cx.folder, file)?.1).0))?;

@@ -26,18 +26,18 @@ pub(crate) struct Tally {
     pub(crate) bytes: u64,
 }
 
-struct Entry {
+struct CacheEntry {
     /// The record comes first: without it, no run takes up the tree.
     paths: Vec<PathBuf>,
     unused_for: Duration,
     bytes: u64,
 }
 
-impl Entry {
-    fn of(paths: Vec<PathBuf>) -> Entry {
+impl CacheEntry {
+    fn of(paths: Vec<PathBuf>) -> CacheEntry {
         let modified = fs::symlink_metadata(&paths[0]).and_then(|metadata| metadata.modified());
         let files = paths.iter().flat_map(|path| WalkDir::new(path).follow_root_links(false)).flatten();
-        Entry {
+        CacheEntry {
             unused_for: modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default(),
             bytes: files.filter_map(|file| file.metadata().ok()).filter(|it| it.is_file()).map(|it| it.len()).sum(),
             paths,
@@ -65,15 +65,15 @@ pub(crate) fn prune(dir: &Path, bounds: Bounds) -> io::Result<[Tally; 2]> {
 }
 
 /// Each record with its tree, and each tree that has lost its record.
-fn entries(root: &Path) -> io::Result<Vec<Entry>> {
+fn entries(root: &Path) -> io::Result<Vec<CacheEntry>> {
     let mut trees = names_in(&root.join(TREES))?;
     let mut entries = Vec::new();
     for name in names_in(&root.join(RECORDS))? {
         let record = root.join(RECORDS).join(name);
         let tree = tree_named_by(&record).and_then(|name| trees.take(&name)).map(|name| root.join(TREES).join(name));
-        entries.push(Entry::of([record].into_iter().chain(tree).collect()));
+        entries.push(CacheEntry::of([record].into_iter().chain(tree).collect()));
     }
-    entries.extend(trees.into_iter().map(|name| Entry::of(vec![root.join(TREES).join(name)])));
+    entries.extend(trees.into_iter().map(|name| CacheEntry::of(vec![root.join(TREES).join(name)])));
     Ok(entries)
 }
 

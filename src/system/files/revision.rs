@@ -16,13 +16,13 @@ pub(crate) struct Revision {
     /// What the revision has where the disk has something else. `None` hides the path, and all under it.
     entries: HashMap<OsString, Option<Blob>>,
     /// The folders above those paths.
-    folders: HashMap<OsString, Folder>,
+    folders: HashMap<OsString, RevisionFolder>,
     /// Why a file on the disk may be missing here.
     absence: Option<&'static str>,
 }
 
 #[derive(Default)]
-struct Folder {
+struct RevisionFolder {
     /// The names in it that are entries, or folders above one.
     names: HashSet<OsString>,
     holds_blob: bool,
@@ -80,7 +80,7 @@ impl Files for Revision {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let Some(Folder { names, .. }) = self.folders.get(folder.as_os_str()) else { return Disk.list(folder) };
+        let Some(RevisionFolder { names, .. }) = self.folders.get(folder.as_os_str()) else { return Disk.list(folder) };
         let mut entries = match Disk.list(folder) {
             _ if self.hides(folder) => Vec::new(),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),

@@ -20,7 +20,7 @@ impl Repositories {
 }
 
 /// What a commit has where the disk has something else.
-type Entries = Vec<(PathBuf, Option<Blob>)>;
+type CommitEntries = Vec<(PathBuf, Option<Blob>)>;
 
 pub(crate) struct KnownRepository {
     repository: Repository,
@@ -28,7 +28,7 @@ pub(crate) struct KnownRepository {
     default_branch: OnceLock<Option<String>>,
     tags: OnceLock<Result<String>>,
     commits: OnceMap<String, Option<String>>,
-    entries: SharedMap<String, Result<Entries>>,
+    entries: SharedMap<String, Result<CommitEntries>>,
 }
 
 impl KnownRepository {
@@ -65,7 +65,7 @@ impl KnownRepository {
         self.commits.get_or_compute(revision.to_owned(), || self.repository.find_commit(revision).ok()?.ok())
     }
 
-    pub(crate) fn entries_at(&self, commit: &str) -> Result<Entries> {
+    pub(crate) fn entries_at(&self, commit: &str) -> Result<CommitEntries> {
         let ask = || Ok(self.repository.difference(Version::Commit(commit))?.entries);
         self.entries.get_or_compute(commit.to_owned(), ask)
     }

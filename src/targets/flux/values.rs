@@ -4,7 +4,7 @@ use super::spec::Reference;
 use crate::diagnostic::secrets::{has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::helm::setting::{Assignment, Setting, Step};
+use crate::helm::setting::{Assignment, Setting, SettingStep};
 use crate::kube::ObjectKey;
 use crate::kube::secrets;
 use crate::targets::planning::Planning;
@@ -124,10 +124,10 @@ fn setting(reference: &Reference, value: &str) -> Setting {
     }
 }
 
-fn at<'a>(values: &'a Node, path: &[Step]) -> Option<&'a Node> {
+fn at<'a>(values: &'a Node, path: &[SettingStep]) -> Option<&'a Node> {
     path.iter().try_fold(values, |node, step| match step {
-        Step::Key(key) => node.get(key),
-        Step::Index(index) => node.items().get(*index),
+        SettingStep::Key(key) => node.get(key),
+        SettingStep::Index(index) => node.items().get(*index),
     })
 }
 

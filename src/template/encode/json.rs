@@ -1,6 +1,6 @@
 //! Go's `encoding/json`.
 
-use super::{Shape, shape};
+use super::{JsonShape, shape};
 use crate::template::budget::check_length;
 use crate::template::{Budget, Error, Map, Result, Value};
 use crate::yaml::{json, scalar};
@@ -14,28 +14,28 @@ pub(crate) enum Layout {
 }
 
 pub(crate) fn write(value: &Value, layout: Layout, budget: &Budget) -> Result<String> {
-    let mut writer = Writer { out: String::new(), layout, budget };
+    let mut writer = JsonWriter { out: String::new(), layout, budget };
     writer.value(value, 0)?;
     Ok(writer.out)
 }
 
-struct Writer<'a> {
+struct JsonWriter<'a> {
     out: String,
     layout: Layout,
     budget: &'a Budget,
 }
 
-impl Writer<'_> {
+impl JsonWriter<'_> {
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
         check_length(self.out.len())?;
         match shape(value, self.budget)? {
-            Shape::Null => self.out.push_str("null"),
-            Shape::Bool(boolean) => self.out.push_str(if boolean { "true" } else { "false" }),
-            Shape::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
-            Shape::Float(float) => self.out.push_str(&scalar::json_float(float)),
-            Shape::Text(text) => self.string(&text),
-            Shape::List(items) => self.members(['[', ']'], items.iter().map(|item| (None, item)), depth)?,
-            Shape::Object(entries) => {
+            JsonShape::Null => self.out.push_str("null"),
+            JsonShape::Bool(boolean) => self.out.push_str(if boolean { "true" } else { "false" }),
+            JsonShape::Int(int) => self.out.push_str(itoa::Buffer::new().format(int)),
+            JsonShape::Float(float) => self.out.push_str(&scalar::json_float(float)),
+            JsonShape::Text(text) => self.string(&text),
+            JsonShape::List(items) => self.members(['[', ']'], items.iter().map(|item| (None, item)), depth)?,
+            JsonShape::Object(entries) => {
                 self.members(['{', '}'], entries.iter().map(|(key, value)| (Some(key.as_str()), value)), depth)?;
             }
         }
@@ -122,14 +122,14 @@ fn from_tree(tree: serde_json::Value) -> Value {
 /// A value as a JSON Schema sees it.
 pub(crate) fn to_tree(value: &Value, budget: &Budget) -> Result<serde_json::Value> {
     Ok(match shape(value, budget)? {
-        Shape::Null => serde_json::Value::Null,
-        Shape::Bool(boolean) => boolean.into(),
-        Shape::Int(int) => int.into(),
-        Shape::Float(float) if float.fract() == 0.0 && float.abs() < 9e18 => (float as i64).into(),
-        Shape::Float(float) => float.into(),
-        Shape::Text(text) => text.into(),
-        Shape::List(items) => budget.nested(|| items.iter().map(|item| to_tree(item, budget)).collect())?,
-        Shape::Object(entries) => budget
+        JsonShape::Null => serde_json::Value::Null,
+        JsonShape::Bool(boolean) => boolean.into(),
+        JsonShape::Int(int) => int.into(),
+        JsonShape::Float(float) if float.fract() == 0.0 && float.abs() < 9e18 => (float as i64).into(),
+        JsonShape::Float(float) => float.into(),
+        JsonShape::Text(text) => text.into(),
+        JsonShape::List(items) => budget.nested(|| items.iter().map(|item| to_tree(item, budget)).collect())?,
+        JsonShape::Object(entries) => budget
             .nested(|| entries.iter().map(|(key, value)| Ok((key.as_str(), to_tree(value, budget)?))).collect())?,
     })
 }

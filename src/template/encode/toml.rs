@@ -5,7 +5,7 @@ use std::fmt::Write;
 use smol_str::SmolStr;
 use toml::de::{DeTable, DeValue};
 
-use super::{Shape, shape};
+use super::{JsonShape, shape};
 use crate::template::budget::check_length;
 use crate::template::value::go;
 use crate::template::{Budget, Error, List, Map, Result, Value};
@@ -41,11 +41,11 @@ fn from_value(value: &toml::Spanned<DeValue>, text: &str) -> Result<Value> {
 
 /// Go's library gives its complaint in the place of the text.
 pub(crate) fn write(value: &Value, budget: &Budget) -> Result<String> {
-    let mut writer = Writer { out: String::new(), path: Vec::new(), has_nil_item: false, budget };
+    let mut writer = TomlWriter { out: String::new(), path: Vec::new(), has_nil_item: false, budget };
     match writer.shape(value)? {
-        Shape::Object(entries) => writer.table(entries)?,
-        Shape::Null if value.as_map().is_some() => {}
-        Shape::List(items) if are_tables(items) => {
+        JsonShape::Object(entries) => writer.table(entries)?,
+        JsonShape::Null if value.as_map().is_some() => {}
+        JsonShape::List(items) if are_tables(items) => {
             return Ok("toml: top-level values must be Go maps or structs".into());
         }
         _ if value.is_nil() => return Err(Error::failed("`toToml` cannot write nil")),
@@ -62,7 +62,7 @@ fn is_section(value: &Value) -> bool {
     value.as_map().is_some_and(|map| !map.is_nil) || value.as_list().is_some_and(are_tables)
 }
 
-struct Writer<'a> {
+struct TomlWriter<'a> {
     out: String,
     /// The keys of the open table, as they are written.
     path: Vec<String>,
@@ -70,8 +70,8 @@ struct Writer<'a> {
     budget: &'a Budget,
 }
 
-impl Writer<'_> {
-    fn shape<'v>(&self, value: &'v Value) -> Result<Shape<'v>> {
+impl TomlWriter<'_> {
+    fn shape<'v>(&self, value: &'v Value) -> Result<JsonShape<'v>> {
         check_length(self.out.len())?;
         if matches!(value.ty().kind, "struct" | "ptr") || *value.ty() == go::BYTES {
             return Err(Error::unsupported(format_args!("`toToml` of a `{}`", value.ty().name)));
@@ -92,13 +92,13 @@ impl Writer<'_> {
     fn entry(&mut self, value: &Value) -> Result<()> {
         let indent = "  ".repeat(self.path.len() - 1);
         match self.shape(value)? {
-            Shape::Null => {}
-            Shape::Object(entries) => {
+            JsonShape::Null => {}
+            JsonShape::Object(entries) => {
                 self.out.extend((indent.is_empty() && !self.out.is_empty()).then_some('\n'));
                 let _ = writeln!(self.out, "{indent}[{}]", self.path.join("."));
                 self.table(entries)?;
             }
-            Shape::List(items) if are_tables(items) => {
+            JsonShape::List(items) if are_tables(items) => {
                 for map in items.iter().filter_map(Value::as_map) {
                     self.budget.spend(1)?;
                     check_length(self.out.len())?;
@@ -118,12 +118,14 @@ impl Writer<'_> {
 
     fn inline(&mut self, value: &Value) -> Result<()> {
         match self.shape(value)? {
-            Shape::Null => self.has_nil_item = true,
-            Shape::Bool(boolean) => drop(write!(self.out, "{boolean}")),
-            Shape::Int(int) => drop(write!(self.out, "{int}")),
-            Shape::Float(float) => drop(write!(self.out, "{float}{}", if float.fract() == 0.0 { ".0" } else { "" })),
-            Shape::Text(text) => self.out.push_str(&quoted(&text)),
-            Shape::List(items) => {
+            JsonShape::Null => self.has_nil_item = true,
+            JsonShape::Bool(boolean) => drop(write!(self.out, "{boolean}")),
+            JsonShape::Int(int) => drop(write!(self.out, "{int}")),
+            JsonShape::Float(float) => {
+                drop(write!(self.out, "{float}{}", if float.fract() == 0.0 { ".0" } else { "" }))
+            }
+            JsonShape::Text(text) => self.out.push_str(&quoted(&text)),
+            JsonShape::List(items) => {
                 self.out.push('[');
                 for (index, item) in items.iter().enumerate() {
                     self.out.extend((index > 0).then_some(", "));
@@ -131,12 +133,12 @@ impl Writer<'_> {
                 }
                 self.out.push(']');
             }
-            Shape::Object(mut entries) => {
+            JsonShape::Object(mut entries) => {
                 entries.sort_by_key(|(_, value)| is_section(value));
                 self.out.push('{');
                 // A nil is left out, though the comma before it is not.
                 for (index, (key, value)) in entries.iter().enumerate() {
-                    if !matches!(self.shape(value)?, Shape::Null) {
+                    if !matches!(self.shape(value)?, JsonShape::Null) {
                         let _ = write!(self.out, "{} = ", spell_key(key));
                         self.budget.nested(|| self.inline(value))?;
                         self.out.extend((index + 1 < entries.len()).then_some(", "));

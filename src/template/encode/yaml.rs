@@ -1,6 +1,6 @@
 //! YAML as templates read and write it: version 1.1, by way of JSON, so that every number is a float.
 
-use super::{Shape, shape};
+use super::{JsonShape, shape};
 use crate::diagnostic::source::{LineOrigin, Source, SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, code};
 use crate::template::budget::check_length;
@@ -88,7 +88,7 @@ pub(crate) enum Layout {
 
 /// The text has no final line end, and each of its lines knows the value on it.
 pub(crate) fn write(value: &Value, layout: Layout, budget: &Budget) -> Result<Value> {
-    let mut printer = Printer { writer: Writer::default(), starts: Vec::new(), layout, budget };
+    let mut printer = YamlPrinter { writer: Writer::default(), starts: Vec::new(), layout, budget };
     printer.inline(value, 0)?;
     let mut text = printer.writer.out;
     if text.ends_with('\n') {
@@ -107,7 +107,7 @@ pub(crate) fn write(value: &Value, layout: Layout, budget: &Budget) -> Result<Va
     Ok(Output { text, lines }.into())
 }
 
-struct Printer<'a> {
+struct YamlPrinter<'a> {
     writer: Writer,
     /// Where each entry and item starts, and its origin.
     starts: Vec<(usize, Span)>,
@@ -115,14 +115,14 @@ struct Printer<'a> {
     budget: &'a Budget,
 }
 
-impl Printer<'_> {
-    fn shape<'v>(&mut self, value: &'v Value) -> Result<Shape<'v>> {
+impl YamlPrinter<'_> {
+    fn shape<'v>(&mut self, value: &'v Value) -> Result<JsonShape<'v>> {
         check_length(self.writer.out.len())?;
         self.starts.push((self.writer.out.len(), value.origin));
         if self.layout == Layout::Pretty {
             match &value.data {
-                Data::List(list) => return Ok(Shape::List(list.items())),
-                Data::Map(map) if map.is_nil => return Ok(Shape::Object(Vec::new())),
+                Data::List(list) => return Ok(JsonShape::List(list.items())),
+                Data::Map(map) if map.is_nil => return Ok(JsonShape::Object(Vec::new())),
                 _ if matches!(value.ty().kind, "struct" | "ptr") || *value.ty() == go::BYTES => {
                     return Err(Error::unsupported(format_args!("`toYamlPretty` of a `{}`", value.ty().name)));
                 }
@@ -138,21 +138,21 @@ impl Printer<'_> {
     }
 
     /// Writes what starts at the cursor, whose further lines start at `indent`.
-    fn shaped(&mut self, shape: Shape, indent: usize) -> Result<()> {
+    fn shaped(&mut self, shape: JsonShape, indent: usize) -> Result<()> {
         let out = &mut self.writer.out;
         match shape {
-            Shape::Null => out.push_str("null"),
-            Shape::Bool(boolean) => out.push_str(if boolean { "true" } else { "false" }),
-            Shape::Int(int) => out.push_str(itoa::Buffer::new().format(int)),
-            Shape::Float(float) if self.layout == Layout::Pretty => out.push_str(&scalar::yaml_float(float)),
-            Shape::Float(float) if float.fract() == 0.0 && float.abs() < 1e15 => {
+            JsonShape::Null => out.push_str("null"),
+            JsonShape::Bool(boolean) => out.push_str(if boolean { "true" } else { "false" }),
+            JsonShape::Int(int) => out.push_str(itoa::Buffer::new().format(int)),
+            JsonShape::Float(float) if self.layout == Layout::Pretty => out.push_str(&scalar::yaml_float(float)),
+            JsonShape::Float(float) if float.fract() == 0.0 && float.abs() < 1e15 => {
                 out.push_str(itoa::Buffer::new().format(float as i64));
             }
-            Shape::Float(float) => out.push_str(&scalar::printed_float(float)),
-            Shape::Text(text) => self.string(&text, indent.max(2), emit::WIDTH)?,
-            Shape::List([]) => out.push_str("[]"),
-            Shape::Object(entries) if entries.is_empty() => out.push_str("{}"),
-            Shape::List(items) => {
+            JsonShape::Float(float) => out.push_str(&scalar::printed_float(float)),
+            JsonShape::Text(text) => self.string(&text, indent.max(2), emit::WIDTH)?,
+            JsonShape::List([]) => out.push_str("[]"),
+            JsonShape::Object(entries) if entries.is_empty() => out.push_str("{}"),
+            JsonShape::List(items) => {
                 for (index, item) in items.iter().enumerate() {
                     if index > 0 {
                         self.writer.start_line(indent);
@@ -161,7 +161,7 @@ impl Printer<'_> {
                     self.budget.nested(|| self.inline(item, indent + 2))?;
                 }
             }
-            Shape::Object(entries) => {
+            JsonShape::Object(entries) => {
                 let mut sorted: Vec<_> = entries.iter().map(|(key, _)| key.as_str()).zip(0..).collect();
                 let compare = if self.layout == Layout::Pretty { newer_order } else { order::natural };
                 // Other jobs may be waiting for this render, so it must not pick one of them up.
@@ -192,8 +192,8 @@ impl Printer<'_> {
         self.string(key, indent, UNLIMITED)?;
         self.writer.out.push(':');
         let inner = match &shape {
-            Shape::Object(entries) if !entries.is_empty() => indent + 2,
-            Shape::List([_, ..]) => indent + if self.layout == Layout::Pretty { 2 } else { 0 },
+            JsonShape::Object(entries) if !entries.is_empty() => indent + 2,
+            JsonShape::List([_, ..]) => indent + if self.layout == Layout::Pretty { 2 } else { 0 },
             _ => {
                 self.writer.out.push(' ');
                 return self.shaped(shape, indent + 2);

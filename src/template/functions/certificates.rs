@@ -14,7 +14,7 @@ use time::OffsetDateTime;
 
 use super::codecs::from_base64;
 use crate::template::Parameter::{Cert, Int, Slice, Str};
-use crate::template::value::certificate::{Certificate, Order, issuer, key_pair, pem_block, rsa_key};
+use crate::template::value::certificate::{Certificate, CertificateOrder, issuer, key_pair, pem_block, rsa_key};
 use crate::template::{Data, Error, Function, Result, Runner, Value, format, reads};
 
 /// About as many steps as take the time of a short RSA key.
@@ -90,7 +90,7 @@ fn order(
     };
     let terms =
         format::print(&[&[subject.clone(), days.clone()], names.unwrap_or_default()].concat(), true, run.budget)?;
-    let order = Order { draw: run.draw()?, terms, params, authority, key, cert: OnceCell::new() };
+    let order = CertificateOrder { draw: run.draw()?, terms, params, authority, key, cert: OnceCell::new() };
     Ok(Data::Certificate(Rc::new(Certificate::Ordered(Box::new(order)))).into())
 }
 

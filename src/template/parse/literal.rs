@@ -1,6 +1,6 @@
 //! Go's spellings of strings, characters and numbers.
 
-use super::Parser;
+use super::TemplateParser;
 use super::pipeline::is_word_character;
 use crate::template::syntax::Term;
 use crate::template::{Error, Result};
@@ -11,7 +11,7 @@ enum Escaped {
     Byte(u8),
 }
 
-impl Parser<'_> {
+impl TemplateParser<'_> {
     pub(super) fn string(&mut self) -> Result<Term> {
         let start = self.pos;
         let body = &self.rest()[1..];

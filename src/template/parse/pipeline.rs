@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::Parser;
+use super::TemplateParser;
 use crate::template::Result;
 use crate::template::syntax::{Command, Operand, Pipeline, Term, Variable};
 use crate::template::unicode;
 
-impl<'a> Parser<'a> {
+impl<'a> TemplateParser<'a> {
     /// Reads a pipeline and the `}}` after it.
     pub(super) fn action_pipeline(&mut self, most_variables: usize) -> Result<Pipeline> {
         let pipeline = self.pipeline(most_variables)?;

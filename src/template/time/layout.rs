@@ -57,14 +57,14 @@ const ELEMENTS: [&str; 32] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Piece<'a> {
+pub(super) enum LayoutPiece<'a> {
     Literal(char),
     Element(&'a str),
     /// A point or a comma, and then zeros or nines.
     Fraction(&'a str),
 }
 
-pub(super) fn pieces(mut layout: &str) -> impl Iterator<Item = Piece<'_>> {
+pub(super) fn pieces(mut layout: &str) -> impl Iterator<Item = LayoutPiece<'_>> {
     std::iter::from_fn(move || {
         let first = layout.chars().next()?;
         let stands_alone = |element: &&str| match layout.strip_prefix(element) {
@@ -73,11 +73,11 @@ pub(super) fn pieces(mut layout: &str) -> impl Iterator<Item = Piece<'_>> {
             None => false,
         };
         let (piece, length) = if let Some(element) = ELEMENTS.into_iter().chain(["Z07"]).find(stands_alone) {
-            (Piece::Element(element), element.len())
+            (LayoutPiece::Element(element), element.len())
         } else if let Some(length) = fraction_length(layout.as_bytes()) {
-            (Piece::Fraction(&layout[..length]), length)
+            (LayoutPiece::Fraction(&layout[..length]), length)
         } else {
-            (Piece::Literal(first), first.len_utf8())
+            (LayoutPiece::Literal(first), first.len_utf8())
         };
         layout = &layout[length..];
         Some(piece)
@@ -95,9 +95,9 @@ impl Time {
         let mut out = String::new();
         for piece in pieces(layout) {
             match piece {
-                Piece::Literal(c) => out.push(c),
-                Piece::Element(element) => drop(self.write_element(&mut out, element)),
-                Piece::Fraction(fraction) => {
+                LayoutPiece::Literal(c) => out.push(c),
+                LayoutPiece::Element(element) => drop(self.write_element(&mut out, element)),
+                LayoutPiece::Fraction(fraction) => {
                     let text = format!("{}{:09}", &fraction[..1], self.zoned.subsec_nanosecond());
                     let text = &text[..fraction.len().min(text.len())];
                     let is_trimmed = fraction.ends_with('9');

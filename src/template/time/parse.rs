@@ -6,11 +6,11 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
 
 use super::Time;
-use super::layout::{MONTHS, Piece, WEEKDAYS, pieces};
+use super::layout::{LayoutPiece, MONTHS, WEEKDAYS, pieces};
 use crate::template::{Error, Result};
 
 #[derive(Default)]
-struct Reading<'a> {
+struct TimeReading<'a> {
     rest: &'a str,
     year: i32,
     month: Option<i32>,
@@ -26,29 +26,33 @@ struct Reading<'a> {
 impl Time {
     /// `None` if the text does not fit. Without a zone, it is in the machine's.
     pub(crate) fn parse(layout: &str, text: &str) -> Result<Option<Time>> {
-        let mut reading = Reading { rest: text, ..Reading::default() };
+        let mut reading = TimeReading { rest: text, ..TimeReading::default() };
         let mut pieces = pieces(layout).peekable();
         while let Some(piece) = pieces.next() {
             let fits = match piece {
                 // Any run of spaces stands for any other.
-                Piece::Literal(' ') => {
-                    while pieces.next_if(|next| matches!(next, Piece::Literal(' '))).is_some() {}
+                LayoutPiece::Literal(' ') => {
+                    while pieces.next_if(|next| matches!(next, LayoutPiece::Literal(' '))).is_some() {}
                     let has_space = reading.rest.is_empty() || reading.rest.starts_with(' ');
                     reading.rest = reading.rest.trim_start_matches(' ');
                     has_space.then_some(())
                 }
-                Piece::Literal(c) => reading.take(c.encode_utf8(&mut [0; 4])),
-                Piece::Fraction(fraction) if fraction.ends_with('9') => reading.fraction(1..=usize::MAX).or(Some(())),
-                Piece::Fraction(fraction) => reading.fraction(fraction.len() - 1..=fraction.len() - 1),
-                Piece::Element("MST") if !reading.rest.starts_with("UTC") => {
+                LayoutPiece::Literal(c) => reading.take(c.encode_utf8(&mut [0; 4])),
+                LayoutPiece::Fraction(fraction) if fraction.ends_with('9') => {
+                    reading.fraction(1..=usize::MAX).or(Some(()))
+                }
+                LayoutPiece::Fraction(fraction) => reading.fraction(fraction.len() - 1..=fraction.len() - 1),
+                LayoutPiece::Element("MST") if !reading.rest.starts_with("UTC") => {
                     return Err(Error::unsupported("reading the name of a time zone"));
                 }
-                Piece::Element(element) => reading.element(element),
+                LayoutPiece::Element(element) => reading.element(element),
             };
             if fits.is_none() {
                 return Ok(None);
             }
-            if matches!(piece, Piece::Element("5" | "05")) && !matches!(pieces.peek(), Some(Piece::Fraction(_))) {
+            if matches!(piece, LayoutPiece::Element("5" | "05"))
+                && !matches!(pieces.peek(), Some(LayoutPiece::Fraction(_)))
+            {
                 reading.fraction(1..=usize::MAX);
             }
         }
@@ -56,7 +60,7 @@ impl Time {
     }
 }
 
-impl Reading<'_> {
+impl TimeReading<'_> {
     fn take(&mut self, text: &str) -> Option<()> {
         self.rest.strip_prefix(text).map(|rest| self.rest = rest)
     }

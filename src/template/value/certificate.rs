@@ -15,10 +15,10 @@ use crate::template::{Error, Result};
 /// Charts often ask for a certificate and then use one from their values, so the slow part waits until it is read.
 pub(crate) enum Certificate {
     Given { cert: String, key: String },
-    Ordered(Box<Order>),
+    Ordered(Box<CertificateOrder>),
 }
 
-pub(crate) struct Order {
+pub(crate) struct CertificateOrder {
     pub(crate) draw: Draw,
     /// All that was asked for, as text.
     pub(crate) terms: String,

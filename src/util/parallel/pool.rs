@@ -11,7 +11,7 @@ use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use super::platform;
 use crate::util::limits;
 
-type Result<T> = std::result::Result<T, ThreadPoolBuildError>;
+type PoolResult<T> = std::result::Result<T, ThreadPoolBuildError>;
 
 /// More threads than this cost a build more to start than they save.
 const MOST_THREADS_BY_DEFAULT: usize = 16;
@@ -34,7 +34,7 @@ thread_local! {
 }
 
 /// Runs a job on threads of its own, whose stacks have room for the deepest input that the limits allow.
-pub(crate) fn run<T: Send>(most_threads: Option<NonZeroUsize>, job: impl FnOnce() -> T + Send) -> Result<T> {
+pub(crate) fn run<T: Send>(most_threads: Option<NonZeroUsize>, job: impl FnOnce() -> T + Send) -> PoolResult<T> {
     let (pool, reserve) = prepare(ThreadPoolBuilder::new(), most_threads)?;
     let install = || {
         pool.install(|| {
@@ -50,7 +50,10 @@ pub(crate) fn run<T: Send>(most_threads: Option<NonZeroUsize>, job: impl FnOnce(
 }
 
 /// The same for the one job of a process. If it can, it makes the main thread the first worker.
-pub(crate) fn run_from_main<T: Send>(most_threads: Option<NonZeroUsize>, job: impl FnOnce() -> T + Send) -> Result<T> {
+pub(crate) fn run_from_main<T: Send>(
+    most_threads: Option<NonZeroUsize>,
+    job: impl FnOnce() -> T + Send,
+) -> PoolResult<T> {
     if !platform::widen_main_stack(limits::STACK_BYTES) {
         return run(most_threads, job);
     }
@@ -59,7 +62,7 @@ pub(crate) fn run_from_main<T: Send>(most_threads: Option<NonZeroUsize>, job: im
     Ok(job())
 }
 
-fn prepare(builder: ThreadPoolBuilder, most_threads: Option<NonZeroUsize>) -> Result<(ThreadPool, Reserve)> {
+fn prepare(builder: ThreadPoolBuilder, most_threads: Option<NonZeroUsize>) -> PoolResult<(ThreadPool, Reserve)> {
     let mut threads = Vec::new();
     let start_only_first = |thread: ThreadBuilder| {
         if thread.index() == 0 {

@@ -18,7 +18,7 @@ impl de::Error for Diagnostic {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a, 'f> {
+pub(super) struct NodeReader<'a, 'f> {
     pub(super) node: &'a Node,
     /// The field that holds the node, or the list that it is in.
     pub(super) name: &'a str,
@@ -26,7 +26,7 @@ pub(super) struct Reader<'a, 'f> {
     pub(super) findings: &'a RefCell<&'f mut Vec<Diagnostic>>,
 }
 
-impl Reader<'_, '_> {
+impl NodeReader<'_, '_> {
     fn text(&self) -> Result<SmolStr> {
         let Some(written) = self.node.as_scalar() else {
             let error = self.mismatch("text");
@@ -135,7 +135,7 @@ macro_rules! integers {
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
+impl<'de> de::Deserializer<'de> for NodeReader<'_, '_> {
     type Error = Diagnostic;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -203,7 +203,9 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
         if self.node.as_list().is_none() && !self.node.is_null() {
             return Err(self.mismatch("a list").hint("start each item with `- `"));
         }
-        visitor.visit_seq(de::value::SeqDeserializer::new(self.node.items().iter().map(|node| Reader { node, ..self })))
+        visitor.visit_seq(de::value::SeqDeserializer::new(
+            self.node.items().iter().map(|node| NodeReader { node, ..self }),
+        ))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -250,7 +252,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Diagnostic> for Reader<'_, '_> {
+impl<'de> IntoDeserializer<'de, Diagnostic> for NodeReader<'_, '_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -259,7 +261,7 @@ impl<'de> IntoDeserializer<'de, Diagnostic> for Reader<'_, '_> {
 }
 
 struct PairReader<'a, 'f> {
-    parent: Reader<'a, 'f>,
+    parent: NodeReader<'a, 'f>,
     pairs: &'a [(Node, Cow<'a, Node>)],
     next: usize,
 }
@@ -268,12 +270,12 @@ impl<'de> de::MapAccess<'de> for PairReader<'_, '_> {
     type Error = Diagnostic;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        self.pairs.get(self.next).map(|(node, _)| seed.deserialize(Reader { node, ..self.parent })).transpose()
+        self.pairs.get(self.next).map(|(node, _)| seed.deserialize(NodeReader { node, ..self.parent })).transpose()
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
         let (key, node) = &self.pairs[self.next];
         self.next += 1;
-        seed.deserialize(Reader { node, name: key.text(), ..self.parent })
+        seed.deserialize(NodeReader { node, name: key.text(), ..self.parent })
     }
 }

@@ -66,20 +66,20 @@ pub(crate) struct Entry {
 pub(crate) struct Map {
     entries: Vec<Entry>,
     /// Present from the time that there are more than [`SCAN_LIMIT`] entries.
-    index: Option<Box<Index>>,
+    index: Option<Box<KeyIndex>>,
     /// A trip through JSON would change nothing in here.
     survives_json: AtomicBool,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Index {
-    slots: HashTable<Slot>,
+struct KeyIndex {
+    slots: HashTable<KeySlot>,
     hasher: RandomState,
 }
 
 /// With its hash at hand, a table grows without reading each key again, which misses the cache in a large map.
 #[derive(Clone, Copy, Debug)]
-struct Slot {
+struct KeySlot {
     hash: u32,
     position: u32,
 }
@@ -89,10 +89,10 @@ fn widened(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-impl Index {
+impl KeyIndex {
     #[inline(never)]
-    fn of(entries: &Vec<Entry>) -> Box<Index> {
-        let mut index = Index { slots: HashTable::with_capacity(entries.capacity()), ..Index::default() };
+    fn of(entries: &Vec<Entry>) -> Box<KeyIndex> {
+        let mut index = KeyIndex { slots: HashTable::with_capacity(entries.capacity()), ..KeyIndex::default() };
         (0..entries.len()).for_each(|position| index.add(entries, position));
         Box::new(index)
     }
@@ -112,9 +112,9 @@ impl Index {
     fn add(&mut self, entries: &[Entry], position: usize) {
         let key = &entries[position].key.text;
         let hash = self.hash(key);
-        let is_same = |slot: &Slot| slot.hash == hash && entries[slot.position as usize].key.is(key);
+        let is_same = |slot: &KeySlot| slot.hash == hash && entries[slot.position as usize].key.is(key);
         let entry = self.slots.entry(widened(hash), is_same, |slot| widened(slot.hash));
-        entry.or_insert(Slot { hash, position: position as u32 });
+        entry.or_insert(KeySlot { hash, position: position as u32 });
     }
 
     fn forget(&mut self, entries: &[Entry], position: usize) {
@@ -136,7 +136,7 @@ impl Clone for Map {
 
 impl From<Vec<Entry>> for Map {
     fn from(entries: Vec<Entry>) -> Self {
-        let index = (entries.len() > SCAN_LIMIT).then(|| Index::of(&entries));
+        let index = (entries.len() > SCAN_LIMIT).then(|| KeyIndex::of(&entries));
         Map { entries, index, ..Map::default() }
     }
 }
@@ -222,7 +222,7 @@ impl Map {
         self.entries.push(Entry { key, value });
         match &mut self.index {
             Some(index) => index.add(&self.entries, self.entries.len() - 1),
-            None if self.entries.len() > SCAN_LIMIT => self.index = Some(Index::of(&self.entries)),
+            None if self.entries.len() > SCAN_LIMIT => self.index = Some(KeyIndex::of(&self.entries)),
             None => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Dialect, Parser, too_deep, too_much_expansion};
+use super::{Parser, YamlDialect, too_deep, too_much_expansion};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::util::limits;
@@ -195,17 +195,17 @@ impl<'a> Parser<'a> {
 }
 
 /// In a resource a map's own keys win. In a kustomization whatever is written later wins.
-fn merge_keys(entries: Vec<Entry>, dialect: Dialect) -> Result<Map> {
+fn merge_keys(entries: Vec<Entry>, dialect: YamlDialect) -> Result<Map> {
     let mut map = Map::default();
     let mut merge: Option<Entry> = None;
     let mut dropped_quoted = false;
     for entry in entries {
-        if entry.key.text != MERGE_KEY || (entry.key.quoted && (dialect == Dialect::Config || dropped_quoted)) {
+        if entry.key.text != MERGE_KEY || (entry.key.quoted && (dialect == YamlDialect::Config || dropped_quoted)) {
             map.push(entry.key, entry.value);
         } else if entry.key.quoted {
             // kustomize removes the first `<<` of a resource's map, even one in quotes.
             dropped_quoted = true;
-        } else if dialect == Dialect::Config {
+        } else if dialect == YamlDialect::Config {
             for inherited in sources(&entry.value)?.iter().rev().flat_map(Node::entries) {
                 map.insert(inherited.key.clone(), inherited.value.clone());
             }

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::layout::Layout;
-use super::{Member, members};
+use super::layout::TextLayout;
+use super::{SplicedMember, members};
 use crate::diagnostic::source::Span;
 use crate::yaml::{Key, Node, Style, Tag, preserve};
 
 pub(super) struct Fresh<'a> {
-    layout: &'a Layout<'a>,
+    layout: &'a TextLayout<'a>,
     /// How far a list and a map stand in from their key.
     list_indent: usize,
     map_indent: usize,
@@ -22,7 +22,7 @@ pub(super) struct Fresh<'a> {
 }
 
 impl<'a> Fresh<'a> {
-    pub(super) fn new(layout: &'a Layout<'a>, root: &Node, avoids_block_scalars: bool) -> Self {
+    pub(super) fn new(layout: &'a TextLayout<'a>, root: &Node, avoids_block_scalars: bool) -> Self {
         let column = |span| layout.offset(span).map(|at| layout.column(at));
         let indent_of = |is_list: bool| {
             let fields = root.entries().iter().filter(|field| field.value.is_block());
@@ -45,7 +45,7 @@ impl<'a> Fresh<'a> {
         if lines.is_empty() { self.inline(node, column, false) } else { lines.join(&new_line(column)) }
     }
 
-    pub(super) fn member(&self, (key, value): Member, column: usize) -> String {
+    pub(super) fn member(&self, (key, value): SplicedMember, column: usize) -> String {
         let origin = self.layout.offset(key.map_or(value.span, |key| key.span));
         let above = origin.map(|at| self.comments_above(at, column)).unwrap_or_default();
         let head = key.map_or("-".to_owned(), |key| self.key(key, false));
@@ -53,7 +53,7 @@ impl<'a> Fresh<'a> {
         above + &head + &origin.map_or(value.clone(), |at| self.with_comment_of(at, value))
     }
 
-    pub(super) fn flow_member(&self, (key, value): Member) -> String {
+    pub(super) fn flow_member(&self, (key, value): SplicedMember) -> String {
         key.map(|key| self.key(key, true) + " ").unwrap_or_default() + &self.inline(value, 0, true)
     }
 
@@ -65,7 +65,7 @@ impl<'a> Fresh<'a> {
     }
 
     /// What follows the colon or the dash of a member at `column`.
-    pub(super) fn value(&self, (key, value): Member, column: usize) -> String {
+    pub(super) fn value(&self, (key, value): SplicedMember, column: usize) -> String {
         match key {
             _ if !value.is_block() => format!(" {}", self.inline(value, column, false)),
             None => format!(" {}", self.block(value, column + 2)),

@@ -6,7 +6,7 @@ use crate::diagnostic::source::{Source, Span};
 use crate::yaml::{Node, Style, parse_fragment};
 
 /// The offsets of one member of a collection.
-pub(super) struct Place {
+pub(super) struct MemberPlace {
     /// Its key or its dash.
     pub(super) start: usize,
     /// Just after the colon or the dash.
@@ -15,16 +15,16 @@ pub(super) struct Place {
     pub(super) end: usize,
 }
 
-pub(super) struct Layout<'a> {
+pub(super) struct TextLayout<'a> {
     source: &'a Source,
     pub(super) text: &'a str,
     comments: Vec<usize>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> TextLayout<'a> {
     pub(super) fn new(source: &'a Source) -> Self {
         let comments = parse_fragment(source).map(|(_, comments)| comments).unwrap_or_default();
-        Layout { source, text: &source.text, comments }
+        TextLayout { source, text: &source.text, comments }
     }
 
     pub(super) fn offset(&self, span: Span) -> Option<usize> {
@@ -70,14 +70,14 @@ impl<'a> Layout<'a> {
     }
 
     /// The members of the collection that fills `range`. `None` if any is written elsewhere, as with `<<`.
-    pub(super) fn places(&self, node: &Node, range: Range<usize>) -> Option<Vec<Place>> {
+    pub(super) fn places(&self, node: &Node, range: Range<usize>) -> Option<Vec<MemberPlace>> {
         let (members, in_flow) = (super::members(node), node.style == Style::Flow);
         let starts: Vec<usize> = if node.as_list().is_some() && !in_flow {
             let column = self.column(range.start);
             let is_item = |&at: &usize| at == range.start || (self.starts_line(at) && self.column(at) == column);
             self.text[range.clone()].match_indices('-').map(|(at, _)| range.start + at).filter(is_item).collect()
         } else {
-            let start = |(key, value): &super::Member| self.offset(key.map_or(value.span, |key| key.span));
+            let start = |(key, value): &super::SplicedMember| self.offset(key.map_or(value.span, |key| key.span));
             members.iter().map(start).collect::<Option<_>>()?
         };
         let is_in_order = starts.is_sorted_by(|a, b| a < b) && starts.iter().all(|start| range.contains(start));
@@ -88,7 +88,7 @@ impl<'a> Layout<'a> {
             return None;
         }
         let limits = starts.iter().skip(1).copied().chain([range.end - usize::from(in_flow)]);
-        let place = |((&start, limit), (key, _)): ((&usize, usize), &super::Member)| {
+        let place = |((&start, limit), (key, _)): ((&usize, usize), &super::SplicedMember)| {
             let mut end = self.content_end(limit);
             if in_flow && self.text[..end].ends_with(',') {
                 end = self.content_end(end - 1);
@@ -97,7 +97,7 @@ impl<'a> Layout<'a> {
                 Some(key) => start + key.text.len() + self.text.get(start + key.text.len()..end)?.find(':')? + 1,
                 None => start + usize::from(!in_flow),
             };
-            (value <= end).then_some(Place { start, value, end })
+            (value <= end).then_some(MemberPlace { start, value, end })
         };
         starts.iter().zip(limits).zip(&members).map(place).collect()
     }

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::template::{Budget, Error, Result};
 
-struct Walk<'a> {
+struct CostWalk<'a> {
     budget: &'a Budget,
     root: &'a Json,
     /// The documents that references led to, each with its URL.
@@ -17,7 +17,7 @@ struct Walk<'a> {
 
 /// Spends a step on each pair of a part of the schema and a value that it may be tried on.
 pub(super) fn pay(schema: &Json, fetched: &[(String, Json)], instance: &Json, budget: &Budget) -> Result<()> {
-    Walk { budget, root: schema, fetched, named: Default::default() }.visit(schema, schema, instance)
+    CostWalk { budget, root: schema, fetched, named: Default::default() }.visit(schema, schema, instance)
 }
 
 fn last_segment(address: &str) -> &str {
@@ -35,7 +35,7 @@ fn members(value: &Json) -> impl Iterator<Item = &Json> {
     value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|object| object.values()))
 }
 
-impl<'a> Walk<'a> {
+impl<'a> CostWalk<'a> {
     /// `document` is what a reference that starts with `#` looks in.
     fn visit(&self, schema: &'a Json, document: &'a Json, instance: &Json) -> Result<()> {
         let has_own_id = ["$id", "id"].iter().any(|key| schema[key].as_str().is_some_and(|id| !id.starts_with('#')));

@@ -4,7 +4,7 @@ mod external;
 
 use std::sync::Arc;
 
-use super::{Builder, Route, State};
+use super::{Builder, Gathered, Inherited};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::kube::secrets;
@@ -25,13 +25,13 @@ pub(super) struct Steps<'a> {
     pub(super) builder: &'a Builder<'a>,
     pub(super) id: UnitId,
     pub(super) content: &'a Content,
-    pub(super) route: &'a Route<'a>,
+    pub(super) route: &'a Inherited<'a>,
     pub(super) foreign_schema: Span,
 }
 
 impl Steps<'_> {
     /// Everything after `resources`.
-    pub(super) fn run(&self, mut state: State) -> Result<State> {
+    pub(super) fn run(&self, mut state: Gathered) -> Result<Gathered> {
         self.context(&mut state.findings).trace(&mut state.set, || Step::Read, Span::NONE);
         self.configure(&mut state)?;
         self.generate(&mut state)?;
@@ -68,7 +68,7 @@ impl Steps<'_> {
         self.route.origin.as_ref().map(|origin| origin.join(self.content.file_name).stamp_of(["builtin", kind, "", ""]))
     }
 
-    fn configure(&self, state: &mut State) -> Result<()> {
+    fn configure(&self, state: &mut Gathered) -> Result<()> {
         let file = &self.content.file;
         let mut cx = self.context(&mut state.findings);
         if file.configurations.is_empty() {
@@ -90,7 +90,7 @@ impl Steps<'_> {
         Ok(())
     }
 
-    fn generate(&self, state: &mut State) -> Result<()> {
+    fn generate(&self, state: &mut Gathered) -> Result<()> {
         let file = &self.content.file;
         let kinds = [
             (data::Kind::ConfigMap, "ConfigMapGenerator", &file.config_map_generator),
@@ -109,7 +109,7 @@ impl Steps<'_> {
     /// Runs the generator that is configured at `entry`.
     pub(super) fn add_generated(
         &self,
-        state: &mut State,
+        state: &mut Gathered,
         stamp: Option<Stamp>,
         entry: Span,
         generator: impl FnOnce(&mut Context) -> Result<Vec<Resource>>,
@@ -129,7 +129,7 @@ impl Steps<'_> {
     /// Runs the transformer that is configured at `entry`.
     fn step(
         &self,
-        state: &mut State,
+        state: &mut Gathered,
         kind: &str,
         stamp: Option<Stamp>,
         entry: Span,
@@ -151,7 +151,7 @@ impl Steps<'_> {
         if mentioned.into_iter().any(|span| file_of(span) == file_of(entry)) { error } else { error.included_by(entry) }
     }
 
-    fn transform(&self, state: &mut State) -> Result<()> {
+    fn transform(&self, state: &mut Gathered) -> Result<()> {
         let file = &self.content.file;
         let config = state.config.clone().unwrap_or_else(|| Config::builtin().clone());
         let mut step = |kind: &str, entry: Span, transformer: &dyn Fn(&mut Set, &mut Context) -> Result<()>| {
@@ -217,7 +217,7 @@ impl Steps<'_> {
     }
 
     /// A validator is a transformer that has to leave everything as it was, but for one label.
-    fn validate(&self, state: &mut State) -> Result<()> {
+    fn validate(&self, state: &mut Gathered) -> Result<()> {
         for config in self.plugins(&self.content.validators, state)? {
             if !external::is_builtin(&config) {
                 self.step(state, &config.id().kind, None, config.span(), |set, cx| {
@@ -251,11 +251,11 @@ impl Steps<'_> {
     }
 
     /// The configurations of plugins. A folder among them is built as a base is.
-    pub(super) fn plugins(&self, links: &[Link], state: &mut State) -> Result<Vec<Resource>> {
+    pub(super) fn plugins(&self, links: &[Link], state: &mut Gathered) -> Result<Vec<Resource>> {
         if links.is_empty() {
             return Ok(Vec::new());
         }
-        let mut gathered = State::default();
+        let mut gathered = Gathered::default();
         self.builder.gather(links, &mut gathered, self.route, self.content.file_name)?;
         self.route.adopt_schema(&mut state.set);
         state.findings.append(&mut gathered.findings);

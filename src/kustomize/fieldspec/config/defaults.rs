@@ -10,9 +10,9 @@ use crate::diagnostic::source::Span;
 use crate::kustomize::fieldspec::{FieldSpec, KindFilter, Specs, by_kind};
 
 /// Kinds, and paths within each, all separated by spaces. A `+` before a path makes the field if it is missing.
-type Row = (&'static str, &'static str);
+type SpecRow = (&'static str, &'static str);
 
-const TEMPLATE_LABELS: &[Row] = &[
+const TEMPLATE_LABELS: &[SpecRow] = &[
     ("Deployment StatefulSet.apps", "+spec/template/metadata/labels"),
     ("StatefulSet.apps", "+spec/volumeClaimTemplates[]/metadata/labels"),
     ("CronJob.batch", "+spec/jobTemplate/metadata/labels +spec/jobTemplate/spec/template/metadata/labels"),
@@ -20,7 +20,7 @@ const TEMPLATE_LABELS: &[Row] = &[
     ("*", "+metadata/labels"),
 ];
 
-const SELECTORS: &[Row] = &[
+const SELECTORS: &[SpecRow] = &[
     ("Service/v1 ReplicationController/v1", "+spec/selector"),
     ("Deployment StatefulSet.apps DaemonSet ReplicaSet", "+spec/selector/matchLabels"),
     (
@@ -39,14 +39,14 @@ const SELECTORS: &[Row] = &[
     ),
 ];
 
-const ANNOTATIONS: &[Row] = &[
+const ANNOTATIONS: &[SpecRow] = &[
     ("Deployment StatefulSet", "+spec/template/metadata/annotations"),
     ("CronJob.batch", "+spec/jobTemplate/metadata/annotations +spec/jobTemplate/spec/template/metadata/annotations"),
     ("Job.batch ReplicationController/v1 DaemonSet ReplicaSet", "+spec/template/metadata/annotations"),
     ("*", "+metadata/annotations"),
 ];
 
-const NAMESPACE: &[Row] = &[
+const NAMESPACE: &[SpecRow] = &[
     ("Namespace", "+metadata/name"),
     ("CustomResourceDefinition.apiextensions.k8s.io", "spec/conversion/webhook/clientConfig/service/namespace"),
     ("APIService.apiregistration.k8s.io", "+spec/service/namespace"),
@@ -57,7 +57,7 @@ const IMAGES: &str = "+containers[]/image +initContainers[]/image +volumes[]/ima
 const CONTAINER_VARS: &str = "containers/args containers/command containers/env/value containers/volumeMounts/mountPath \
     initContainers/args initContainers/command initContainers/env/value initContainers/volumeMounts/mountPath";
 
-const OTHER_VARS: &[Row] = &[
+const OTHER_VARS: &[SpecRow] = &[
     ("Service", "spec/ports/port spec/ports/targetPort"),
     ("PersistentVolume", "spec/nfs/server"),
     ("Deployment", "spec/template/metadata/annotations"),
@@ -70,11 +70,11 @@ const OTHER_VARS: &[Row] = &[
 const POD_OWNERS: &str = "Pod/v1 PodTemplate Deployment ReplicaSet DaemonSet StatefulSet Job CronJob";
 const POD_RUNNERS: &str = "Pod StatefulSet Deployment ReplicationController CronJob Job DaemonSet";
 const BINDINGS: &str = "RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io";
-const SCALED: &[Row] = &[("HorizontalPodAutoscaler", "spec/scaleTargetRef/name")];
-const NO_PODS: Row = ("", "");
+const SCALED: &[SpecRow] = &[("HorizontalPodAutoscaler", "spec/scaleTargetRef/name")];
+const NO_PODS: SpecRow = ("", "");
 
 /// The kind referred to, its referrers within pod specs, and its other referrers.
-const NAME_REFERENCES: &[(&str, Row, &[Row])] = &[
+const NAME_REFERENCES: &[(&str, SpecRow, &[SpecRow])] = &[
     (
         "StorageClass.storage.k8s.io/v1",
         NO_PODS,
@@ -161,7 +161,7 @@ fn kind_filter(text: &'static str) -> KindFilter {
     KindFilter { group, version, kind }
 }
 
-fn expand((kinds, paths): Row, root_of: impl Fn(&str) -> &'static str + Copy) -> impl Iterator<Item = FieldSpec> {
+fn expand((kinds, paths): SpecRow, root_of: impl Fn(&str) -> &'static str + Copy) -> impl Iterator<Item = FieldSpec> {
     kinds.split_terminator(' ').map(kind_filter).flat_map(move |kinds| {
         paths.split_terminator(' ').map(move |path| {
             let full = [root_of(&kinds.kind), path.trim_start_matches('+')].concat().into();
@@ -170,11 +170,11 @@ fn expand((kinds, paths): Row, root_of: impl Fn(&str) -> &'static str + Copy) ->
     })
 }
 
-fn rows(rows: &'static [Row]) -> impl Iterator<Item = FieldSpec> {
+fn rows(rows: &'static [SpecRow]) -> impl Iterator<Item = FieldSpec> {
     rows.iter().flat_map(|&row| expand(row, |_| ""))
 }
 
-fn in_pods(row: Row) -> impl Iterator<Item = FieldSpec> {
+fn in_pods(row: SpecRow) -> impl Iterator<Item = FieldSpec> {
     expand(row, |kind| match kind {
         "Pod" => "spec/",
         "PodTemplate" => "template/spec/",
@@ -191,7 +191,7 @@ pub(super) fn config() -> Config {
     let name = settled(rows(&[("*", "metadata/name")]));
     let pod_vars = in_pods(("Deployment StatefulSet CronJob DaemonSet Job Pod ReplicaSet", CONTAINER_VARS));
     let nfs_vars = in_pods(("Deployment DaemonSet Job Pod ReplicaSet", "volumes/nfs/server"));
-    let reference = |&(target, pods, others): &(&'static str, Row, &'static [Row])| NameReference {
+    let reference = |&(target, pods, others): &(&'static str, SpecRow, &'static [SpecRow])| NameReference {
         target: kind_filter(target),
         referrers: in_pods(pods).chain(rows(others)).collect(),
     };

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{DIRECTIVE, Directive, Merger, Place};
+use super::{DIRECTIVE, Directive, MergePlace, Merger};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::lists::{Declared, ItemKeys};
 use crate::yaml::{Node, json};
@@ -13,7 +13,7 @@ impl Merger<'_> {
         old: Option<&Node>,
         patch: &Node,
         identity: &ItemKeys,
-        place: Place,
+        place: MergePlace,
     ) -> Result<Option<Node>> {
         let mut items = old.map_or(&[][..], Node::items);
         let mut changes = Vec::new();
@@ -35,37 +35,37 @@ impl Merger<'_> {
         }
 
         let shape = place.shape.and_then(|shape| self.schema.of_items(shape));
-        let place = Place { shape, declared: place.declared.and_then(Declared::item), in_new_part: true, ..place };
+        let place = MergePlace { shape, declared: place.declared.and_then(Declared::item), in_new_part: true, ..place };
         let mut merged = Vec::new();
         for side in order(&partners, &originals) {
             merged.extend(match side {
-                Side::Old(position) => Some(items[position].clone()),
-                Side::Patch(position) => self.value(originals[position], Some(changes[position]), place)?,
+                ItemSource::Old(position) => Some(items[position].clone()),
+                ItemSource::Patch(position) => self.value(originals[position], Some(changes[position]), place)?,
             });
         }
         Ok(Some(Node::list(merged, old.unwrap_or(patch).span)))
     }
 }
 
-enum Side {
+enum ItemSource {
     Old(usize),
     Patch(usize),
 }
 
 /// The server's order: the patch's items keep theirs, and the others stay where they were as far as that allows.
 /// `partners` gives each old item's position in the patch, and `originals` is the reverse.
-fn order(partners: &[Option<usize>], originals: &[Option<&Node>]) -> Vec<Side> {
+fn order(partners: &[Option<usize>], originals: &[Option<&Node>]) -> Vec<ItemSource> {
     let mut shared = (0..originals.len()).filter(|&position| originals[position].is_some()).peekable();
     let (mut order, mut placed) = (Vec::new(), 0);
     for (position, partner) in partners.iter().enumerate() {
         if partner.is_none() {
-            order.push(Side::Old(position));
+            order.push(ItemSource::Old(position));
         } else if let Some(due) = shared.next_if(|next| Some(*next) == *partner) {
-            order.extend((placed..=due).map(Side::Patch));
+            order.extend((placed..=due).map(ItemSource::Patch));
             placed = due + 1;
         }
     }
-    order.extend((placed..originals.len()).map(Side::Patch));
+    order.extend((placed..originals.len()).map(ItemSource::Patch));
     order
 }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::{DIRECTIVE, Directive, Merger, Place, audit};
+use super::{DIRECTIVE, Directive, MergePlace, Merger, audit};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::util::limits;
@@ -27,7 +27,7 @@ impl Merger<'_> {
         mut old: Option<&Node>,
         patch: Option<&Node>,
         keys: &[SmolStr],
-        place: Place,
+        place: MergePlace,
     ) -> Result<Option<Node>> {
         let mut changes = patch.map_or(Vec::new(), |patch| patch.items().to_vec());
         // A list's directive is an item of its own. At the top of a new part, kustomize does not look for one.
@@ -47,7 +47,7 @@ impl Merger<'_> {
         let schema = self.schema;
         let shape = place.shape.and_then(|shape| schema.of_items(shape));
         let declared = place.declared.and_then(|declared| declared.item());
-        let place = Place { shape, declared, in_new_part: place.in_new_part || old.is_none(), ..place };
+        let place = MergePlace { shape, declared, in_new_part: place.in_new_part || old.is_none(), ..place };
         let Some(either) = old.or(patch) else { return Ok(None) };
         if keys.is_empty() {
             return Ok(Some(Node::list(scalar_set(old.map_or(&[], Node::items), &changes)?, either.span)));
@@ -68,7 +68,7 @@ impl Merger<'_> {
     }
 
     /// The usual list that the patch does not name keeps its items and their order.
-    fn tidy_items(&mut self, list: &Node, place: Place) -> Result<Node> {
+    fn tidy_items(&mut self, list: &Node, place: MergePlace) -> Result<Node> {
         let mut tidied = list.clone();
         for (index, item) in list.items().iter().enumerate() {
             if let Some(new) = self.value(Some(item), None, place)?.filter(|new| !new.is_identical(item))
@@ -85,7 +85,7 @@ impl Merger<'_> {
         old: Option<&[Node]>,
         changes: &[Node],
         keys: &[SmolStr],
-        place: Place,
+        place: MergePlace,
     ) -> Result<Vec<Node>> {
         // With nothing to merge into, the patch's list is merged with itself.
         let existing = old.unwrap_or(changes);
@@ -113,8 +113,8 @@ impl Merger<'_> {
         }
         let keys: Vec<SmolStr> = used.iter().map(|&index| keys[index].clone()).collect();
 
-        let (mut existing, mut changes) = (Items::new(existing, &keys), Items::new(changes, &keys));
-        let mut merged = Items::with_capacity(tuples.len(), &keys);
+        let (mut existing, mut changes) = (KeyedItems::new(existing, &keys), KeyedItems::new(changes, &keys));
+        let mut merged = KeyedItems::with_capacity(tuples.len(), &keys);
         for tuple in &tuples {
             let values: Tuple = used.iter().map(|&index| tuple[index].clone()).collect();
             let position = existing.position(&values);
@@ -222,20 +222,25 @@ fn combine(a: &Tuple, b: &Tuple) -> Option<Tuple> {
 }
 
 /// A list being rebuilt, indexed by its first key.
-struct Items<'a> {
+struct KeyedItems<'a> {
     keys: &'a [SmolStr],
     slots: Vec<Option<Node>>,
     by_first_key: HashMap<SmolStr, Positions>,
     has_blanks: bool,
 }
 
-impl<'a> Items<'a> {
+impl<'a> KeyedItems<'a> {
     fn with_capacity(room: usize, keys: &'a [SmolStr]) -> Self {
-        Items { keys, slots: Vec::with_capacity(room), by_first_key: HashMap::with_capacity(room), has_blanks: false }
+        KeyedItems {
+            keys,
+            slots: Vec::with_capacity(room),
+            by_first_key: HashMap::with_capacity(room),
+            has_blanks: false,
+        }
     }
 
     fn new(items: &[Node], keys: &'a [SmolStr]) -> Self {
-        let mut list = Items::with_capacity(items.len(), keys);
+        let mut list = KeyedItems::with_capacity(items.len(), keys);
         items.iter().for_each(|item| list.push(item.clone()));
         list
     }

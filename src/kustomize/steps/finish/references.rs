@@ -12,15 +12,15 @@ use crate::kustomize::resource::{Gvk, Resource};
 use crate::kustomize::set::Set;
 use crate::util::parallel;
 use crate::yaml::{Node, Value};
-use directory::{Directory, Query};
+use directory::{Directory, NameQuery};
 
 /// A field that may hold a name, and the kind of resource that it would name.
-type Rule<'a> = (&'a FieldSpec, Gvk<'a>);
+type ReferenceRule<'a> = (&'a FieldSpec, Gvk<'a>);
 
 pub(super) fn follow(set: &mut Set, references: &[NameReference], cx: &mut Context) -> Result<()> {
     let reports_misses = cx.policy.wants(code::DANGLING_REFERENCE);
     set.edit_trees(cx.findings, |resources, trees| {
-        let mut rules: HashMap<Gvk, Vec<Rule>> = HashMap::default();
+        let mut rules: HashMap<Gvk, Vec<ReferenceRule>> = HashMap::default();
         for gvk in resources.iter().map(Resource::original_gvk) {
             rules.entry(gvk).or_insert_with(|| {
                 let all = references
@@ -74,7 +74,7 @@ impl<'a, 'd> Referrer<'a, 'd> {
         })
     }
 
-    fn follow(&self, tree: &mut Node, rules: &[Rule], editor: &mut FieldEditor) -> Result<()> {
+    fn follow(&self, tree: &mut Node, rules: &[ReferenceRule], editor: &mut FieldEditor) -> Result<()> {
         for &(spec, target) in rules {
             let may_change = |field: &Node| self.may_change(field, target);
             let mut update = |field: &mut Node| match field.as_list_mut() {
@@ -98,14 +98,14 @@ impl<'a, 'd> Referrer<'a, 'd> {
     }
 
     /// A field is a name, or a map with a name and perhaps a namespace.
-    fn update(&self, field: &mut Node, (spec, target): Rule, editor: &mut FieldEditor) -> Result<()> {
+    fn update(&self, field: &mut Node, (spec, target): ReferenceRule, editor: &mut FieldEditor) -> Result<()> {
         let is_map = field.as_scalar().is_none();
         let name = if is_map { field.get("name") } else { Some(&*field) };
         let name = name.ok_or_else(|| {
             Diagnostic::error("this should name a resource, and has no `name`").at(field.span).hint("add one")
         })?;
         let role = self.role.as_ref().filter(|_| spec.path.ends_with("roleRef/name"));
-        let query = Query {
+        let query = NameQuery {
             referrer: self.resource,
             subject_namespaces: &self.subject_namespaces,
             target,
@@ -141,7 +141,7 @@ impl<'a, 'd> Referrer<'a, 'd> {
     }
 }
 
-fn dangling(query: &Query, generated: &Resource) -> Diagnostic {
+fn dangling(query: &NameQuery, generated: &Resource) -> Diagnostic {
     let (ours, theirs) = (query.referrer.id().effective_namespace(), generated.id().effective_namespace());
     let message =
         format!("this does not follow the generated {} `{}` to its final name", generated.id().kind, query.name);

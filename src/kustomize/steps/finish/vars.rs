@@ -23,7 +23,7 @@ use crate::yaml::{Node, Style, Tag, emit, too_much_expansion};
 pub(crate) struct Vars(IndexMap<SmolStr, Arc<Spanned<Var>>, foldhash::fast::RandomState>);
 
 /// A var's value, which is `None` for a map or a list, and whether anything has used it.
-type Values<'a> = HashMap<&'a str, (Option<Node>, AtomicBool)>;
+type VarValues<'a> = HashMap<&'a str, (Option<Node>, AtomicBool)>;
 
 fn gvk(var: &Var) -> Gvk<'_> {
     let object = &var.objref;
@@ -88,7 +88,7 @@ impl Vars {
         for (name, resource) in set.iter().flat_map(|resource| resource.vars.iter().map(move |name| (name, resource))) {
             bound.entry(name).or_insert(resource);
         }
-        let mut values = Values::default();
+        let mut values = VarValues::default();
         for (name, var) in &self.0 {
             let Some(resource) = bound.get(name.as_str()) else {
                 let error =
@@ -177,7 +177,7 @@ fn is_affected(field: &Node) -> bool {
 }
 
 /// `expanded` counts the bytes that vars have added to the root.
-fn expand_field(field: &mut Node, values: &Values, expanded: &AtomicUsize, editor: &mut FieldEditor) -> Result<()> {
+fn expand_field(field: &mut Node, values: &VarValues, expanded: &AtomicUsize, editor: &mut FieldEditor) -> Result<()> {
     if let Some(other) = field.items().iter().find(|item| !is_text(item)) {
         let error =
             Diagnostic::error(format_args!("vars are expanded in this list, so it cannot hold {}", other.describe()));
@@ -203,7 +203,7 @@ fn expand_field(field: &mut Node, values: &Values, expanded: &AtomicUsize, edito
 }
 
 /// `$$` is a dollar, and `$(NAME)` a var. One that is the whole text keeps its type.
-fn expand_text(node: &Node, values: &Values) -> Result<Node> {
+fn expand_text(node: &Node, values: &VarValues) -> Result<Node> {
     let (mut expanded, mut span) = (String::new(), node.span);
     let mut rest = node.text();
     // Past the last bracket, searching for another at each `$(` would be quadratic.

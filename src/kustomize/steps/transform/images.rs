@@ -15,13 +15,13 @@ use crate::kustomize::set::Set;
 use crate::yaml::de::Spanned;
 use crate::yaml::path;
 use crate::yaml::{Node, Value};
-use rule::{Rule, Rules};
+use rule::{ImageRule, ImageRules};
 
 pub(crate) fn apply(set: &mut Set, entries: &[Spanned<Image>], specs: &[FieldSpec], cx: &mut Context) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
-    let rules = Rules::new(entries, cx.findings);
+    let rules = ImageRules::new(entries, cx.findings);
     set.edit_all(cx.findings, |resource, editor| {
         if resource.id().kind == "CustomResourceDefinition" {
             return Ok(());
@@ -115,7 +115,7 @@ fn image_names(set: &Set) -> BTreeSet<String> {
     names
 }
 
-fn unmatched(rule: &Rule, names: &Vocabulary) -> Diagnostic {
+fn unmatched(rule: &ImageRule, names: &Vocabulary) -> Diagnostic {
     let name = &rule.entry.name;
     let finding = Diagnostic::finding(code::UNMATCHED_IMAGE, format_args!("no container has the image `{name}`"));
     let finding = finding.at(name.span.or(rule.entry.span)).suggest(name, names.near(name));

@@ -5,7 +5,7 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::context::Context;
 use crate::kustomize::engine::builtin;
-use crate::kustomize::engine::eval::State;
+use crate::kustomize::engine::eval::Gathered;
 use crate::kustomize::file::helm::Release;
 use crate::kustomize::origin::Stamp;
 use crate::kustomize::resource::Resource;
@@ -18,7 +18,7 @@ use crate::yaml::de::Text;
 
 const CHART_GENERATOR: &str = "HelmChartInflationGenerator";
 
-type Rendered = (Result<Vec<Resource>>, Vec<Diagnostic>);
+type ChartOutcome = (Result<Vec<Resource>>, Vec<Diagnostic>);
 
 pub(super) fn is_builtin(config: &Resource) -> bool {
     config.id().api_version == "builtin"
@@ -26,7 +26,7 @@ pub(super) fn is_builtin(config: &Resource) -> bool {
 
 impl Steps<'_> {
     /// The kustomization's charts, and then its `generators`.
-    pub(super) fn run_generators(&self, state: &mut State) -> Result<()> {
+    pub(super) fn run_generators(&self, state: &mut Gathered) -> Result<()> {
         let file = &self.content.file;
         let namespace = Text::new(self.route.namespace.clone(), Span::NONE);
         let mut releases = Release::listed(
@@ -70,13 +70,13 @@ impl Steps<'_> {
     /// Renders the last of `releases`, one for each stamp, side by side.
     fn add_charts(
         &self,
-        state: &mut State,
+        state: &mut Gathered,
         releases: &[Release],
         leaks: &Leaks,
         stamps: Vec<Option<Stamp>>,
     ) -> Result<()> {
         let places: Vec<usize> = (releases.len() - stamps.len()..releases.len()).collect();
-        let render = |&place: &usize| -> Rendered {
+        let render = |&place: &usize| -> ChartOutcome {
             let mut findings = Vec::new();
             let earlier = &releases[..place];
             let resources = charts::render(&releases[place], earlier, &mut self.context(&mut findings));

@@ -14,7 +14,7 @@ use crate::kustomize::resource::{Affixes, CLUSTER, Gvk, Identity, Resource, effe
 /// Up to here, candidates are tried one by one.
 const FEW: usize = 16;
 
-pub(super) struct Query<'a> {
+pub(super) struct NameQuery<'a> {
     pub(super) referrer: &'a Resource,
     pub(super) subject_namespaces: &'a [SmolStr],
     pub(super) target: Gvk<'a>,
@@ -28,7 +28,7 @@ pub(super) struct Query<'a> {
 
 /// A name that many tenants share is also filed by namespace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope<'a> {
+enum NameScope<'a> {
     Anywhere,
     Current(&'a str),
     Original(&'a str),
@@ -46,7 +46,7 @@ struct Holders<'a> {
 pub(super) struct Directory<'a> {
     resources: &'a [Resource],
     /// By an earlier kind, or no kind, and an earlier name.
-    holders: HashMap<(&'a str, &'a str, Scope<'a>), Holders<'a>>,
+    holders: HashMap<(&'a str, &'a str, NameScope<'a>), Holders<'a>>,
     /// Each original namespace, with every namespace that a resource from it is in now, and with none.
     moves: OnceLock<HashSet<(&'a str, Option<&'a str>)>>,
     current_ids: OnceLock<HashSet<Identity<'a>>>,
@@ -77,7 +77,7 @@ impl<'a> Directory<'a> {
                     .map(|earlier| earlier.name)
                     .filter(|&name| newer_name.replace(name) != Some(name))
                 {
-                    let indexes = &mut holders.entry((kind, name, Scope::Anywhere)).or_default().indexes;
+                    let indexes = &mut holders.entry((kind, name, NameScope::Anywhere)).or_default().indexes;
                     indexes.extend((indexes.last() != Some(&index)).then_some(index));
                 }
             }
@@ -89,7 +89,7 @@ impl<'a> Directory<'a> {
             for index in indexes {
                 let (now, at_first) =
                     (resources[index].id().effective_namespace(), resources[index].original().namespace);
-                for scope in [Scope::Current(now), Scope::Original(at_first)] {
+                for scope in [NameScope::Current(now), NameScope::Original(at_first)] {
                     holders.entry((kind, name, scope)).or_default().indexes.push(index);
                 }
             }
@@ -97,24 +97,24 @@ impl<'a> Directory<'a> {
         Directory { resources, holders, moves: OnceLock::new(), current_ids: OnceLock::new(), kinds_changed }
     }
 
-    fn holders<'q>(&'q self, kind: &'q str, name: &'q str, scope: Scope<'q>) -> Option<&'q Holders<'a>> {
+    fn holders<'q>(&'q self, kind: &'q str, name: &'q str, scope: NameScope<'q>) -> Option<&'q Holders<'a>> {
         let hash = std::hash::BuildHasher::hash_one(self.holders.hasher(), (kind, name, scope));
         self.holders.raw_entry().from_hash(hash, |key| *key == (kind, name, scope)).map(|(_, holders)| holders)
     }
 
     pub(super) fn was_name(&self, kind: &str, name: &str) -> bool {
-        self.holders(kind, name, Scope::Anywhere).is_some()
+        self.holders(kind, name, NameScope::Anywhere).is_some()
     }
 
-    pub(super) fn resolve(&self, query: &Query) -> Result<Option<&'a Resource>> {
+    pub(super) fn resolve(&self, query: &NameQuery) -> Result<Option<&'a Resource>> {
         let names_other_kind =
             |role: Gvk| !role.kind.is_empty() && !query.target.kind.is_empty() && role.kind != query.target.kind;
         if query.role.is_some_and(names_other_kind) && !self.kinds_changed {
             return Ok(None);
         }
         // A given namespace is an original one if anything in reach began there, and a current one otherwise.
-        let scope = query.namespace.map_or(Scope::Anywhere, |given| {
-            if self.began_in(given, query) { Scope::Original(given) } else { Scope::Current(given) }
+        let scope = query.namespace.map_or(NameScope::Anywhere, |given| {
+            if self.began_in(given, query) { NameScope::Original(given) } else { NameScope::Current(given) }
         });
         let lists = self.candidates(query, scope);
         let fits = |index: &usize| fits(&self.resources[*index], query, scope);
@@ -148,9 +148,9 @@ impl<'a> Directory<'a> {
     }
 
     /// Lists that hold, between them, every resource that fits the query.
-    fn candidates<'q>(&'q self, query: &'q Query, scope: Scope<'q>) -> SmallVec<[&'q Holders<'a>; 2]> {
+    fn candidates<'q>(&'q self, query: &'q NameQuery, scope: NameScope<'q>) -> SmallVec<[&'q Holders<'a>; 2]> {
         let within = |scope| self.holders(query.target.kind, query.name, scope);
-        match within(Scope::Anywhere) {
+        match within(NameScope::Anywhere) {
             None => SmallVec::new(),
             Some(all) if all.indexes.len() <= FEW => smallvec![all],
             Some(_) if query.referrer.id().cluster_scoped => within(scope).into_iter().collect(),
@@ -158,7 +158,7 @@ impl<'a> Directory<'a> {
                 let mut namespaces: Vec<&str> = reachable_namespaces(query).map(effective_namespace).collect();
                 namespaces.sort_unstable();
                 namespaces.dedup();
-                namespaces.into_iter().filter_map(|namespace| within(Scope::Current(namespace))).collect()
+                namespaces.into_iter().filter_map(|namespace| within(NameScope::Current(namespace))).collect()
             }
         }
     }
@@ -194,7 +194,7 @@ impl<'a> Directory<'a> {
         fewest.into_iter().flatten().flatten().map(|&(_, index)| index).collect()
     }
 
-    fn began_in(&self, namespace: &str, query: &Query) -> bool {
+    fn began_in(&self, namespace: &str, query: &NameQuery) -> bool {
         let moves = self.moves.get_or_init(|| {
             let moves = |resource: &'a Resource| {
                 [None, Some(resource.id().effective_namespace())].map(|now| (resource.original().namespace, now))
@@ -211,8 +211,8 @@ impl<'a> Directory<'a> {
     }
 
     /// The generated resource that an unresolved reference probably means, unless it names something as it stands.
-    pub(super) fn missed_generator(&self, query: &Query) -> Option<&'a Resource> {
-        let holders = self.holders(query.target.kind, query.name, Scope::Anywhere)?;
+    pub(super) fn missed_generator(&self, query: &NameQuery) -> Option<&'a Resource> {
+        let holders = self.holders(query.target.kind, query.name, NameScope::Anywhere)?;
         let generated = holders
             .indexes
             .iter()
@@ -230,13 +230,13 @@ impl<'a> Directory<'a> {
     }
 }
 
-fn reachable_namespaces<'q>(query: &'q Query) -> impl Iterator<Item = &'q str> {
+fn reachable_namespaces<'q>(query: &'q NameQuery) -> impl Iterator<Item = &'q str> {
     [query.referrer.id().effective_namespace(), CLUSTER]
         .into_iter()
         .chain(query.subject_namespaces.iter().map(SmolStr::as_str))
 }
 
-fn fits(candidate: &Resource, query: &Query, scope: Scope) -> bool {
+fn fits(candidate: &Resource, query: &NameQuery, scope: NameScope) -> bool {
     let (id, referrer) = (candidate.id(), query.referrer.id());
     let was = |filter: Gvk| {
         candidate.books.history.identities().any(|earlier| filter.admits(Gvk { kind: earlier.kind, ..id.gvk() }))
@@ -246,9 +246,9 @@ fn fits(candidate: &Resource, query: &Query, scope: Scope) -> bool {
         || id.effective_namespace() == referrer.effective_namespace()
         || (id.kind == "ServiceAccount" && query.subject_namespaces.contains(&id.namespace));
     let is_in_scope = match scope {
-        Scope::Anywhere => true,
-        Scope::Current(namespace) => id.effective_namespace() == namespace,
-        Scope::Original(namespace) => candidate.original().namespace == namespace,
+        NameScope::Anywhere => true,
+        NameScope::Current(namespace) => id.effective_namespace() == namespace,
+        NameScope::Original(namespace) => candidate.original().namespace == namespace,
     };
     is_in_reach && is_in_scope && was(query.target) && query.role.is_none_or(was)
 }

@@ -18,37 +18,37 @@ use crate::yaml::typed::refused;
 /// Entries are filed under the last bytes of their names, where names differ most.
 const ENDING: usize = 6;
 
-pub(super) struct Rule<'a> {
+pub(super) struct ImageRule<'a> {
     pub(super) entry: &'a Spanned<Image>,
-    matcher: Matcher,
+    matcher: ImageMatcher,
     pub(super) was_used: AtomicBool,
 }
 
 /// kustomize takes the name as a regular expression, and lets a tag and a digest follow it.
-enum Matcher {
+enum ImageMatcher {
     DottedLiteral,
     Regex(Arc<Regex>),
     Invalid,
 }
 
-pub(super) struct Rules<'a> {
-    pub(super) list: Vec<Rule<'a>>,
+pub(super) struct ImageRules<'a> {
+    pub(super) list: Vec<ImageRule<'a>>,
     by_ending: HashMap<&'a [u8], Vec<usize>>,
     unfiled: Vec<usize>,
 }
 
-impl<'a> Rules<'a> {
+impl<'a> ImageRules<'a> {
     pub(super) fn new(entries: &'a [Spanned<Image>], findings: &mut Vec<Diagnostic>) -> Self {
-        let mut rules = Rules { list: Vec::new(), by_ending: HashMap::default(), unfiled: Vec::new() };
+        let mut rules = ImageRules { list: Vec::new(), by_ending: HashMap::default(), unfiled: Vec::new() };
         for (index, entry) in entries.iter().enumerate() {
             let name = &entry.name;
             let is_literal = pattern::is_dotted_literal(name);
             let matcher = match is_literal {
-                true => Matcher::DottedLiteral,
+                true => ImageMatcher::DottedLiteral,
                 false => pattern::compile(&format!("^{name}(:[a-zA-Z0-9_.{{}}-]*)?(@sha256:[a-zA-Z0-9_.{{}}-]*)?$"))
-                    .map_or(Matcher::Invalid, Matcher::Regex),
+                    .map_or(ImageMatcher::Invalid, ImageMatcher::Regex),
             };
-            if matches!(matcher, Matcher::Invalid) {
+            if matches!(matcher, ImageMatcher::Invalid) {
                 let finding = refused("an image name that is not a valid regular expression").at(name.span);
                 findings
                     .push(finding.hint("it matches nothing: correct the name, or put `\\` before a special character"));
@@ -57,7 +57,7 @@ impl<'a> Rules<'a> {
                 Some(ending) => rules.by_ending.entry(ending).or_default().push(index),
                 None => rules.unfiled.push(index),
             }
-            rules.list.push(Rule { entry, matcher, was_used: AtomicBool::new(false) });
+            rules.list.push(ImageRule { entry, matcher, was_used: AtomicBool::new(false) });
         }
         rules
     }
@@ -73,17 +73,17 @@ impl<'a> Rules<'a> {
     }
 }
 
-impl Rule<'_> {
+impl ImageRule<'_> {
     pub(super) fn matches(&self, image: &str) -> bool {
         let past_word =
             |text| str::trim_start_matches(text, |c: char| c.is_ascii_alphanumeric() || "_.{}-".contains(c));
         match &self.matcher {
-            Matcher::DottedLiteral => pattern::strip_dotted_prefix(image, &self.entry.name).is_some_and(|rest| {
+            ImageMatcher::DottedLiteral => pattern::strip_dotted_prefix(image, &self.entry.name).is_some_and(|rest| {
                 let rest = rest.strip_prefix(':').map_or(rest, past_word);
                 rest.strip_prefix("@sha256:").map_or(rest, past_word).is_empty()
             }),
-            Matcher::Regex(regex) => regex.is_match(image),
-            Matcher::Invalid => false,
+            ImageMatcher::Regex(regex) => regex.is_match(image),
+            ImageMatcher::Invalid => false,
         }
     }
 

@@ -56,7 +56,7 @@ impl<'a> FieldPath<'a> {
         if sees_bookkeeping(&self.parts) {
             resource.expose_bookkeeping();
         }
-        let mut writer = Writer {
+        let mut writer = FieldWriter {
             value,
             options: self.options,
             span: self.text.span,
@@ -133,7 +133,7 @@ impl<'a> FieldPath<'a> {
     }
 }
 
-struct Writer<'a> {
+struct FieldWriter<'a> {
     value: &'a Node,
     options: &'a FieldOptions,
     span: Span,
@@ -142,7 +142,7 @@ struct Writer<'a> {
     wants_text: bool,
 }
 
-impl Writer<'_> {
+impl FieldWriter<'_> {
     /// The target's text with the value in place of one part, or before or after all of them.
     fn spliced(&self, target: &Node) -> Result<String> {
         let delimiter = &self.options.delimiter;
@@ -164,7 +164,7 @@ impl Writer<'_> {
     }
 }
 
-impl targets::Visitor for Writer<'_> {
+impl targets::Visitor for FieldWriter<'_> {
     fn blank(&self) -> Option<Node> {
         self.options.create.then(|| blank_like(self.value, self.span))
     }

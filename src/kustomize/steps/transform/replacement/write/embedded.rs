@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Writer;
+use super::FieldWriter;
 use crate::diagnostic::source::{Source, SourceName};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::editor::FieldEditor;
@@ -12,7 +12,7 @@ use crate::yaml::path::{self, targets};
 use crate::yaml::{self, Node, json, preserve};
 
 /// Writes inside the first string on the path, and says whether it could. `delimiter` has no effect there.
-pub(super) fn write(root: &mut Node, parts: &[String], writer: &mut Writer) -> bool {
+pub(super) fn write(root: &mut Node, parts: &[String], writer: &mut FieldWriter) -> bool {
     let exact = &parts[..parts.iter().position(|part| part == "*").unwrap_or(parts.len())];
     let Ok(lookup) = path::follow(root, exact) else { return false };
     let rest = &parts[exact.len() - lookup.rest.len()..];
@@ -26,7 +26,7 @@ pub(super) fn write(root: &mut Node, parts: &[String], writer: &mut Writer) -> b
         .is_some()
 }
 
-fn rewritten(scalar: &Node, rest: &[String], writer: &Writer) -> Option<String> {
+fn rewritten(scalar: &Node, rest: &[String], writer: &FieldWriter) -> Option<String> {
     let Edited { tree, source, comments, count } = edit(scalar, rest, writer).ok()?;
     let original = scalar.text();
     if count == 0 {
@@ -41,7 +41,7 @@ fn rewritten(scalar: &Node, rest: &[String], writer: &Writer) -> Option<String> 
 }
 
 /// Where the string was reached through `*` or a pattern, kustomize changes a copy and throws it away.
-pub(super) fn discard_write(scalar: &Node, rest: &[String], writer: &mut Writer) -> Result<usize> {
+pub(super) fn discard_write(scalar: &Node, rest: &[String], writer: &mut FieldWriter) -> Result<usize> {
     let creates_in_null = scalar.is_null() && !scalar.text().is_empty() && writer.options.create;
     let (count, is_lost) = if creates_in_null {
         (1, true)
@@ -69,18 +69,22 @@ struct Edited {
     count: usize,
 }
 
-fn edit(scalar: &Node, rest: &[String], writer: &Writer) -> Result<Edited> {
+fn edit(scalar: &Node, rest: &[String], writer: &FieldWriter) -> Result<Edited> {
     let source = writer.sources.add(SourceName::Embedded(scalar.span), scalar.text().to_owned())?;
     let (mut tree, comments) = yaml::parse_fragment(&source)?;
     let options = FieldOptions { create: writer.options.create, ..FieldOptions::default() };
-    let mut inner =
-        KeepingPlaces(Writer { options: &options, editor: &mut FieldEditor::default(), wants_text: false, ..*writer });
+    let mut inner = KeepingPlaces(FieldWriter {
+        options: &options,
+        editor: &mut FieldEditor::default(),
+        wants_text: false,
+        ..*writer
+    });
     let count = targets::visit(&mut tree, rest, &mut inner)?;
     Ok(Edited { tree, source, comments, count })
 }
 
 /// Leaves each field's position as it was, which is what its comment is found by.
-struct KeepingPlaces<'a>(Writer<'a>);
+struct KeepingPlaces<'a>(FieldWriter<'a>);
 
 impl targets::Visitor for KeepingPlaces<'_> {
     fn blank(&self) -> Option<Node> {
