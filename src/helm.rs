@@ -195,10 +195,11 @@ impl Helm {
             log::info!("rendered the chart `{}` in {:.1?}", request.name, started.elapsed());
             Arc::new(answer)
         };
-        let answer = match caller.is_gate {
+        let answer = if caller.is_gate {
             // The two sides of a diff differ in what they want, and either may be first.
-            true => self.answers.get_or_compute(request.clone(), || run(&self.entropy, true)),
-            false => run(&Entropy::default(), finds_unused),
+            self.answers.get_or_compute(request.clone(), || run(&self.entropy, true))
+        } else {
+            run(&Entropy::default(), finds_unused)
         };
         let places = places::ValuePlaces::new(&answer.given, caller)?;
         let rendered = answer.rendered.as_ref().map_err(|error| error.clone().map(|error| places.move_all(error)))?;

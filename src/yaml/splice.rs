@@ -132,33 +132,30 @@ impl Splicer<'_> {
         in_flow: bool,
         tail: Option<usize>,
     ) -> (Range<usize>, String) {
-        let (layout, first, last) = (self.layout, &places[0], &places[places.len() - 1]);
+        let layout = self.layout;
+        let first = &places[0];
+        let last = &places[places.len() - 1];
         let stop = layout.line_end(tail.unwrap_or(last.end).max(last.end));
         let mut is_kept = vec![false; places.len()];
-        written.iter().filter_map(|(index, _)| *index).for_each(|index| is_kept[index] = true);
-        let (mut above, mut pending) = (Vec::new(), Vec::new());
-        for (index, place) in places.iter().enumerate() {
-            if index > 0 {
-                let gap = layout.line_end(places[index - 1].end)..layout.line_start(place.start) - 1;
-                pending.extend(layout.text[gap].split('\n').skip(1));
-            }
-            if !is_kept[index] {
-                pending.extend(self.fresh.comments_left_in(place.start..place.end));
-            }
-            above.push(if is_kept[index] { std::mem::take(&mut pending) } else { Vec::new() });
+        for index in written.iter().filter_map(|(index, _)| *index) {
+            is_kept[index] = true;
         }
+        let (above, mut pending) = self.comments_above(places, &is_kept);
         pending.extend(layout.text[layout.line_end(last.end)..stop].split('\n').skip(1));
 
         let indent = " ".repeat(layout.column(first.start));
         let line_rest = |place: &MemberPlace| &layout.text[place.end..layout.line_end(place.end)];
         let ends_with_comma = line_rest(last).trim_start().starts_with(',');
-        let (count, last_kept) = (written.len(), written.iter().rposition(|(index, _)| index.is_some()));
+        let count = written.len();
+        let last_kept = written.iter().rposition(|(index, _)| index.is_some());
         let mut lines: Vec<String> = Vec::new();
         for (position, (index, mut text)) in written.into_iter().enumerate() {
             if Some(position) > last_kept {
                 lines.extend(pending.drain(..).map(str::to_owned));
             }
-            lines.extend(index.iter().flat_map(|&index| &above[index]).map(|&line| line.to_owned()));
+            if let Some(index) = index {
+                lines.extend(above[index].iter().map(|&line| line.to_owned()));
+            }
             if in_flow {
                 let rest = index.map_or("", |index| line_rest(&places[index]));
                 text += if position + 1 < count || ends_with_comma { "," } else { "" };
@@ -168,10 +165,31 @@ impl Splicer<'_> {
         }
         lines.extend(pending.into_iter().map(str::to_owned));
         let out = lines.join("\n");
-        match layout.starts_line(first.start) {
-            true => (layout.line_start(first.start)..stop, out),
-            false => (first.start..stop, out.trim_start().to_owned()),
+        if layout.starts_line(first.start) {
+            (layout.line_start(first.start)..stop, out)
+        } else {
+            (first.start..stop, out.trim_start().to_owned())
         }
+    }
+
+    /// The lines that go above each member, and those that no kept member follows. A removed member hands its own on.
+    fn comments_above(&self, places: &[MemberPlace], is_kept: &[bool]) -> (Vec<Vec<&str>>, Vec<&str>) {
+        let layout = self.layout;
+        let mut above = Vec::new();
+        let mut pending = Vec::new();
+        for (index, place) in places.iter().enumerate() {
+            if index > 0 {
+                let gap = layout.line_end(places[index - 1].end)..layout.line_start(place.start) - 1;
+                pending.extend(layout.text[gap].split('\n').skip(1));
+            }
+            if is_kept[index] {
+                above.push(std::mem::take(&mut pending));
+            } else {
+                pending.extend(self.fresh.comments_left_in(place.start..place.end));
+                above.push(Vec::new());
+            }
+        }
+        (above, pending)
     }
 
     /// A member's new text. In block form that includes the rest of its last line.

@@ -21,6 +21,7 @@ use crate::kube::crds::Crds;
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
 use crate::kustomize::fieldspec::Config;
+use crate::kustomize::load::YamlFile;
 use crate::kustomize::origin::Origin;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::set::Set;
@@ -120,14 +121,16 @@ impl<'a> Builder<'a> {
                 && self.content(root).is_ok_and(|it| it.file.build_metadata.is_empty())
         };
         let mut pending: Vec<UnitId> = self.plan.roots.iter().flatten().copied().filter(shares_bases).collect();
-        let (mut seen, mut shared) = (HashSet::default(), Vec::new());
+        let mut seen = HashSet::default();
+        let mut shared = Vec::new();
         while let Some(id) = pending.pop() {
-            if let Some(content) = self.content(id).ok().filter(|_| seen.insert(id)) {
-                pending.extend(self.plan.units[id].links().filter_map(Link::unit));
-                shared.extend(
-                    (self.is_shared(id) && !self.summaries[id].has_charts && !content.file.is_component())
-                        .then_some(id),
-                );
+            let Ok(content) = self.content(id) else { continue };
+            if !seen.insert(id) {
+                continue;
+            }
+            pending.extend(self.plan.units[id].links().filter_map(Link::unit));
+            if self.is_shared(id) && !self.summaries[id].has_charts && !content.file.is_component() {
+                shared.push(id);
             }
         }
         shared.sort_by_key(|&id| self.summaries[id].height);
@@ -246,12 +249,12 @@ impl<'a> Builder<'a> {
         file_name: &str,
     ) -> Result<()> {
         let bases: Vec<(&Link, UnitId)> = links.iter().filter_map(|link| Some((link, link.unit()?))).collect();
-        let build = |&(link, id): &(&Link, UnitId)| {
-            self.expect_kind(id, false).and_then(|()| self.base(id, &route.through(link)))
-        };
-        let side_by_side =
+        let is_side_by_side =
             bases.len() > 1 && !route.runs_in_order() && !bases.iter().any(|&(_, id)| self.runs_programs(id));
-        let mut early = side_by_side.then(|| parallel::map(&bases, true, build).into_iter());
+        let mut built_early = Vec::new().into_iter();
+        if is_side_by_side {
+            built_early = parallel::map(&bases, true, |&(link, id)| self.included_base(link, id, route)).into_iter();
+        }
         route.adopt_schema(&mut state.set);
         for link in links {
             state.set.begin_entry(link.entry.span);
@@ -259,26 +262,34 @@ impl<'a> Builder<'a> {
                 Err(error) => Err(error.clone()),
                 Ok(Target::Unread) => Err(Diagnostic::error("an outline cannot be built")),
                 Ok(Target::Unit(id)) => {
-                    early.as_mut().and_then(Iterator::next).unwrap_or_else(|| build(&(link, *id))).and_then(|base| {
-                        route.adopt_schema(&mut state.set);
-                        state.append(base)
-                    })
+                    let base = built_early.next().unwrap_or_else(|| self.included_base(link, *id, route));
+                    route.adopt_schema(&mut state.set);
+                    base.and_then(|base| state.append(base))
                 }
-                Ok(target @ (Target::File(file) | Target::Inline(file))) => {
-                    let place = if matches!(target, Target::Inline(_)) { file_name } else { &link.entry };
-                    let stamp = route.origin.as_ref().map(|origin| origin.join(place).stamp());
-                    file.take_resources(&mut state.findings).and_then(|resources| {
-                        resources.into_iter().try_for_each(|mut resource| {
-                            stamp.iter().for_each(|stamp| stamp.mark_read(&mut resource));
-                            if resource.id().kind == "Secret" {
-                                secrets::learn(&resource.node, &self.snapshot.sources().secrets);
-                            }
-                            state.set.push(resource)
-                        })
-                    })
-                }
+                Ok(Target::File(file)) => self.add_file(file, &link.entry, state, route),
+                Ok(Target::Inline(file)) => self.add_file(file, file_name, state, route),
             };
             added.map_err(|error| included_by(error, link))?;
+        }
+        Ok(())
+    }
+
+    fn included_base(&self, link: &Link, id: UnitId, route: &Inherited) -> Result<Gathered> {
+        self.expect_kind(id, false)?;
+        self.base(id, &route.through(link))
+    }
+
+    /// `place` is the file's path from its kustomization, for `buildMetadata`.
+    fn add_file(&self, file: &YamlFile, place: &str, state: &mut Gathered, route: &Inherited) -> Result<()> {
+        let stamp = route.origin.as_ref().map(|origin| origin.join(place).stamp());
+        for mut resource in file.take_resources(&mut state.findings)? {
+            if let Some(stamp) = &stamp {
+                stamp.mark_read(&mut resource);
+            }
+            if resource.id().kind == "Secret" {
+                secrets::learn(&resource.node, &self.snapshot.sources().secrets);
+            }
+            state.set.push(resource)?;
         }
         Ok(())
     }
@@ -346,7 +357,9 @@ impl Gathered {
     fn append(&mut self, mut base: Gathered) -> Result<()> {
         self.count_generated(base.generated)?;
         self.set.append(base.set)?;
-        base.config.iter().try_for_each(|config| Config::gather(&mut self.config, config))?;
+        if let Some(config) = &base.config {
+            Config::gather(&mut self.config, config)?;
+        }
         // The longer list keeps its place in memory, so a deep chain of overlays does not copy it at each level.
         if base.findings.len() > self.findings.len() {
             std::mem::swap(&mut base.findings, &mut self.findings);

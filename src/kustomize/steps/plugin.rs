@@ -104,17 +104,13 @@ impl<'a> Plugin<'a> {
         if let Some(failure) = failure {
             return Err(with_message(failure, &results));
         }
-        if !output.stderr.trim().is_empty() {
+        // Like kustomize, show only a function's message.
+        if !matches!(self.program, PluginProgram::Legacy(_)) && !output.stderr.trim().is_empty() {
             let finding = Diagnostic::finding(code::PLUGIN_MESSAGE, format_args!("{} printed a message", self.name));
-            // Like kustomize, show only a function's.
-            let is_function = !matches!(self.program, PluginProgram::Legacy(_));
-            cx.findings.extend(is_function.then(|| with_message(finding.at(self.span), &output.stderr)));
+            cx.findings.push(with_message(finding.at(self.span), &output.stderr));
         }
-        let mut unique = Set::default();
-        let read = parsed.and_then(|(stream, _)| read_resources(stream, cx.findings));
-        let pushed = read.and_then(|resources| resources.into_iter().try_for_each(|resource| unique.push(resource)));
-        pushed.map_err(|error| self.bad_output(error, cx))?;
-        Ok(unique.into_resources())
+        let resources = parsed.and_then(|(stream, _)| unique_resources(stream, cx.findings));
+        resources.map_err(|error| self.bad_output(error, cx))
     }
 
     fn execute(&self, mut command: Command, input: String) -> Result<process::Output> {
@@ -198,4 +194,13 @@ impl PluginProgram {
             Self::Legacy(_) | Self::Skipped => None,
         })
     }
+}
+
+/// Fails if two have the same id.
+fn unique_resources(stream: Stream, findings: &mut Vec<Diagnostic>) -> Result<Vec<Resource>> {
+    let mut unique = Set::default();
+    for resource in read_resources(stream, findings)? {
+        unique.push(resource)?;
+    }
+    Ok(unique.into_resources())
 }

@@ -1,5 +1,7 @@
 //! Noticing when a merge has lost, ignored or reordered something that the user wrote.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
@@ -20,37 +22,70 @@ pub(super) struct Lists<'a> {
     pub(super) merged: &'a [Node],
 }
 
+/// The three lists of a merge, each by its first key.
+struct GroupedItems<'a> {
+    merged: Groups<'a>,
+    old: Groups<'a>,
+    changes: Groups<'a>,
+    /// The first item that lacks the key.
+    keyless: Option<&'a Node>,
+}
+
 impl<'a> Lists<'a> {
     /// `list` is the place of the merged list.
     pub(super) fn audit(&self, list: Span, strict: bool, editor: &mut FieldEditor) {
-        let merged = self.by_key(self.merged);
-        let (old, changes) = (self.by_key(self.old), self.by_key(self.changes));
-        let keyless = self.changes.iter().chain(self.old).find(|item| self.key(item).is_empty());
-        let mut expanded = None;
-        let mut is_shadowed = |item: &Node, peers: &[&Node]| {
-            // A container gets the last variable of a name, so an earlier one matters only to a `$(NAME)`.
-            let is_last_kept = |last: &&Node| merged.like(last).iter().any(|it| is_within(last, it, Scrutiny::Deep));
-            self.field == "env"
-                && peers.last().is_some_and(|last| !std::ptr::eq(*last, item) && is_last_kept(last))
-                && !self.key(item).is_empty()
-                && !expanded.get_or_insert_with(|| self.expanded_variables()).contains(self.key(item))
+        let items = GroupedItems {
+            merged: self.by_key(self.merged),
+            old: self.by_key(self.old),
+            changes: self.by_key(self.changes),
+            keyless: self.changes.iter().chain(self.old).find(|item| self.key(item).is_empty()),
         };
-
-        // A list's own directive that stays in the result is reported as a `leaked-directive`, with all that it causes.
-        let has_leaked = merged.with_key("").iter().any(|it| it.entries().len() == 1 && it.get(DIRECTIVE).is_some());
-        let mut ignored = Vec::new();
-        for change in self.changes.iter().filter(|change| !change.is_null_or_empty()) {
-            let (results, peers) = (merged.like(change), changes.like(change));
-            if !has_leaked
-                && !took_effect(self.keys, change, results, self.scrutiny(peers))
-                && !is_shadowed(change, peers)
-            {
-                ignored.push((change.clone(), self.ignored(change, old.like(change).first().copied(), keyless)));
-            }
+        let expanded = LazyCell::new(|| self.expanded_variables());
+        let is_expanded = |name: &str| expanded.contains(name);
+        let ignored = self.ignored_changes(&items, &is_expanded);
+        let lost = self.lost_items(&items, &is_expanded);
+        if !lost.is_empty() || !ignored.is_empty() {
+            editor.slips.push(Slip::InList(ListLoss {
+                list,
+                keys: self.keys.to_vec(),
+                merged: self.merged.to_vec(),
+                lost,
+                ignored,
+                has_keyless: items.keyless.is_some(),
+            }));
         }
+        if strict && !self.changes.is_empty() {
+            editor.findings.extend(self.reordering());
+        }
+    }
+
+    /// The items of the patch that have had no effect.
+    fn ignored_changes(&self, items: &GroupedItems, is_expanded: &dyn Fn(&str) -> bool) -> Vec<(Node, Diagnostic)> {
+        let mut ignored = Vec::new();
+        // A list's own directive that stays in the result is reported as a `leaked-directive`, with all that it causes.
+        if items.merged.with_key("").iter().any(|it| it.entries().len() == 1 && it.get(DIRECTIVE).is_some()) {
+            return ignored;
+        }
+        for change in self.changes.iter().filter(|change| !change.is_null_or_empty()) {
+            let peers = items.changes.like(change);
+            if took_effect(self.keys, change, items.merged.like(change), self.scrutiny(peers))
+                || (self.is_overridden_variable(change, peers, &items.merged) && !is_expanded(self.key(change)))
+            {
+                continue;
+            }
+            let old = items.old.like(change).first().copied();
+            ignored.push((change.clone(), self.ignored(change, old, items.keyless)));
+        }
+        ignored
+    }
+
+    /// The items of the resource that are gone, though the patch does not delete them.
+    fn lost_items(&self, items: &GroupedItems, is_expanded: &dyn Fn(&str) -> bool) -> Vec<(Node, Diagnostic)> {
         let mut lost = Vec::new();
         for item in self.old.iter().filter(|item| !item.is_null_or_empty()) {
-            let (results, changes, peers) = (merged.like(item), changes.like(item), old.like(item));
+            let results = items.merged.like(item);
+            let changes = items.changes.like(item);
+            let peers = items.old.like(item);
             let survives = if changes.is_empty() {
                 results.iter().any(|result| is_within(item, result, self.scrutiny(peers)))
             } else {
@@ -58,24 +93,24 @@ impl<'a> Lists<'a> {
             };
             let deletes =
                 |change: &&Node| change.text_at(&[DIRECTIVE]) == "delete" && same_item(self.keys, change, item);
-            if !survives && !changes.iter().any(deletes) && !is_shadowed(item, peers) {
-                lost.push((item.clone(), self.lost(item, results.first().copied(), keyless)));
+            if survives
+                || changes.iter().any(deletes)
+                || (self.is_overridden_variable(item, peers, &items.merged) && !is_expanded(self.key(item)))
+            {
+                continue;
             }
+            lost.push((item.clone(), self.lost(item, results.first().copied(), items.keyless)));
         }
-        if !lost.is_empty() || !ignored.is_empty() {
-            let (keys, merged) = (self.keys.to_vec(), self.merged.to_vec());
-            editor.slips.push(Slip::InList(ListLoss {
-                list,
-                keys,
-                merged,
-                lost,
-                ignored,
-                has_keyless: keyless.is_some(),
-            }));
-        }
-        if strict && !self.changes.is_empty() {
-            editor.findings.extend(self.reordering());
-        }
+        lost
+    }
+
+    /// A container gets the last variable of a name, so an earlier one matters only to a `$(NAME)`.
+    fn is_overridden_variable(&self, item: &Node, peers: &[&Node], merged: &Groups) -> bool {
+        let Some(&last) = peers.last() else { return false };
+        self.field == "env"
+            && !std::ptr::eq(last, item)
+            && !self.key(item).is_empty()
+            && merged.like(last).iter().any(|kept| is_within(last, kept, Scrutiny::Deep))
     }
 
     fn key<'n>(&self, item: &'n Node) -> &'n str {

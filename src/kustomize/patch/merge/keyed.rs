@@ -291,22 +291,32 @@ impl<'a> KeyedItems<'a> {
             self.by_first_key.clear();
         }
         if std::mem::take(&mut self.has_blanks) {
-            self.slots.iter_mut().for_each(|slot| drop(slot.take_if(|item| is_blank(item))));
+            for slot in &mut self.slots {
+                slot.take_if(|item| is_blank(item));
+            }
         }
         let mut matched = false;
         for position in self.candidates(values) {
-            let has = |item: &Node, key: &str, value: &str| {
-                item.get(key).is_some_and(|found| value.is_empty() || found.text() == value)
-            };
-            if self.slots[position]
-                .as_ref()
-                .is_some_and(|item| self.keys.iter().zip(values).all(|(key, value)| has(item, key, value)))
-            {
-                new.iter().for_each(|new| self.note(new, position));
-                self.slots[position] = new.clone();
-                matched = true;
+            if !self.slots[position].as_ref().is_some_and(|item| self.has_values(item, values)) {
+                continue;
             }
+            if let Some(new) = &new {
+                self.note(new, position);
+            }
+            self.slots[position] = new.clone();
+            matched = true;
         }
-        new.filter(|new| !matched && !new.is_null()).into_iter().for_each(|new| self.push(new));
+        if let Some(new) = new
+            && !matched
+            && !new.is_null()
+        {
+            self.push(new);
+        }
+    }
+
+    /// An empty value fits any item that has the key.
+    fn has_values(&self, item: &Node, values: &[SmolStr]) -> bool {
+        let mut pairs = self.keys.iter().zip(values);
+        pairs.all(|(key, value)| item.get(key).is_some_and(|found| value.is_empty() || found.text() == value.as_str()))
     }
 }

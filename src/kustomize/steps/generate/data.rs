@@ -25,6 +25,36 @@ pub(crate) enum Kind {
     Secret,
 }
 
+#[derive(Default)]
+struct DataFields {
+    data: Map,
+    binary_data: Map,
+}
+
+impl DataFields {
+    /// A Secret holds all in base64, and a ConfigMap only what is not text.
+    fn of(kind: Kind, name: &Text, pairs: Vec<Pair>) -> Result<Self> {
+        let mut fields = DataFields::default();
+        for Pair { key, value } in pairs {
+            if let Some(first) = fields.data.entry(&key).or(fields.binary_data.entry(&key)) {
+                return Err(Diagnostic::error(format_args!("`{name}` gets the key `{key}` twice"))
+                    .at(key.span)
+                    .related(first.key.span, "first here")
+                    .hint("remove one; to override a key, use an overlay with `behavior: merge`"));
+            }
+            let (field, text) = match kind {
+                Kind::Secret => (&mut fields.data, wrapped_base64(&value)),
+                Kind::ConfigMap => match String::from_utf8(value) {
+                    Ok(text) => (&mut fields.data, text),
+                    Err(binary) => (&mut fields.binary_data, wrapped_base64(binary.as_bytes())),
+                },
+            };
+            field.push(Key::new(key.value, key.span), Node::string(text, key.span));
+        }
+        Ok(fields)
+    }
+}
+
 /// `shared` is the kustomization's `generatorOptions`, which an entry's own add to and cannot switch off.
 pub(crate) fn generate(
     kind: Kind,
@@ -36,24 +66,8 @@ pub(crate) fn generate(
     if entry.name.is_empty() {
         return Err(Diagnostic::error("this generator has no `name`").at(span).hint("add one"));
     }
-    let (mut data, mut binary_data) = (Map::default(), Map::default());
     let mut slips = Vec::new();
-    for Pair { key, value } in pairs(kind, entry, &mut slips, cx)? {
-        if let Some(first) = data.entry(&key).or(binary_data.entry(&key)) {
-            let error = Diagnostic::error(format_args!("`{}` gets the key `{key}` twice", entry.name)).at(key.span);
-            return Err(error
-                .related(first.key.span, "first here")
-                .hint("remove one; to override a key, use an overlay with `behavior: merge`"));
-        }
-        let (field, text) = match (kind, String::from_utf8(value)) {
-            (Kind::ConfigMap, Ok(text)) => (&mut data, text),
-            (Kind::ConfigMap, Err(binary)) => (&mut binary_data, wrapped_base64(binary.as_bytes())),
-            (Kind::Secret, text) => {
-                (&mut data, wrapped_base64(&text.map_or_else(|binary| binary.into_bytes(), String::into_bytes)))
-            }
-        };
-        field.push(Key::new(key.value, key.span), Node::string(text, key.span));
-    }
+    let DataFields { data, binary_data } = DataFields::of(kind, &entry.name, pairs(kind, entry, &mut slips, cx)?)?;
     let own = &entry.options;
     let string = |text: &Text| (!text.is_empty()).then(|| Node::string(text.value.clone(), text.span));
     let word = |text: &'static str| Some(Node::plain(text, span));

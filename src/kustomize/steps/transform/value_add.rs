@@ -85,10 +85,14 @@ fn find_or_create<'a>(root: &'a mut Node, parts: &[String], span: Span) -> Resul
                 } else {
                     Node::map([(Key::new(key, span), value)].into_iter().collect(), span)
                 };
-                parent.as_list_mut().into_iter().for_each(|items| items.push(item.clone()));
+                if let Some(items) = parent.as_list_mut() {
+                    items.push(item);
+                }
             }
             (Step::Field(key), _, true) if key != "-" => {
-                parent.as_map_mut().into_iter().for_each(|map| map.push(Key::new(key, span), blank.clone()))
+                if let Some(map) = parent.as_map_mut() {
+                    map.push(Key::new(key, span), blank);
+                }
             }
             _ => {
                 return Err(

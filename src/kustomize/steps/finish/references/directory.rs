@@ -72,28 +72,18 @@ impl<'a> Directory<'a> {
             kinds_changed |= kinds.len() > 1;
             for kind in kinds.iter().copied().chain([""]).filter(|kind| targets.contains(kind)) {
                 let mut newer_name = None;
-                for name in history
-                    .identities()
-                    .map(|earlier| earlier.name)
-                    .filter(|&name| newer_name.replace(name) != Some(name))
-                {
-                    let indexes = &mut holders.entry((kind, name, NameScope::Anywhere)).or_default().indexes;
-                    indexes.extend((indexes.last() != Some(&index)).then_some(index));
+                for earlier in history.identities() {
+                    if newer_name.replace(earlier.name) == Some(earlier.name) {
+                        continue;
+                    }
+                    let indexes = &mut holders.entry((kind, earlier.name, NameScope::Anywhere)).or_default().indexes;
+                    if indexes.last() != Some(&index) {
+                        indexes.push(index);
+                    }
                 }
             }
         }
-        let crowded = holders.iter().filter(|(_, holders)| holders.indexes.len() > FEW);
-        let crowded: Vec<_> =
-            crowded.map(|(&(kind, name, _), holders)| (kind, name, holders.indexes.clone())).collect();
-        for (kind, name, indexes) in crowded {
-            for index in indexes {
-                let (now, at_first) =
-                    (resources[index].id().effective_namespace(), resources[index].original().namespace);
-                for scope in [NameScope::Current(now), NameScope::Original(at_first)] {
-                    holders.entry((kind, name, scope)).or_default().indexes.push(index);
-                }
-            }
-        }
+        file_crowded_by_namespace(&mut holders, resources);
         Directory { resources, holders, moves: OnceLock::new(), current_ids: OnceLock::new(), kinds_changed }
     }
 
@@ -257,4 +247,26 @@ fn fits(candidate: &Resource, query: &NameQuery, scope: NameScope) -> bool {
 fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<Option<T>> {
     let first = items.next();
     items.next().is_none().then_some(first)
+}
+
+/// A name that many resources hold is also filed under each one's namespace, now and at first.
+fn file_crowded_by_namespace<'a>(
+    holders: &mut HashMap<(&'a str, &'a str, NameScope<'a>), Holders>,
+    resources: &'a [Resource],
+) {
+    let mut crowded = Vec::new();
+    for (&(kind, name, _), of_name) in holders.iter() {
+        if of_name.indexes.len() > FEW {
+            crowded.push((kind, name, of_name.indexes.clone()));
+        }
+    }
+    for (kind, name, indexes) in crowded {
+        for index in indexes {
+            let now = NameScope::Current(resources[index].id().effective_namespace());
+            let at_first = NameScope::Original(resources[index].original().namespace);
+            for scope in [now, at_first] {
+                holders.entry((kind, name, scope)).or_default().indexes.push(index);
+            }
+        }
+    }
 }
