@@ -122,7 +122,7 @@ impl TomlWriter<'_> {
             JsonShape::Bool(boolean) => drop(write!(self.out, "{boolean}")),
             JsonShape::Int(int) => drop(write!(self.out, "{int}")),
             JsonShape::Float(float) => {
-                drop(write!(self.out, "{float}{}", if float.fract() == 0.0 { ".0" } else { "" }))
+                let _ = write!(self.out, "{float}{}", if float.fract() == 0.0 { ".0" } else { "" });
             }
             JsonShape::Text(text) => self.out.push_str(&quoted(&text)),
             JsonShape::List(items) => {
