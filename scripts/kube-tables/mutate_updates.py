@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import copy
+import itertools
 import json
 import re
 import shutil
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from random import Random
@@ -33,7 +35,7 @@ CODES = {"immutable-field", "refused-update"}
 NAME = "xnamex"
 CLIENT, SERVER = "client-side", "server-side"
 APPLY_PATCH, MERGE_PATCH = "application/apply-patch+yaml", "application/merge-patch+json"
-UPDATES_OF_AN_OBJECT = 8
+UPDATES_OF_AN_OBJECT = 5
 # Their names are fixed by their content, or the server keeps no such objects.
 LEFT_OUT_KINDS = {"APIService", "Binding", "IPAddress"}
 # These depend on the other objects of this one cluster, or on its address families.
@@ -108,6 +110,14 @@ class Applier:
             raise SystemExit(f"kubectl gave no verdict on some objects:\n{run.stderr[-2000:]}")
         return [refusals.get(index, "") for index in range(len(bodies) - 2)]
 
+    def apply(self, requests: list[tuple[str, Any]], dry_run: bool) -> list[str]:
+        """Apply each object by its method, the two methods side by side."""
+        with ThreadPoolExecutor() as pool:
+            by_kubectl = pool.submit(self.client_side, [body for method, body in requests if method == CLIENT], dry_run)
+            by_server = [self.server_side(body, dry_run) for method, body in requests if method == SERVER]
+            refusals = {CLIENT: iter(by_kubectl.result()), SERVER: iter(by_server)}
+        return [next(refusals[method]) for method, _ in requests]
+
     def bind(self, claim: Any) -> None:
         """What the volume controller would do."""
         spec, url = claim["spec"], self.url(claim)
@@ -137,11 +147,28 @@ def usable_seeds(objects: list[Any], applier: Applier, mutator: Mutator) -> dict
     return by_kind
 
 
-def variants(seed: Any, applier: Applier, mutator: Mutator) -> list[tuple[Any, str]]:
-    """A seed and some valid mutants of it, each with its change."""
+def graft(seed: Any, donor: Any, random: Random) -> tuple[Any, str]:
+    """A copy with one field of another object of its kind, or without one that the other lacks."""
+    mutant = copy.deepcopy(seed)
+    own, others = (mutant["spec"], donor["spec"]) if "spec" in seed and "spec" in donor else (mutant, donor)
+    key = random.choice(sorted({*own, *others}) or ["none"])
+    own.pop(key, None)
+    if key in others:
+        own[key] = others[key]
+    return mutant, f"{key}: {json.dumps(others.get(key))[:200]}"
+
+
+def variants(group: list[Any], applier: Applier, mutator: Mutator) -> list[tuple[Any, str]]:
+    """One of some seeds and some valid mutants of it, each with its change."""
+    random = mutator.random
+    seed = random.choice(group)
+    donors = [other for other in group if other is not seed and mutate.type_of(other) == mutate.type_of(seed)]
     found = [(seed, "the seed")]
     for _ in range(4 * UPDATES_OF_AN_OBJECT):
-        mutant, change = mutator.mutate(seed, applier.cluster.schemas[mutate.type_of(seed)])
+        if donors and random.random() < 0.35:
+            mutant, change = graft(seed, random.choice(donors), random)
+        else:
+            mutant, change = mutator.mutate(seed, applier.cluster.schemas[mutate.type_of(seed)])
         is_new = all(mutant != other for other, _ in found)
         has_name = isinstance(mutant.get("metadata"), dict) and mutant["metadata"].get("name") == seed["metadata"]["name"]
         if is_new and has_name and applier.can_create(mutant):
@@ -159,10 +186,9 @@ def invent_cases(by_kind: dict[str, list[Any]], applier: Applier, mutator: Mutat
     while len(cases) < goal:
         weights = [min(len(group), 6) for group in by_kind.values()]
         kind = waiting.pop() if waiting else random.choices(list(by_kind), weights)[0]
-        found = variants(random.choice(by_kind[kind]), applier, mutator)
-        for method in (CLIENT, SERVER):
-            # To start from a mutant undoes its change, which is how a field gets dropped.
-            old, undone = random.choice([found[0], random.choice(found)])
+        found = variants(by_kind[kind], applier, mutator)
+        # To start from a mutant undoes its change, which is how a field gets dropped.
+        for method, (old, undone) in itertools.product((CLIENT, SERVER), (found[0], random.choice(found[1:] or found))):
             live_name = f"live{len(cases)}"
             cases += [Case(kind, method, f"from [{undone}] to [{change}]", old, new, live_name)
                       for new, change in found if new is not old]
@@ -172,27 +198,16 @@ def invent_cases(by_kind: dict[str, list[Any]], applier: Applier, mutator: Mutat
 def apply_all(cases: list[Case], applier: Applier) -> list[Case]:
     """Create each old object, and dry-run each update. Returns the cases that got a verdict."""
     olds = {case.live_name: case for case in cases}
-    failed = set()
-    for method in (CLIENT, SERVER):
-        names = [name for name, case in olds.items() if case.method == method]
-        refusals = apply(applier, method, [named(olds[name].old, name) for name in names], dry_run=False)
-        failed |= {name for name, refusal in zip(names, refusals, strict=True) if refusal}
+    refusals = applier.apply([(case.method, named(case.old, name)) for name, case in olds.items()], dry_run=False)
+    failed = {name for name, refusal in zip(olds, refusals, strict=True) if refusal}
     for name, case in olds.items():
         if case.kind == "PersistentVolumeClaim" and name not in failed:
             applier.bind(named(case.old, name))
     cases = [case for case in cases if case.live_name not in failed]
-    for method in (CLIENT, SERVER):
-        own = [case for case in cases if case.method == method]
-        refusals = apply(applier, method, [named(case.new, case.live_name) for case in own], dry_run=True)
-        for case, refusal in zip(own, refusals, strict=True):
-            case.refusal = refusal
+    refusals = applier.apply([(case.method, named(case.new, case.live_name)) for case in cases], dry_run=True)
+    for case, refusal in zip(cases, refusals, strict=True):
+        case.refusal = refusal
     return [case for case in cases if not LEFT_OUT.search(case.refusal)]
-
-
-def apply(applier: Applier, method: str, bodies: list[Any], dry_run: bool) -> list[str]:
-    if method == CLIENT:
-        return applier.client_side(bodies, dry_run)
-    return [applier.server_side(body, dry_run) for body in bodies]
 
 
 def ask_server(objects: list[Any], folder: Path, arguments: argparse.Namespace) -> dict[str, Any]:

@@ -29,14 +29,12 @@ use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Object;
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
-use crate::kube::gates::Gate;
+use crate::kube::gates::{ASKED_MINOR, Gate};
 use crate::kube::names::NameRule;
 use crate::kube::types::{self, Kind};
 use crate::options::FeatureGates;
 use crate::yaml::{Entry, Node, Tag};
 
-/// The release whose rules hold when none is named: the newest whose server they were held against.
-const ASKED_MINOR: u32 = 34;
 static NO_GATES: FeatureGates = FeatureGates::new();
 
 pub(crate) fn built_in(admission: &Admission, kind: &Kind) -> Vec<Diagnostic> {

@@ -1,8 +1,10 @@
 //! The feature gates that make the API server accept more, and whether a cluster has them on.
 
-use super::Release;
+use super::types::Struct;
+use super::{Release, fields};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::options::FeatureGates;
+use crate::yaml::Node;
 
 /// Releases are minor versions of Kubernetes 1.
 #[derive(Debug)]
@@ -40,6 +42,34 @@ pub(crate) enum GateState {
     Absent,
     /// Only the cluster knows.
     Unknown,
+}
+
+/// The newest release whose server the rules were held against.
+pub(crate) const ASKED_MINOR: u32 = 34;
+
+/// The structs and fields that such a server drops, since their gates are off by default.
+const GATED_FIELDS: [(&str, &str); 12] = [
+    ("Container", "restartPolicyRules"),
+    ("DeviceConstraint", "distinctAttribute"),
+    ("DeviceSubRequest", "capacity"),
+    ("DeviceSubRequest", "tolerations"),
+    ("EnvVarSource", "fileKeyRef"),
+    ("ExactDeviceRequest", "capacity"),
+    ("ExactDeviceRequest", "tolerations"),
+    ("Lifecycle", "stopSignal"),
+    ("PodSpec", "hostnameOverride"),
+    ("Volume", "image"),
+    ("VolumeProjection", "clusterTrustBundle"),
+    ("VolumeProjection", "podCertificate"),
+];
+
+/// Whether the server may drop this value of a field, as it does while a feature gate is off.
+pub(crate) fn guards(structure: &Struct, field: &str, value: &Node) -> bool {
+    let (_, name) = structure.family();
+    let crosses_namespaces = field == "dataSourceRef" && value.get("namespace").is_some();
+    crosses_namespaces
+        || GATED_FIELDS.contains(&(name, field))
+        || fields::releases_with(structure, field).is_some_and(|releases| *releases.start() > ASKED_MINOR)
 }
 
 pub(crate) fn named(name: &str) -> Option<&'static Gate> {

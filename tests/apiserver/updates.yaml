@@ -274,3 +274,32 @@ apiVersion: depot.example.com/v1
 kind: Ledger
 metadata: {name: other}
 spec: {engine: column, region: south, disks: [{name: a, size: 512}]}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: pallets.depot.example.com}
+spec:
+  group: depot.example.com
+  scope: Cluster
+  names: {kind: Pallet, plural: pallets}
+  versions: [{name: v1beta1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: plain}
+spec:
+  selector: {matchLabels: {app: web, tier: front}}
+  template:
+    metadata: {labels: {app: web, tier: front}}
+    spec: {containers: [{name: main, image: "registry.example.com/web:1"}]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: plain}
+spec:
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}}
+    spec: {containers: [{name: main, image: "registry.example.com/db:1"}]}
+  volumeClaimTemplates:
+  - {metadata: {name: data, labels: {app: db}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}

@@ -7,6 +7,9 @@ use crate::yaml::{Key, Node};
 
 /// `manifest` is what `live` was made from.
 pub(super) fn on_creation(live: &mut Node, manifest: Object) {
+    if let Some(metadata) = live.get_mut("metadata") {
+        remove(metadata, &["deletionGracePeriodSeconds", "deletionTimestamp"]);
+    }
     let Some(spec) = live.get_mut("spec") else { return };
     match manifest.group_and_kind() {
         ("", "PersistentVolumeClaim") => {

@@ -3,8 +3,8 @@
 use crate::diagnostic::source::Span;
 use crate::kube::lists::Declared;
 use crate::kube::printed::{as_quantity_text, is_placeholder};
-use crate::kube::quantity;
 use crate::kube::types::{Struct, Type};
+use crate::kube::{gates, quantity};
 use crate::yaml::Node;
 use crate::yaml::path::join_key;
 
@@ -20,12 +20,14 @@ pub(super) struct FieldPair<'a> {
     /// The place of the new value, or of the nearest one around it.
     pub(super) span: Span,
     declared: Option<Declared<'a>>,
+    /// The server drops the field unless a feature gate is on.
+    is_gated: bool,
 }
 
 impl<'a> FieldPair<'a> {
     pub(super) fn of_objects(old: &'a Node, new: &'a Node, root: &'a Struct) -> Self {
         let declared = Some(Declared::Struct(root));
-        FieldPair { old: Some(old), new: Some(new), path: String::new(), span: new.span, declared }
+        FieldPair { old: Some(old), new: Some(new), path: String::new(), span: new.span, declared, is_gated: false }
     }
 
     /// The field at a path of names with dots between them.
@@ -35,12 +37,17 @@ impl<'a> FieldPair<'a> {
 
     pub(super) fn child(&self, name: &str) -> Self {
         let new = self.new.and_then(|node| node.get(name));
+        let old = self.old.and_then(|node| node.get(name));
+        let structure = self.declared.and_then(Declared::structure);
+        let is_gated =
+            |value: Option<&Node>| structure.zip(value).is_some_and(|(of, value)| gates::guards(of, name, value));
         FieldPair {
-            old: self.old.and_then(|node| node.get(name)),
+            old,
             new,
             path: join_key(&self.path, name),
             span: new.map_or(self.span, |node| node.span.or(self.span)),
             declared: self.declared.and_then(|declared| declared.field(name)),
+            is_gated: self.is_gated || is_gated(old) || is_gated(new),
         }
     }
 
@@ -52,6 +59,7 @@ impl<'a> FieldPair<'a> {
             path: format!("{}[{index}]", self.path),
             span: new.map_or(self.span, |node| node.span.or(self.span)),
             declared: self.declared.and_then(Declared::item),
+            is_gated: self.is_gated,
         }
     }
 
@@ -87,7 +95,7 @@ impl<'a> FieldPair<'a> {
         changes
     }
 
-    /// The same, less those that a placeholder leaves in doubt.
+    /// The same, less those that a placeholder or a feature gate leaves in doubt.
     pub(super) fn certain_changes(&self) -> Vec<Self> {
         let mut changes = self.changes();
         changes.retain(Self::is_certain);
@@ -141,6 +149,7 @@ impl<'a> FieldPair<'a> {
 
     fn is_certain(&self) -> bool {
         match (self.old, self.new) {
+            _ if self.is_gated => false,
             (Some(old), None) if old.text() == ASSIGNED => true,
             _ => !is_placeholder(self.old_text()) && !is_placeholder(self.new_text()),
         }

@@ -13,10 +13,7 @@ pub(super) fn check(object: Object, fields: &FieldPair, refusals: &mut Refusals)
         refusals.keep(&fields.at(path));
     }
     for path in ["metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds"] {
-        let field = fields.at(path);
-        if field.old.is_none() {
-            refusals.keep(&field);
-        }
+        refusals.keep(&fields.at(path));
     }
     match object.group_and_kind() {
         ("", "ConfigMap" | "Secret") => frozen_data(fields, refusals),

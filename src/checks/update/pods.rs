@@ -64,8 +64,7 @@ pub(super) fn pod(fields: &FieldPair, refusals: &mut Refusals) {
             "serviceAccount" => {}
             // A pod that waits at a gate can still be narrowed to fewer nodes.
             "nodeSelector" if is_gated => refusals.keep_except(&field, |change| change.old.is_none()),
-            "affinity" if is_gated => refusals
-                .keep_except(&field, |change| change.path == field.path || change.is_within(&field, "nodeAffinity")),
+            "affinity" if is_gated => affinity_at_gate(&field, refusals),
             _ => refusals.keep(&field),
         }
     }
@@ -73,6 +72,24 @@ pub(super) fn pod(fields: &FieldPair, refusals: &mut Refusals) {
     for key in annotations.keys().into_iter().filter(|key| key.starts_with(APPARMOR_ANNOTATION)) {
         refusals.keep(&annotations.child(key));
     }
+}
+
+/// The terms that a node has to meet can gain requirements at their ends, and lose none.
+fn affinity_at_gate(affinity: &FieldPair, refusals: &mut Refusals) {
+    refusals.keep_except(affinity, |change| change.path == affinity.path || change.is_within(affinity, "nodeAffinity"));
+    let terms = affinity.at("nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+    let count = terms.old_items().len();
+    let only_narrows = |index| {
+        let term = terms.item(index);
+        only_grows(&term.child("matchExpressions")) && only_grows(&term.child("matchFields"))
+    };
+    if count > 0 && (terms.new_items().len() != count || !(0..count).all(only_narrows)) {
+        refusals.refuse(&terms, "can only gain requirements", "give the Pod another name, or delete it first");
+    }
+}
+
+fn only_grows(list: &FieldPair) -> bool {
+    (0..list.old_items().len()).all(|index| !list.item(index).has_changed())
 }
 
 fn deadline(deadline: &FieldPair, refusals: &mut Refusals) {

@@ -148,6 +148,7 @@ fn only_a_suspended_job_can_be_moved_to_other_nodes() {
         &[
             ("containers", moved, template),
             ("'a:1'", "'a:1', imagePullPolicy: IfNotPresent", ""),
+            ("containers", "hostnameOverride: gated, containers", ""),
             ("suspend: false", "completions: 1, backoffLimit: 2", ""),
             ("suspend: false", "completions: 2", "immutable-field spec.completions"),
         ],

@@ -1,10 +1,10 @@
 //! What only a feature gate or a newer Kubernetes allows. It is a warning, unless the settings rule it out.
 
-use super::{ASKED_MINOR, Validator};
+use super::Validator;
 use crate::checks::faults::Faults;
 use crate::diagnostic::{Diagnostic, Level, suggest};
 use crate::kube::apis;
-use crate::kube::gates::{Gate, GateState};
+use crate::kube::gates::{ASKED_MINOR, Gate, GateState};
 use crate::kube::types::{self, Struct};
 use crate::yaml::Node;
 

@@ -46,6 +46,13 @@ pub(super) fn fill(node: &mut Node, structure: &Struct) {
         ("batch", "Job") => within(node, "spec", job),
         ("core", "Container") => pull_policy(node, "image", "imagePullPolicy"),
         ("core", "ImageVolumeSource") => pull_policy(node, "reference", "pullPolicy"),
+        // Among a StatefulSet's templates, the server passes over what these two say.
+        ("core", "PersistentVolumeClaim") => {
+            for (name, text) in [("apiVersion", "v1"), ("kind", "PersistentVolumeClaim")] {
+                remove(node, name);
+                set_text(node, name, text);
+            }
+        }
         ("core", "Pod") => within(node, "spec", pod),
         ("core", "PodSpec") => service_account(node),
         ("core", "ReplicationControllerSpec") => copy(node, &["template", "metadata", "labels"], "selector"),
