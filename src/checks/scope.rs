@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::Objects;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
-use crate::kube::crds::Crd;
+use crate::kube::crds::{Crd, defined_kind};
 use crate::kube::printed::{subject, title};
 use crate::kube::types;
 use crate::kustomize::resource::Resource;
@@ -27,46 +27,55 @@ fn charts_without_namespace(&Objects { resources, crds, .. }: &Objects) -> Vec<D
     let mut by_chart: IndexMap<_, Vec<&Node>> = IndexMap::new();
     for resource in resources.iter().filter(|resource| resource.id().namespace.is_empty()) {
         let Some(namespace) = &resource.books.chart_namespace else { continue };
-        let (id, node) = (resource.id(), &resource.node);
+        let id = resource.id();
+        let node = &resource.node;
         let built_in = types::kind(&id.api_version, &id.kind).map(|kind| kind.namespaced);
         if built_in.or(crds.of(node).map(Crd::is_namespaced)) == Some(true) {
             by_chart.entry((namespace.span, namespace.value.as_str())).or_default().push(node);
         }
     }
-    let finding = |((entry, namespace), objects): ((Span, &str), Vec<&Node>)| {
-        let which = match objects.len() {
-            1 => format!("{} of this chart is", title(objects[0])),
-            many => format!("{} and {} more of this chart's objects are", title(objects[0]), many - 1),
-        };
-        Diagnostic::finding(
-            code::CHART_WITHOUT_NAMESPACE,
-            format_args!("{which} left without the namespace `{namespace}`"),
-        )
+    let mut findings = Vec::new();
+    for ((entry, namespace), objects) in by_chart {
+        findings.push(left_without_namespace(entry, namespace, &objects));
+    }
+    findings
+}
+
+/// `objects` holds one at least.
+fn left_without_namespace(entry: Span, namespace: &str, objects: &[&Node]) -> Diagnostic {
+    let which = match objects.len() {
+        1 => format!("{} of this chart is", title(objects[0])),
+        many => format!("{} and {} more of this chart's objects are", title(objects[0]), many - 1),
+    };
+    Diagnostic::finding(code::CHART_WITHOUT_NAMESPACE, format_args!("{which} left without the namespace `{namespace}`"))
         .at(entry)
         .about(subject(objects[0], "metadata.namespace"))
         .related(objects[0].span, "its template sets none")
         .note("kustomize's `namespace` passes over what a chart renders, so whoever applies it chooses")
         .hint("set `metadata.namespace` with a patch")
-    };
-    by_chart.into_iter().map(finding).collect()
 }
 
-fn namespaces_on_cluster_scoped_kinds(resources: &[Resource]) -> impl Iterator<Item = Diagnostic> {
-    let definitions =
-        resources.iter().filter(|resource| resource.id().kind == "CustomResourceDefinition").map(|crd| &crd.node);
-    let custom: HashSet<(&str, &str)> = definitions
-        .filter(|crd| crd.text_at(&["spec", "scope"]) == "Cluster")
-        .map(|crd| (crd.text_at(&["spec", "group"]), crd.text_at(&["spec", "names", "kind"])))
-        .collect();
-    resources.iter().filter_map(move |resource| {
-        let (id, gvk) = (resource.id(), resource.gvk());
-        let namespace = resource.node.at(&["metadata", "namespace"]).filter(|_| !id.namespace.is_empty())?;
-        (id.cluster_scoped || custom.contains(&(gvk.group, gvk.kind))).then(|| {
-            let finding = Diagnostic::finding(code::CLUSTER_SCOPED_NAMESPACE, format_args!("{} is cluster-scoped, and gets a namespace here", id.kind));
-            finding.at(namespace.span).related(resource.span(), "the resource").hint(match id.cluster_scoped {
-                true => "remove the namespace",
-                false => "kustomize does not know this kind's scope: include the resource outside the kustomization that sets `namespace`",
-            })
-        })
-    })
+fn namespaces_on_cluster_scoped_kinds(resources: &[Resource]) -> Vec<Diagnostic> {
+    let mut custom_kinds = HashSet::default();
+    for resource in resources {
+        if resource.id().kind == "CustomResourceDefinition" && !Crd(&resource.node).is_namespaced() {
+            custom_kinds.insert(defined_kind(&resource.node));
+        }
+    }
+    let mut findings = Vec::new();
+    for resource in resources.iter().filter(|resource| !resource.id().namespace.is_empty()) {
+        let Some(namespace) = resource.node.at(&["metadata", "namespace"]) else { continue };
+        let gvk = resource.gvk();
+        let hint = if resource.id().cluster_scoped {
+            "remove the namespace"
+        } else if custom_kinds.contains(&(gvk.group, gvk.kind)) {
+            "kustomize does not know this kind's scope: include the resource outside the kustomization that sets `namespace`"
+        } else {
+            continue;
+        };
+        let message = format!("{} is cluster-scoped, and gets a namespace here", gvk.kind);
+        let finding = Diagnostic::finding(code::CLUSTER_SCOPED_NAMESPACE, message).at(namespace.span);
+        findings.push(finding.related(resource.span(), "the resource").hint(hint));
+    }
+    findings
 }

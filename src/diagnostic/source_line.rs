@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::secrets::MASK;
-use crate::diagnostic::source::{Location, SourceName};
+use super::source::{Location, SourceName};
 
 static SECRET_KIND: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)kind["']?\s*:\s*["']?Secret(Generator|List)?\b|secretGenerator|stringData"#));

@@ -38,14 +38,31 @@ pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass:
         pass.not_returned(&entry.key, problem, may_clear);
         may_clear
     });
-    defaults::fill(node, structure, atomic, pass);
+    if atomic {
+        fill_from_table(node, structure, pass);
+    }
+    defaults::fill_dependent(node, structure, pass);
+}
+
+/// An atomic list is compared whole, so each struct in it needs all its defaults.
+fn fill_from_table(node: &mut Node, structure: &Struct, pass: &mut Pass) {
+    for field in &structure.fields {
+        if !field.required
+            && node.get(field.name).is_none()
+            && let Some(default) = defaults::of(field, true, pass)
+        {
+            let mut default = from_json(default, node.span);
+            value(&mut default, &field.ty, true, &mut Pass::default());
+            defaults::set(node, field.name, default, pass);
+        }
+    }
 }
 
 fn is_atomic_list(field: &Field) -> bool {
     matches!(field.ty, Type::List(_)) && field.merge_key.is_none()
 }
 
-pub(super) fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
+fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
     match ty {
         Type::Struct(id) | Type::StructOrOther(id) => structure(node, id.get(), atomic, pass),
         Type::List(item) => node.as_list_mut().into_iter().flatten().for_each(|node| value(node, item, atomic, pass)),

@@ -59,7 +59,9 @@ fn settled(namespace: &str) -> &str {
 impl<'a> Inventory<'a> {
     pub(super) fn new(objects: &[Linkable<'a>]) -> Self {
         let mut inventory = Inventory { objects: objects.iter().map(|it| it.node).collect(), ..Inventory::default() };
-        makers::in_every_cluster().for_each(|made| inventory.add_made(made, None));
+        for made in makers::in_every_cluster() {
+            inventory.add_made(made, None);
+        }
         for &Linkable { node, written_name } in objects {
             if let Some(kind) = references::as_target(node) {
                 let name = Object(node).name().into();
@@ -69,7 +71,9 @@ impl<'a> Inventory<'a> {
                     false,
                 );
             }
-            makers::made_by(node).for_each(|made| inventory.add_made(made, Some(node)));
+            for made in makers::made_by(node) {
+                inventory.add_made(made, Some(node));
+            }
         }
         inventory
     }
@@ -87,7 +91,8 @@ impl<'a> Inventory<'a> {
         let key = target.name[..start.unwrap_or(target.name.len())].to_owned();
         index.entry(key).or_default().entry(settled(target.namespace)).or_default().push(self.targets.len());
         if is_prefix || start.is_some() {
-            (target.name, target.parts) = ("".into(), None);
+            target.name = "".into();
+            target.parts = None;
         }
         self.targets.push(target);
     }
@@ -129,8 +134,9 @@ impl<'a> Inventory<'a> {
                 let mut namespaces = HashMap::default();
                 for reference in references::of(object) {
                     let name = (reference.kind, reference.name.text());
-                    let is_second = *namespaces.entry(name).or_insert(reference.namespace) != reference.namespace;
-                    namesakes.extend(is_second.then_some(name));
+                    if *namespaces.entry(name).or_insert(reference.namespace) != reference.namespace {
+                        namesakes.insert(name);
+                    }
                 }
             }
             namesakes
@@ -147,14 +153,16 @@ impl<'a> Inventory<'a> {
     }
 }
 
+fn asks_to_be_filled(object: &Node) -> bool {
+    let Some(metadata) = object.get("metadata") else { return false };
+    let mut marks = entries(metadata, "labels").chain(entries(metadata, "annotations"));
+    marks.any(|mark| FILLED_BY.iter().any(|start| mark.key.text.starts_with(start)))
+}
+
 fn parts<'a>(object: &'a Node, kind: &str) -> Option<HashSet<&'a str>> {
     let parts: HashSet<&str> = match kind {
         "ConfigMap" | "Secret" => {
-            let mut marks = ["labels", "annotations"]
-                .into_iter()
-                .flat_map(|key| Some(entries(object.get("metadata")?, key)))
-                .flatten();
-            if marks.any(|mark| FILLED_BY.iter().any(|start| mark.key.text.starts_with(start))) {
+            if asks_to_be_filled(object) {
                 return None;
             }
             let maps = ["data", "binaryData", "stringData"].into_iter().filter_map(|key| object.get(key)?.as_map());

@@ -23,36 +23,48 @@ pub(super) fn with_choices<'a>(finding: Diagnostic, given: &str, choices: impl I
     let mut choices: Vec<&str> = choices.collect();
     choices.sort_unstable();
     choices.dedup();
-    match choices.is_empty() {
-        true => finding,
-        false => finding.note(format_args!("there is {}", suggest::list(&choices, 8))).suggest(given, choices),
+    if choices.is_empty() {
+        return finding;
     }
+    finding.note(format_args!("there is {}", suggest::list(&choices, 8))).suggest(given, choices)
 }
 
 pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<Link<'a>> {
     let mut links = Vec::new();
-    for reference in references::of(object).into_iter().filter(|it| !is_unsettled(it.name.text())) {
-        let Reference { kind, namespace, .. } = reference;
-        let name = reference.name.text();
-        let targets: Vec<&Target> = inventory.named(name, namespace).filter(|target| target.kind == kind).collect();
-        let state = if targets.is_empty() { unmet(&reference, inventory) } else { Some(State::Met) };
-        links.extend(state.map(|state| Link {
-            node: reference.name,
-            need: Need::Object { kind, namespace, name },
-            state,
-        }));
-        let Some(first) = targets.first() else { continue };
-        for &(node, part) in reference.parts.iter().filter(|(_, part)| !is_unsettled(part) && *part != "use-annotation")
-        {
-            let is_met = targets.iter().any(|target| target.parts.as_ref().is_none_or(|parts| parts.contains(part)));
-            let state = if is_met { State::Met } else { State::Mistaken(lacks(first, node, part)) };
-            links.push(Link { node, need: Need::Part { of: name, part }, state });
+    for reference in references::of(object) {
+        if !is_unsettled(reference.name.text()) {
+            follow(&reference, inventory, &mut links);
         }
     }
-    for container in pods::template(object).and_then(|it| it.get("spec")).into_iter().flat_map(pods::containers) {
-        probed_ports(container, &mut links);
+    if let Some(spec) = pods::template(object).and_then(|template| template.get("spec")) {
+        for container in pods::containers(spec) {
+            probed_ports(container, &mut links);
+        }
     }
     links
+}
+
+/// Adds the link to the object, and one to each of its keys or ports that the reference names.
+fn follow<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>, links: &mut Vec<Link<'a>>) {
+    let Reference { kind, namespace, .. } = *reference;
+    let name = reference.name.text();
+    let need = Need::Object { kind, namespace, name };
+    let targets: Vec<&Target> = inventory.named(name, namespace).filter(|target| target.kind == kind).collect();
+    let Some(first) = targets.first() else {
+        if let Some(state) = unmet(reference, inventory) {
+            links.push(Link { node: reference.name, need, state });
+        }
+        return;
+    };
+    links.push(Link { node: reference.name, need, state: State::Met });
+    for &(node, part) in &reference.parts {
+        if is_unsettled(part) || part == "use-annotation" {
+            continue;
+        }
+        let is_met = targets.iter().any(|target| target.parts.as_ref().is_none_or(|parts| parts.contains(part)));
+        let state = if is_met { State::Met } else { State::Mistaken(lacks(first, node, part)) };
+        links.push(Link { node, need: Need::Part { of: name, part }, state });
+    }
 }
 
 fn pointing_at(finding: Diagnostic, target: &Target) -> Diagnostic {
@@ -73,7 +85,8 @@ fn lacks(target: &Target, node: &Node, part: &str) -> Diagnostic {
 
 /// `None` if the field may be no reference after all.
 fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<State> {
-    let (&Reference { kind, namespace, is_by_convention, .. }, name) = (reference, reference.name.text());
+    let Reference { kind, namespace, is_by_convention, .. } = *reference;
+    let name = reference.name.text();
     let absent = |why: &str| finding(format_args!("names {kind} `{name}`, {why}"), reference.name.span);
     let mistaken = |finding, target| Some(State::Mistaken(pointing_at(finding, target)));
     let alike = inventory.alike(kind, name, namespace);
@@ -94,13 +107,7 @@ fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<Sta
     if let Some(target) = inventory.named(name, namespace).filter(|it| !it.written_name.is_empty()).find(is_confused) {
         return mistaken(absent(&format!("but that is the name of a {}", target.kind)), target);
     }
-    let is_near = |target: &&&Target| {
-        let mut names = [&*target.name, target.written_name].into_iter().filter(|name| !name.is_empty());
-        names.any(|near| {
-            likeness::is_slip(name, near) || (likeness::differs_by_a_word(name, near) && is_idle(target, inventory))
-        })
-    };
-    match alike.iter().find(is_near) {
+    match alike.iter().find(|target| is_near_miss(name, target, inventory)) {
         Some(target) => {
             mistaken(absent("which is not there").hint(format_args!("did you mean `{}`?", target.name)), target)
         }
@@ -108,7 +115,19 @@ fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<Sta
     }
 }
 
-/// Whether it serves no purpose unless something names it, and nothing does.
+fn is_near_miss(name: &str, target: &Target, inventory: &Inventory) -> bool {
+    for near in [&*target.name, target.written_name] {
+        if near.is_empty() {
+            continue;
+        }
+        if likeness::is_slip(name, near) || (likeness::differs_by_a_word(name, near) && is_idle(target, inventory)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether an object serves no purpose unless something names it, and nothing does.
 fn is_idle(target: &Target, inventory: &Inventory) -> bool {
     matches!(target.kind, "ConfigMap" | "Secret" | "PersistentVolumeClaim" | "ServiceAccount" | "Role")
         && !inventory.is_used(target)

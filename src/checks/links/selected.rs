@@ -75,7 +75,9 @@ impl<'a> Selectables<'a> {
         for (index, it) in objects.iter().filter_map(|object| Selectable::of(object.node)).enumerate() {
             let namespace = Object(it.object).namespace();
             for place in [namespace, "*"] {
-                it.values().for_each(|value| selectables.by_value.entry((value, place)).or_default().push(index));
+                for value in it.values() {
+                    selectables.by_value.entry((value, place)).or_default().push(index);
+                }
                 selectables.by_name.entry((Object(it.object).name(), place)).or_default().push(index);
             }
             if is_unsettled(namespace) || it.values().chain(it.labels.map(Node::text)).any(is_unsettled) {
@@ -168,24 +170,13 @@ impl<'a> Selectables<'a> {
         }
         let name = Object(object).name();
         for candidate in self.candidates(name, selection, requirements) {
-            let unmet: Vec<_> = requirements.iter().filter(|it| !candidate.meets(it)).collect();
-            let is_namesake = Object(candidate.object).name() == name;
-            let Some(first) = unmet.first() else { continue };
-            let near =
-                near_label(first, candidate).filter(|_| unmet.iter().all(|it| near_label(it, candidate).is_some()));
-            if is_namesake || near.is_some() {
-                let label = near.or(candidate.label(first.key)).or(candidate.labels).unwrap_or(candidate.object);
+            if let Some((requirement, label)) = likely_meant(candidate, name, requirements) {
+                let other = title(candidate.object);
                 let finding = finding
-                    .at(first.node.span)
-                    .related(label.span, format_args!("{} is labelled here", title(candidate.object)));
-                return (
-                    first.node,
-                    State::Mistaken(finding.note(format_args!(
-                        "{} differs in `{}`",
-                        title(candidate.object),
-                        first.key
-                    ))),
-                );
+                    .at(requirement.node.span)
+                    .related(label.span, format_args!("{other} is labelled here"))
+                    .note(format_args!("{other} differs in `{}`", requirement.key));
+                return (requirement.node, State::Mistaken(finding));
             }
         }
         (selection.selector, State::Absent(finding))
@@ -212,24 +203,52 @@ impl<'a> Selectables<'a> {
     }
 }
 
+/// The first requirement that a candidate fails and its label for that, if it has the selecting object's name or only
+/// just fails.
+fn likely_meant<'a, 'r>(
+    candidate: &Selectable<'a>,
+    name: &str,
+    requirements: &[&'r Requirement<'a>],
+) -> Option<(&'r Requirement<'a>, &'a Node)> {
+    let unmet: Vec<&Requirement> = requirements.iter().copied().filter(|wanted| !candidate.meets(wanted)).collect();
+    let first = *unmet.first()?;
+    if unmet.iter().all(|wanted| near_label(wanted, candidate).is_some()) {
+        return Some((first, near_label(first, candidate)?));
+    }
+    if Object(candidate.object).name() != name {
+        return None;
+    }
+    Some((first, candidate.label(first.key).or(candidate.labels).unwrap_or(candidate.object)))
+}
+
 /// A label with nearly the value that is asked for, or with that value under nearly the key.
 fn near_label<'a>(wanted: &Requirement, candidate: &Selectable<'a>) -> Option<&'a Node> {
-    let last_word = |key: &str| match key.rsplit('/').next().unwrap_or(key) {
-        "app" | "k8s-app" => "name".to_owned(),
-        word => word.to_owned(),
-    };
-    let labels = candidate.labels.filter(|_| !wanted.is_negated)?.entries();
-    let near = labels.iter().find(|label| {
-        let (key, value) = (label.key.text.as_str(), label.value.text());
-        match key == wanted.key {
-            true => {
-                wanted.values.iter().any(|it| likeness::is_slip(it, value) || likeness::differs_by_a_word(it, value))
-            }
-            false => {
-                wanted.values.contains(&value)
-                    && (likeness::is_slip(key, wanted.key) || last_word(key) == last_word(wanted.key))
-            }
+    if wanted.is_negated {
+        return None;
+    }
+    for label in candidate.labels?.entries() {
+        let key = label.key.text.as_str();
+        let value = label.value.text();
+        let is_near = if key == wanted.key {
+            wanted
+                .values
+                .iter()
+                .any(|asked| likeness::is_slip(asked, value) || likeness::differs_by_a_word(asked, value))
+        } else {
+            wanted.values.contains(&value)
+                && (likeness::is_slip(key, wanted.key) || last_word(key) == last_word(wanted.key))
+        };
+        if is_near {
+            return Some(&label.value);
         }
-    });
-    near.map(|label| &label.value)
+    }
+    None
+}
+
+/// `app` and `app.kubernetes.io/name` mean the same.
+fn last_word(key: &str) -> &str {
+    match key.rsplit('/').next().unwrap_or(key) {
+        "app" | "k8s-app" => "name",
+        word => word,
+    }
 }

@@ -18,12 +18,22 @@ impl Validator<'_> {
 
     pub(super) fn admission_rule(&mut self, rule: &Node) {
         let resources = items(rule, "resources");
-        let lists = ["operations", "apiGroups", "apiVersions"].map(|key| (items(rule, key), "*"));
-        for (list, all) in lists.into_iter().chain([(resources, "*/*")]).filter(|(list, _)| list.len() > 1) {
-            if let Some(wildcard) = list.iter().find(|item| item.text() == all) {
-                self.faults.add(wildcard, invalid(format_args!("is `{all}`, and so has to be the only item")));
-            }
+        for key in ["operations", "apiGroups", "apiVersions"] {
+            self.wildcard_alone(items(rule, key), "*");
         }
+        self.wildcard_alone(resources, "*/*");
+        self.overlapping_resources(resources);
+    }
+
+    fn wildcard_alone(&mut self, list: &[Node], all: &str) {
+        if list.len() > 1
+            && let Some(wildcard) = list.iter().find(|item| item.text() == all)
+        {
+            self.faults.add(wildcard, invalid(format_args!("is `{all}`, and so has to be the only item")));
+        }
+    }
+
+    fn overlapping_resources(&mut self, resources: &[Node]) {
         // The server sees an overlap only where the wider entry comes first.
         let mut earlier: HashSet<&str> = HashSet::default();
         for (node, name) in resources.iter().filter_map(|node| Some((node, known(node)?))) {

@@ -14,7 +14,8 @@ impl Validator<'_> {
     /// Where `is_checked` is false, the server reads the values and asks nothing more of them.
     pub(super) fn structure(&mut self, node: &Node, structure: &Struct, is_checked: bool) {
         let rules = if is_checked { constraints::of(structure) } else { &[] };
-        let (unreadable, newer_fields) = (self.unreadable, self.newer_fields);
+        let unreadable = self.unreadable;
+        let newer_fields = self.newer_fields;
         for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
             let Some(field) = self.field(entry, structure) else { continue };
             let is_discarded = field.name == "status" && matches!(field.ty, Type::Struct(_));
@@ -100,7 +101,9 @@ impl Validator<'_> {
                 }
             }
             Type::List(inner) if node.as_list().is_some() => {
-                node.items().iter().for_each(|item| self.value(item, inner, is_checked));
+                for item in node.items() {
+                    self.value(item, inner, is_checked);
+                }
             }
             _ => {
                 self.unreadable += usize::from(matches!(ty, Type::Struct(_) | Type::Map(_) | Type::List(_)));

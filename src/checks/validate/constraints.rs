@@ -47,9 +47,21 @@ fn follow<'a>(node: &'a Node, steps: &'a [Step], visit: &mut impl FnMut(Found<'a
             Some(item) => follow(item, rest, visit),
             None => visit(Found::Unset(node, steps)),
         },
-        Step::Items => node.items().iter().for_each(|item| follow(item, rest, visit)),
-        Step::Values => entries.for_each(|entry| follow(&entry.value, rest, visit)),
-        Step::Keys => entries.filter(|entry| !is_placeholder(&entry.key.text)).for_each(|it| visit(Found::Key(it))),
+        Step::Items => {
+            for item in node.items() {
+                follow(item, rest, visit);
+            }
+        }
+        Step::Values => {
+            for entry in entries {
+                follow(&entry.value, rest, visit);
+            }
+        }
+        Step::Keys => {
+            for entry in entries.filter(|entry| !is_placeholder(&entry.key.text)) {
+                visit(Found::Key(entry));
+            }
+        }
     }
 }
 
@@ -199,27 +211,35 @@ impl Validator<'_> {
         }
         let mut firsts: HashMap<SmallVec<[&str; 2]>, &Node> = HashMap::default();
         for item in list.items() {
-            let part = |&(key, default)| present(item, key).filter(|it| !is_zero(it)).map(Node::text).or(default);
-            let identity: Option<SmallVec<[&str; 2]>> = if keys.is_empty() {
-                Some([item.text()].into_iter().collect())
-            } else {
-                keys.iter().map(part).collect()
-            };
-            let Some(identity) = identity.filter(|parts| !parts.iter().any(|part| is_placeholder(part))) else {
-                continue;
-            };
+            let Some(identity) = identity_in_list(item, keys) else { continue };
             let place = keys.first().and_then(|(key, _)| item.get(key)).unwrap_or(item);
             let first = *firsts.entry(identity).or_insert(place);
             if !std::ptr::eq(first, place) {
-                let finding = match keys {
-                    [] | [_] => invalid("is the same as in an earlier item"),
-                    [_, others @ ..] => {
-                        let others = suggest::list(others.iter().map(|(key, _)| key), 3);
-                        invalid(format_args!("is the same as in an earlier item with the same {others}"))
-                    }
-                };
-                self.faults.add(place, finding.at(place.span).related(first.span, "the earlier one"));
+                self.faults.add(place, repeated_item(keys).at(place.span).related(first.span, "the earlier one"));
             }
+        }
+    }
+}
+
+/// The values that tell an item from the others, or its own text if there are no keys. `None` if one is not known.
+fn identity_in_list<'a>(item: &'a Node, keys: &[(&str, Option<&'a str>)]) -> Option<SmallVec<[&'a str; 2]>> {
+    let mut parts = SmallVec::new();
+    if keys.is_empty() {
+        parts.push(item.text());
+    }
+    for &(key, default) in keys {
+        let written = present(item, key).filter(|value| !is_zero(value));
+        parts.push(written.map(Node::text).or(default)?);
+    }
+    if parts.iter().any(|part| is_placeholder(part)) { None } else { Some(parts) }
+}
+
+fn repeated_item(keys: &[(&str, Option<&str>)]) -> Diagnostic {
+    match keys {
+        [] | [_] => invalid("is the same as in an earlier item"),
+        [_, others @ ..] => {
+            let others = suggest::list(others.iter().map(|(key, _)| key), 3);
+            invalid(format_args!("is the same as in an earlier item with the same {others}"))
         }
     }
 }

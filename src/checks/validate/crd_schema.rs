@@ -3,6 +3,7 @@
 use super::{custom, not_among, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::{entries, is_placeholder, items, known, word};
+use crate::diagnostic::Diagnostic;
 use crate::go::pattern;
 use crate::kube::cel;
 use crate::kube::crds::{EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
@@ -35,23 +36,40 @@ pub(super) fn check(root: &Node, version: &Node, faults: &mut Faults) {
         }
     }
     if let Some(metadata) = root.at(&["properties", "metadata"]) {
-        let keywords =
-            metadata.entries().iter().filter(|it| !matches!(&*it.key.text, "type" | "properties" | "default"));
-        let fields = entries(metadata, "properties").filter(|it| !matches!(&*it.key.text, "name" | "generateName"));
-        for entry in keywords.filter(|entry| is_set(&entry.value)).chain(fields) {
-            faults.add_on_key(entry, invalid("cannot be set: of `metadata`, a schema describes only the name"));
-        }
+        only_the_name(metadata, faults);
     }
     object_fields(schema, faults);
-    for (node, path) in items(version, "selectableFields").iter().filter_map(|field| word(field, "jsonPath")) {
-        let field = path.strip_prefix('.').and_then(|path| path.split('.').try_fold(schema, Schema::child));
-        if !path.contains('[')
-            && !field.is_some_and(|field| matches!(field.text("type"), "string" | "integer" | "boolean"))
-        {
+    selectable_fields(schema, version, faults);
+    structural(schema, true, true, faults);
+}
+
+fn only_the_name(metadata: &Node, faults: &mut Faults) {
+    const FAULT: &str = "cannot be set: of `metadata`, a schema describes only the name";
+    for keyword in metadata.entries() {
+        if is_set(&keyword.value) && !matches!(keyword.key.text.as_str(), "type" | "properties" | "default") {
+            faults.add_on_key(keyword, invalid(FAULT));
+        }
+    }
+    for field in entries(metadata, "properties") {
+        if !matches!(field.key.text.as_str(), "name" | "generateName") {
+            faults.add_on_key(field, invalid(FAULT));
+        }
+    }
+}
+
+fn selectable_fields(schema: Schema, version: &Node, faults: &mut Faults) {
+    for selectable in items(version, "selectableFields") {
+        let Some((node, path)) = word(selectable, "jsonPath") else { continue };
+        let field_type = field_at(schema, path).map(|field| field.text("type"));
+        if !path.contains('[') && !matches!(field_type, Some("string" | "integer" | "boolean")) {
             faults.add(node, invalid("has to lead to a string, an integer or a boolean of the schema"));
         }
     }
-    structural(schema, true, true, faults);
+}
+
+/// Follows a path such as `.spec.size`.
+fn field_at<'a>(schema: Schema<'a>, path: &str) -> Option<Schema<'a>> {
+    path.strip_prefix('.')?.split('.').try_fold(schema, Schema::child)
 }
 
 fn object_fields(schema: Schema, faults: &mut Faults) {
@@ -64,7 +82,8 @@ fn object_fields(schema: Schema, faults: &mut Faults) {
 
 /// The server looks at no default below `additionalProperties`.
 fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &mut Faults) {
-    let (node, ty) = (schema.0, schema.text("type"));
+    let node = schema.0;
+    let ty = schema.text("type");
     if ty.is_empty() && !schema.has(INT_OR_STRING) && !schema.has(PRESERVES_UNKNOWN) {
         faults.add_on_field(node, "type", missing("is required"));
     } else if ty == "array" && present(node, "items").is_none_or(|items| known(items).is_some()) {
@@ -83,13 +102,21 @@ fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &m
                 let checks_defaults = checks_defaults && entry.key.is("items");
                 structural(Schema(value), Schema(value).has(EMBEDDED), checks_defaults, faults);
             }
-            "allOf" | "anyOf" | "oneOf" => value.items().iter().for_each(|it| alternative(it, schema, faults)),
+            "allOf" | "anyOf" | "oneOf" => {
+                for inner in value.items() {
+                    alternative(inner, schema, faults);
+                }
+            }
             "not" => alternative(value, schema, faults),
             "default" if checks_defaults && !custom::accepts_default(value, schema) => {
                 faults.add(value, invalid("is not valid by its own schema"));
             }
             LIST_TYPE | LIST_KEYS => list(schema, faults),
-            RULES => value.items().iter().for_each(|rule| rule_fields(rule, schema, is_object, faults)),
+            RULES => {
+                for rule in value.items() {
+                    rule_fields(rule, schema, is_object, faults);
+                }
+            }
             EMBEDDED if is_set(value) => embedded(schema, faults),
             _ => {}
         }
@@ -146,7 +173,9 @@ fn alternative(node: &Node, outer: Schema, faults: &mut Faults) {
             "default" | "additionalProperties" => true,
             "description" | "title" | "nullable" => is_set(value),
             "allOf" | "anyOf" | "oneOf" => {
-                value.items().iter().for_each(|inner| alternative(inner, outer, faults));
+                for inner in value.items() {
+                    alternative(inner, outer, faults);
+                }
                 false
             }
             "not" | "items" => {
@@ -154,7 +183,9 @@ fn alternative(node: &Node, outer: Schema, faults: &mut Faults) {
                 false
             }
             "properties" => {
-                value.entries().iter().for_each(|field| alternative(&field.value, outer, faults));
+                for field in value.entries() {
+                    alternative(&field.value, outer, faults);
+                }
                 false
             }
             other => other.starts_with("x-kubernetes-") && is_set(value),
@@ -187,7 +218,9 @@ fn embedded(schema: Schema, faults: &mut Faults) {
 }
 
 fn list(schema: Schema, faults: &mut Faults) {
-    let (node, keys, list_type) = (schema.0, schema.list(LIST_KEYS), schema.text(LIST_TYPE));
+    let node = schema.0;
+    let keys = schema.list(LIST_KEYS);
+    let list_type = schema.text(LIST_TYPE);
     if !list_type.is_empty() && schema.text("type") != "array" {
         faults.add_on_field(node, LIST_TYPE, invalid("can be set only on an array"));
     }
@@ -209,6 +242,10 @@ fn list(schema: Schema, faults: &mut Faults) {
     if let Some(fault) = fault {
         faults.add(item.0, invalid(fault));
     }
+    list_keys(keys, item, faults);
+}
+
+fn list_keys(keys: &[Node], item: Schema, faults: &mut Faults) {
     let mut seen = foldhash::HashSet::default();
     for key in keys {
         let is_required = || item.list("required").iter().any(|name| name.text() == key.text());
@@ -226,7 +263,8 @@ fn list(schema: Schema, faults: &mut Faults) {
 
 /// The server compiles each rule against the schema. Only the fields that it reads straight from `self` are held to it.
 fn rule_fields(rule: &Node, schema: Schema, is_object: bool, faults: &mut Faults) {
-    let Some((node, Ok(program))) = word(rule, "rule").map(|(node, text)| (node, cel::compile(text))) else { return };
+    let Some((node, text)) = word(rule, "rule") else { return };
+    let Ok(program) = cel::compile(text) else { return };
     if let Some(name) = program.undeclared() {
         return faults
             .add(node, invalid(format_args!("uses `{name}`, which is not declared: a rule has `self` and `oldSelf`")));
@@ -235,22 +273,32 @@ fn rule_fields(rule: &Node, schema: Schema, is_object: bool, faults: &mut Faults
         faults.add(flag, invalid("can be set only for a rule that uses `oldSelf`"));
     }
     if let Some((node, path)) = word(rule, "fieldPath").filter(|(_, path)| !path.contains('['))
-        && path.strip_prefix('.').and_then(|path| path.split('.').try_fold(schema, Schema::child)).is_none()
+        && field_at(schema, path).is_none()
     {
         faults.add(node, invalid("has to lead to a field of the schema, as `.name` does"));
     }
     for path in program.fields() {
-        let (mut within, mut is_object) = (schema, is_object);
-        for name in path {
-            match within.child(name) {
-                _ if is_object && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => break,
-                Some(child) => (within, is_object) = (child, child.has(EMBEDDED)),
-                None if within.text("type").is_empty() || within.has("additionalProperties") => break,
-                None => {
-                    let finding = invalid(format_args!("reads `{name}`, which is not in the schema"));
-                    return faults.add(node, finding.suggest(name, within.properties().map(|(name, _)| name)));
-                }
-            }
+        if let Some(finding) = unknown_step(path, schema, is_object) {
+            return faults.add(node, finding);
         }
     }
+}
+
+/// The first of a chain of fields that the schema lacks. A whole object has three that its schema need not list.
+fn unknown_step(path: &[String], mut within: Schema, mut is_object: bool) -> Option<Diagnostic> {
+    for name in path {
+        if is_object && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") {
+            return None;
+        }
+        let Some(child) = within.child(name) else {
+            if within.text("type").is_empty() || within.has("additionalProperties") {
+                return None;
+            }
+            let finding = invalid(format_args!("reads `{name}`, which is not in the schema"));
+            return Some(finding.suggest(name, within.properties().map(|(name, _)| name)));
+        };
+        within = child;
+        is_object = child.has(EMBEDDED);
+    }
+    None
 }

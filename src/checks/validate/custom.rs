@@ -133,10 +133,14 @@ impl<'a> SchemaWalk<'a> {
             "description" | "type" | "properties" => {}
             "items" if argument.as_list().is_none() => {
                 let skipped = schema.list("prefixItems").len();
-                node.items().iter().skip(skipped).for_each(|item| self.value(item, Schema(argument), inner));
+                for item in node.items().iter().skip(skipped) {
+                    self.value(item, Schema(argument), inner);
+                }
             }
             "items" | "prefixItems" => {
-                node.items().iter().zip(argument.items()).for_each(|(item, its)| self.value(item, Schema(its), inner));
+                for (item, item_schema) in node.items().iter().zip(argument.items()) {
+                    self.value(item, Schema(item_schema), inner);
+                }
             }
             "enum" if !argument.items().is_empty() && !argument.items().iter().any(|it| it.same_content(node)) => {
                 self.faults.add(node, not_among(node, argument.items().iter().map(Node::text_unless_null)));
@@ -152,7 +156,11 @@ impl<'a> SchemaWalk<'a> {
                 }
                 Err(why) => self.give_up(node, "a pattern", why),
             },
-            "allOf" => argument.items().iter().for_each(|part| self.value(node, Schema(part), Role::Alternative)),
+            "allOf" => {
+                for part in argument.items() {
+                    self.value(node, Schema(part), Role::Alternative);
+                }
+            }
             "anyOf" | "oneOf" => self.alternatives(node, argument.items(), keyword == "oneOf"),
             "not" if self.attempt(node, argument).is_some_and(|faults| faults.len() == 0) => {
                 self.faults.add(node, invalid("has a form that its schema rules out"));
@@ -185,16 +193,7 @@ impl<'a> SchemaWalk<'a> {
         for entry in node.entries() {
             let name = entry.key.text.as_str();
             let is_standard = (role == Role::Object || is_embedded) && OBJECT_FIELDS.contains(&name);
-            let patterns = schema.0.get("patternProperties").map_or([].as_slice(), Node::entries);
-            let by_pattern =
-                patterns.iter().find(|it| pattern::compile(&it.key.text).map_or(true, |it| it.is_match(name)));
-            match schema
-                .0
-                .at(&["properties", name])
-                .or(by_pattern.map(|it| &it.value))
-                .map(Schema)
-                .or(schema.child(name))
-            {
+            match schema_of_field(schema, name) {
                 Some(_) if is_standard && self.is_json_schema => {}
                 Some(child) if is_standard => self.value(&entry.value, child, Role::Alternative),
                 Some(child) => self.value(&entry.value, child, inner),
@@ -215,7 +214,8 @@ impl<'a> SchemaWalk<'a> {
 
     /// What a schema has against a value. `None` if it has nothing, but could not judge all of it.
     fn attempt(&mut self, node: &Node, schema: &'a Node) -> Option<Faults> {
-        let (outer, doubts) = (std::mem::take(&mut self.faults), self.doubts);
+        let outer = std::mem::take(&mut self.faults);
+        let doubts = self.doubts;
         self.value(node, Schema(schema), Role::Alternative);
         let faults = std::mem::replace(&mut self.faults, outer);
         (faults.len() > 0 || self.doubts == doubts).then_some(faults)
@@ -224,29 +224,35 @@ impl<'a> SchemaWalk<'a> {
     fn alternatives(&mut self, node: &Node, choices: &'a [Node], only_one: bool) {
         let attempts: Vec<Option<Faults>> = choices.iter().map(|choice| self.attempt(node, choice)).collect();
         let fitting = attempts.iter().flatten().filter(|faults| faults.len() == 0).count();
-        let keys = || choices.iter().flat_map(|choice| Schema(choice).list("required")).map(Node::text);
-        let finding = match fitting {
-            0 if !attempts.is_empty() && attempts.iter().all(Option::is_some) => {
-                let mut typed = choices.iter().zip(attempts).filter(|(it, _)| misfit(node, Schema(it)).is_none());
-                match (typed.next(), typed.next()) {
-                    (None, _) => {
-                        let wanted: Vec<String> = choices.iter().filter_map(|it| misfit(node, Schema(it))).collect();
-                        wrong_type(node, &wanted.join(" or "))
-                    }
-                    (Some((_, only)), None) => return self.faults.append(only.unwrap_or_default()),
-                    _ if keys().next().is_some() && keys().all(|key| node.get(key).is_none()) => {
-                        missing(format_args!("needs one of {}", suggest::list(keys(), 8)))
-                    }
-                    _ => invalid("fits none of the forms that its schema allows"),
-                }
+        if fitting > 1 && only_one {
+            self.faults.add(node, fits_several(node, choices));
+        } else if fitting == 0
+            && let Some(failures) = attempts.into_iter().collect()
+        {
+            self.fits_none(node, choices, failures);
+        }
+    }
+
+    /// `failures` holds what each choice has against the value.
+    fn fits_none(&mut self, node: &Node, choices: &[Node], failures: Vec<Faults>) {
+        let mut other_types = Vec::new();
+        let mut of_right_type = Vec::new();
+        for (choice, faults) in choices.iter().zip(failures) {
+            match misfit(node, Schema(choice)) {
+                Some(wanted) => other_types.push(wanted),
+                None => of_right_type.push(faults),
             }
-            2.. if only_one => match suggest::list(keys().filter(|key| node.get(key).is_some()), 8) {
-                set if set.is_empty() => invalid("fits several of the forms in its schema, and has to fit one"),
-                set => invalid(format_args!("can have only one of {set}")),
-            },
-            _ => return,
-        };
-        self.faults.add(node, finding);
+        }
+        let keys = required_keys(choices);
+        match of_right_type.len() {
+            0 if choices.is_empty() => {}
+            0 => self.faults.add(node, wrong_type(node, &other_types.join(" or "))),
+            1 => self.faults.append(of_right_type.remove(0)),
+            _ if !keys.is_empty() && keys.iter().all(|key| node.get(key).is_none()) => {
+                self.faults.add(node, missing(format_args!("needs one of {}", suggest::list(keys, 8))));
+            }
+            _ => self.faults.add(node, invalid("fits none of the forms that its schema allows")),
+        }
     }
 
     fn reference(&mut self, node: &Node, target: &str, role: Role) {
@@ -298,6 +304,31 @@ impl<'a> SchemaWalk<'a> {
             }
         }
     }
+}
+
+fn schema_of_field<'a>(schema: Schema<'a>, name: &str) -> Option<Schema<'a>> {
+    if let Some(own) = schema.0.at(&["properties", name]) {
+        return Some(Schema(own));
+    }
+    for entry in schema.0.get("patternProperties").map_or([].as_slice(), Node::entries) {
+        if pattern::compile(&entry.key.text).map_or(true, |pattern| pattern.is_match(name)) {
+            return Some(Schema(&entry.value));
+        }
+    }
+    schema.child(name)
+}
+
+fn required_keys(choices: &[Node]) -> Vec<&str> {
+    choices.iter().flat_map(|choice| Schema(choice).list("required")).map(Node::text).collect()
+}
+
+fn fits_several(node: &Node, choices: &[Node]) -> Diagnostic {
+    let mut set = required_keys(choices);
+    set.retain(|key| node.get(key).is_some());
+    if set.is_empty() {
+        return invalid("fits several of the forms in its schema, and has to fit one");
+    }
+    invalid(format_args!("can have only one of {}", suggest::list(set, 8)))
 }
 
 fn transition_code(rule: &str) -> &'static Code {

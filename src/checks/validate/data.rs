@@ -3,9 +3,11 @@
 use super::Validator;
 use crate::checks::faults::{invalid, missing};
 use crate::checks::read::{entries, is_placeholder, items, known, text};
+use crate::diagnostic::Diagnostic;
 use crate::kube::base64;
 use crate::kube::printed::present;
 use crate::yaml::Node;
+use crate::yaml::path::join_key;
 
 const MOST_BYTES: usize = 1 << 20;
 
@@ -40,41 +42,28 @@ impl Validator<'_> {
         if entries(secret, "data").chain(entries(secret, "stringData")).any(|entry| is_placeholder(&entry.key.text)) {
             return;
         }
-        let find = |list, key| present(secret.get(list)?, key);
-        let value = |key| find("stringData", key).or(find("data", key));
-        let needed: &[&str] = match kind {
-            "kubernetes.io/tls" => &["tls.crt", "tls.key"],
-            "kubernetes.io/dockerconfigjson" => &[".dockerconfigjson"],
-            "kubernetes.io/dockercfg" => &[".dockercfg"],
-            "kubernetes.io/ssh-auth" => &["ssh-privatekey"],
-            "kubernetes.io/basic-auth" if value("username").is_none() => &["password"],
-            _ => &[],
-        };
-        let required = || missing(format_args!("is required in a Secret of type `{kind}`"));
-        for &key in needed {
-            let content = match (find("stringData", key), find("data", key)) {
-                (Some(node), _) => known(node).map(|text| (node, text.as_bytes().to_vec())),
-                (_, Some(node)) => known(node).and_then(base64::decode).map(|bytes| (node, bytes)),
-                _ => {
-                    let list = if present(secret, "stringData").is_some() { "stringData" } else { "data" };
-                    let place = secret.get("type").map_or(secret.span, |kind| kind.span);
-                    self.faults.add_below(secret, &crate::yaml::path::join_key(list, key), required().at(place));
-                    continue;
-                }
-            };
-            match content {
-                Some((node, bytes)) if key == "ssh-privatekey" && bytes.is_empty() => self.faults.add(node, required()),
-                Some((node, bytes)) if key.starts_with(".docker") && !may_be_json_object(&bytes) => {
-                    self.faults.add(node, invalid("has to hold a JSON object"));
-                }
-                _ => {}
-            }
+        for key in required_keys(secret, kind) {
+            self.required_key(secret, kind, key);
         }
         const ACCOUNT: &str = "kubernetes.io/service-account.name";
         if kind == "kubernetes.io/service-account-token"
             && secret.text_at(&["metadata", "annotations", ACCOUNT]).is_empty()
         {
-            self.faults.add_below(secret, &format!("metadata.annotations.[{ACCOUNT}]"), required());
+            self.faults.add_below(secret, &format!("metadata.annotations.[{ACCOUNT}]"), required_in(kind));
+        }
+    }
+
+    fn required_key(&mut self, secret: &Node, kind: &str, key: &str) {
+        let Some(node) = secret_value(secret, key) else {
+            let list = if present(secret, "stringData").is_some() { "stringData" } else { "data" };
+            let place = secret.get("type").unwrap_or(secret).span;
+            return self.faults.add_below(secret, &join_key(list, key), required_in(kind).at(place));
+        };
+        let Some(bytes) = secret_bytes(secret, key) else { return };
+        if key == "ssh-privatekey" && bytes.is_empty() {
+            self.faults.add(node, required_in(kind));
+        } else if key.starts_with(".docker") && !may_be_json_object(&bytes) {
+            self.faults.add(node, invalid("has to hold a JSON object"));
         }
     }
 
@@ -86,12 +75,43 @@ impl Validator<'_> {
 
     pub(super) fn claim(&mut self, spec: &Node) {
         self.access_modes(spec);
-        let [old, new] = ["dataSource", "dataSourceRef"].map(|key| present(spec, key));
-        let (Some(old), Some(new)) = (old, new) else { return };
+        let Some(old) = present(spec, "dataSource") else { return };
+        let Some(new) = present(spec, "dataSourceRef") else { return };
         let differs = |key: &&str| text(old, key).zip(text(new, key)).is_some_and(|(old, new)| old != new);
         if let Some(key) = ["apiGroup", "kind", "name"].into_iter().find(differs) {
             self.faults.add_on_field(old, key, invalid("has to be the same as in `dataSourceRef`"));
         }
+    }
+}
+
+fn required_keys(secret: &Node, kind: &str) -> &'static [&'static str] {
+    match kind {
+        "kubernetes.io/tls" => &["tls.crt", "tls.key"],
+        "kubernetes.io/dockerconfigjson" => &[".dockerconfigjson"],
+        "kubernetes.io/dockercfg" => &[".dockercfg"],
+        "kubernetes.io/ssh-auth" => &["ssh-privatekey"],
+        "kubernetes.io/basic-auth" if secret_value(secret, "username").is_none() => &["password"],
+        _ => &[],
+    }
+}
+
+fn required_in(kind: &str) -> Diagnostic {
+    missing(format_args!("is required in a Secret of type `{kind}`"))
+}
+
+fn value_in<'a>(secret: &'a Node, list: &str, key: &str) -> Option<&'a Node> {
+    present(secret.get(list)?, key)
+}
+
+fn secret_value<'a>(secret: &'a Node, key: &str) -> Option<&'a Node> {
+    value_in(secret, "stringData", key).or(value_in(secret, "data", key))
+}
+
+/// `None` if the value is not known, or is no base64.
+fn secret_bytes(secret: &Node, key: &str) -> Option<Vec<u8>> {
+    match value_in(secret, "stringData", key) {
+        Some(text) => Some(known(text)?.as_bytes().to_vec()),
+        None => base64::decode(known(value_in(secret, "data", key)?)?),
     }
 }
 

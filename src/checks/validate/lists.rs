@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::checks::faults::{Faults, invalid};
 use crate::checks::read::is_placeholder;
-use crate::diagnostic::suggest;
+use crate::diagnostic::{Diagnostic, suggest};
 use crate::kube::crds::Schema;
 use crate::yaml::{Node, json};
 
@@ -17,20 +17,31 @@ pub(super) fn check_distinct(list: &Node, schema: Schema, faults: &mut Faults) {
     };
     let mut firsts: HashMap<Vec<Option<String>>, &Node> = HashMap::default();
     for item in list.items() {
-        let parts: Vec<Option<&Node>> =
-            if keys.is_empty() { vec![Some(item)] } else { keys.iter().map(|key| item.get(key.text())).collect() };
-        let identity: Vec<_> = parts.iter().map(|part| part.and_then(|part| json::compact(part).ok())).collect();
-        let is_unknown = parts.iter().flatten().any(|part| is_placeholder(part.text()));
-        let Some(place) = parts.into_iter().flatten().next().filter(|_| !is_unknown) else { continue };
+        let parts = identifying_parts(item, keys);
+        let Some(&place) = parts.iter().flatten().next() else { continue };
+        if parts.iter().flatten().any(|part| is_placeholder(part.text())) {
+            continue;
+        }
+        let identity = parts.iter().map(|part| json::compact((*part)?).ok()).collect();
         let first = *firsts.entry(identity).or_insert(place);
         if !std::ptr::eq(first, place) {
-            let finding =
-                invalid("is the same as in an earlier item").at(place.span).related(first.span, "the earlier one");
-            let keys = suggest::list(keys.iter().map(Node::text), 5);
-            faults.add(
-                place,
-                if keys.is_empty() { finding } else { finding.note(format_args!("items differ by {keys}")) },
-            );
+            faults.add(place, repeated(place, first, keys));
         }
     }
+}
+
+/// The value under each key, or in a set the item itself.
+fn identifying_parts<'a>(item: &'a Node, keys: &[Node]) -> Vec<Option<&'a Node>> {
+    if keys.is_empty() {
+        return vec![Some(item)];
+    }
+    keys.iter().map(|key| item.get(key.text())).collect()
+}
+
+fn repeated(place: &Node, first: &Node, keys: &[Node]) -> Diagnostic {
+    let finding = invalid("is the same as in an earlier item").at(place.span).related(first.span, "the earlier one");
+    if keys.is_empty() {
+        return finding;
+    }
+    finding.note(format_args!("items differ by {}", suggest::list(keys.iter().map(Node::text), 5)))
 }

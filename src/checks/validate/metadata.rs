@@ -2,7 +2,7 @@
 
 use super::Validator;
 use crate::checks::faults::{bad_name, invalid};
-use crate::checks::read::{entries, items, known, word};
+use crate::checks::read::{entries, items, known, text, word};
 use crate::kube::Object;
 use crate::kube::crds::is_true;
 use crate::kube::formats::is_finalizer;
@@ -106,12 +106,9 @@ impl Validator<'_> {
 
     /// The name of a CRD or an APIService is the value at `path`, a dot, and its group.
     pub(super) fn named_after_group(&mut self, object: &Node, path: &[&str]) {
-        let [name, first, group] =
-            [&["metadata", "name"], path, &["spec", "group"]].map(|path| object.at(path).filter(|it| !it.is_null()));
-        let (Some(name), Some(first), Some(group)) = (name, first.and_then(known), group.map_or(Some(""), known))
-        else {
-            return;
-        };
+        let Some(name) = object.at(&["metadata", "name"]) else { return };
+        let Some(first) = object.at(path).and_then(known) else { return };
+        let Some(group) = object.get("spec").and_then(|spec| text(spec, "group")) else { return };
         if known(name).is_some_and(|name| name != format!("{first}.{group}")) {
             let finding = bad_name(format_args!("has to be `{first}.{group}`"));
             self.faults.add(name, finding.note(format_args!("that is `{}`, a dot, and `spec.group`", path.join("."))));

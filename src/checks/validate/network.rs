@@ -13,6 +13,11 @@ const NODE_PORTS: std::ops::RangeInclusive<i64> = 30000..=32767;
 impl Validator<'_> {
     pub(super) fn service(&mut self, service: &Node) {
         let Some(spec) = service.get("spec") else { return };
+        self.cluster_addresses(spec);
+        self.node_ports(spec);
+    }
+
+    fn cluster_addresses(&mut self, spec: &Node) {
         let addresses = items(spec, "clusterIPs");
         if let (Some((_, single)), Some(first)) = (word(spec, "clusterIP"), addresses.first())
             && known(first).is_some_and(|first| first != single)
@@ -25,6 +30,9 @@ impl Validator<'_> {
         {
             self.faults.add(second, invalid("has to be of the other IP family than the first"));
         }
+    }
+
+    fn node_ports(&mut self, spec: &Node) {
         if matches!(spec.text_at(&["type"]), "NodePort" | "LoadBalancer") {
             let ports = items(spec, "ports").iter().filter_map(|port| port.get("nodePort"));
             for port in ports.chain(spec.get("healthCheckNodePort")) {

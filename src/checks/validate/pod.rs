@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Validator;
 use crate::checks::faults::invalid;
 use crate::checks::read::{entries, integer, integer_or, is_placeholder, items, known, text, text_or, word};
+use crate::diagnostic::Diagnostic;
 use crate::kube::crds::is_true;
 use crate::kube::links::pods::containers;
 use crate::kube::printed::present;
@@ -18,7 +19,7 @@ fn by_name<'a>(list: impl Iterator<Item = &'a Node>, path: &[&str]) -> Option<Ha
     list.map(|item| Some((item.text_at(path), item)).filter(|(name, _)| !is_placeholder(name))).collect()
 }
 
-impl Validator<'_> {
+impl<'a> Validator<'a> {
     pub(super) fn pod(&mut self, pod: &Node) {
         let mut names: HashMap<&str, &Node> = HashMap::default();
         for (node, name) in containers(pod).filter_map(|container| word(container, "name")) {
@@ -46,35 +47,52 @@ impl Validator<'_> {
     }
 
     fn mounts(&mut self, pod: &Node) {
-        let templates = self.object.at(&["spec", "volumeClaimTemplates"]).filter(|templates| !templates.is_null());
-        let claims = templates.map_or(Some([].as_slice()), Node::as_list);
-        let claims = claims.and_then(|claims| by_name(claims.iter(), &["metadata", "name"]));
-        let (Some(volumes), Some(claims)) = (by_name(items(pod, "volumes").iter(), &["name"]), claims) else { return };
+        let Some(volumes) = by_name(items(pod, "volumes").iter(), &["name"]) else { return };
+        let Some(claims) = self.claim_templates() else { return };
         for container in containers(pod) {
-            let (mounts, devices) = (items(container, "volumeMounts"), items(container, "volumeDevices"));
-            for (node, name) in mounts.iter().chain(devices).filter_map(|mount| word(mount, "name")) {
-                if !volumes.contains_key(name) && !claims.contains_key(name) {
-                    let finding = invalid(format_args!("names the volume `{name}`, which the pod does not have"));
-                    // Bounds the work of suggesting in a pod with very many volumes.
-                    let known = items(pod, "volumes").iter().take(100).map(|volume| volume.text_at(&["name"]));
-                    self.faults.add(node, finding.suggest(name, known));
+            let devices = items(container, "volumeDevices");
+            for mount in items(container, "volumeMounts").iter().chain(devices) {
+                if let Some((node, name)) = word(mount, "name")
+                    && !volumes.contains_key(name)
+                    && !claims.contains_key(name)
+                {
+                    self.faults.add(node, unknown_volume(name, pod));
                 }
             }
-            let taken = |key| mounts.iter().filter_map(move |mount| Some(word(mount, key)?.1)).collect::<HashSet<_>>();
-            let taken = devices.first().map(|_| [("name", taken("name")), ("devicePath", taken("mountPath"))]);
+            self.devices_apart_from_mounts(container);
             for device in devices {
-                for (key, taken) in taken.iter().flatten() {
-                    if let Some((node, _)) = word(device, key).filter(|(_, text)| taken.contains(text)) {
-                        self.faults.add(node, invalid("is also in `volumeMounts`"));
-                    }
-                }
-                let Some((node, name)) = word(device, "name").filter(|(_, it)| !claims.contains_key(it)) else {
-                    continue;
-                };
-                let is_claim =
-                    |volume| ["persistentVolumeClaim", "ephemeral"].iter().any(|it| present(volume, it).is_some());
-                if volumes.get(name).is_some_and(|volume| !is_claim(volume)) {
+                if let Some((node, name)) = word(device, "name")
+                    && !claims.contains_key(name)
+                    && volumes.get(name).is_some_and(|volume| !is_claim(volume))
+                {
                     self.faults.add(node, invalid("has to name a volume that is a claim"));
+                }
+            }
+        }
+    }
+
+    /// Those of a StatefulSet, by name. `None` if they are not all known.
+    fn claim_templates(&self) -> Option<HashMap<&'a str, &'a Node>> {
+        let templates = match self.object.at(&["spec", "volumeClaimTemplates"]) {
+            Some(templates) if !templates.is_null() => templates.as_list()?,
+            _ => &[],
+        };
+        by_name(templates.iter(), &["metadata", "name"])
+    }
+
+    fn devices_apart_from_mounts(&mut self, container: &Node) {
+        let devices = items(container, "volumeDevices");
+        if devices.is_empty() {
+            return;
+        }
+        for (device_key, mount_key) in [("name", "name"), ("devicePath", "mountPath")] {
+            let mounted = items(container, "volumeMounts").iter().filter_map(|mount| word(mount, mount_key));
+            let taken: HashSet<&str> = mounted.map(|(_, text)| text).collect();
+            for device in devices {
+                if let Some((node, text)) = word(device, device_key)
+                    && taken.contains(text)
+                {
+                    self.faults.add(node, invalid("is also in `volumeMounts`"));
                 }
             }
         }
@@ -82,20 +100,26 @@ impl Validator<'_> {
 
     fn host_ports(&mut self, pod: &Node) {
         let on_host = is_true(pod, "hostNetwork");
-        let ports = || items(pod, "containers").iter().flat_map(|container| items(container, "ports"));
-        for port in ports().filter(|_| on_host) {
-            if let (Some(host @ 1..), Some(own)) =
-                (integer_or(port, "hostPort", 0), integer_or(port, "containerPort", 0))
-                && host != own
-            {
-                self.faults.add_on_field(port, "hostPort", invalid("has to equal `containerPort` with `hostNetwork`"));
+        let ports = items(pod, "containers").iter().flat_map(|container| items(container, "ports"));
+        if on_host {
+            for port in ports.clone() {
+                self.port_on_host_network(port);
             }
         }
         // Only a Pod itself gets its host ports filled in.
         let is_filled = on_host && self.kind() == "Pod";
-        self.distinct_host_ports(ports(), is_filled);
+        self.distinct_host_ports(ports, is_filled);
         for container in items(pod, "initContainers") {
             self.distinct_host_ports(items(container, "ports").iter(), is_filled);
+        }
+    }
+
+    fn port_on_host_network(&mut self, port: &Node) {
+        if let Some(host @ 1..) = integer_or(port, "hostPort", 0)
+            && let Some(own) = integer_or(port, "containerPort", 0)
+            && host != own
+        {
+            self.faults.add_on_field(port, "hostPort", invalid("has to equal `containerPort` with `hostNetwork`"));
         }
     }
 
@@ -125,12 +149,14 @@ impl Validator<'_> {
     }
 
     fn host_sysctls(&mut self, pod: &Node) {
-        let sysctls = pod.at(&["securityContext", "sysctls"]).map_or([].as_slice(), Node::items);
-        for (node, name) in sysctls.iter().filter_map(|sysctl| word(sysctl, "name")).filter(|_| self.minor >= 29) {
-            let name = name.replace('/', ".");
-            let is_ipc = ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue."].iter().any(|it| name.starts_with(it));
-            let shared = if name.starts_with("net.") { "hostNetwork" } else { "hostIPC" };
-            if (is_ipc || name.starts_with("net.")) && is_true(pod, shared) {
+        if self.minor < 29 {
+            return;
+        }
+        for sysctl in pod.at(&["securityContext", "sysctls"]).map_or([].as_slice(), Node::items) {
+            if let Some((node, name)) = word(sysctl, "name")
+                && let Some(shared) = namespace_flag(name)
+                && is_true(pod, shared)
+            {
                 self.faults
                     .add(node, invalid(format_args!("cannot be set with `{shared}`, as it would change the host")));
             }
@@ -139,9 +165,14 @@ impl Validator<'_> {
 
     fn resource_claims(&mut self, pod: &Node) {
         let Some(claims) = by_name(items(pod, "resourceClaims").iter(), &["name"]) else { return };
-        let uses = containers(pod).filter_map(|container| container.at(&["resources", "claims"])).flat_map(Node::items);
-        for (node, _) in uses.filter_map(|claim| word(claim, "name")).filter(|(_, name)| !claims.contains_key(name)) {
-            self.faults.add(node, invalid("is not among the pod's `resourceClaims`"));
+        for container in containers(pod) {
+            for claim in container.at(&["resources", "claims"]).map_or([].as_slice(), Node::items) {
+                if let Some((node, name)) = word(claim, "name")
+                    && !claims.contains_key(name)
+                {
+                    self.faults.add(node, invalid("is not among the pod's `resourceClaims`"));
+                }
+            }
         }
     }
 
@@ -158,27 +189,50 @@ impl Validator<'_> {
 
     /// `pod` is a Pod or a template for one.
     pub(super) fn pod_annotations(&mut self, pod: &Node) {
-        let (Some(metadata), Some(spec)) = (pod.get("metadata"), pod.get("spec")) else { return };
+        let Some(metadata) = pod.get("metadata") else { return };
+        let Some(spec) = pod.get("spec") else { return };
         let mut names = None;
         for entry in entries(metadata, "annotations").filter(|entry| !is_placeholder(&entry.key.text)) {
-            let (key, Some(value)) = (entry.key.text.as_str(), known(&entry.value)) else { continue };
-            let is_profile = matches!(value, "runtime/default" | "unconfined") || value.starts_with("localhost/");
-            let is_seccomp = key == "seccomp.security.alpha.kubernetes.io/pod" || key.starts_with(CONTAINER_SECCOMP);
-            if let Some(container) = key.strip_prefix(APP_ARMOR) {
-                let names = names.get_or_insert_with(|| by_name(containers(spec), &["name"]));
-                if names.as_ref().is_some_and(|names| !names.contains_key(container)) {
-                    self.faults.add_on_key(entry, invalid("names a container that the pod does not have"));
-                }
-            }
-            if !is_profile
-                && ((key.starts_with(APP_ARMOR) && !value.is_empty()) || (is_seccomp && value != "docker/default"))
+            let Some(value) = known(&entry.value) else { continue };
+            if let Some(container) = entry.key.text.strip_prefix(APP_ARMOR)
+                && let Some(names) = names.get_or_insert_with(|| by_name(containers(spec), &["name"]))
+                && !names.contains_key(container)
             {
-                let fault = "has to be `runtime/default`, `unconfined` or `localhost/PROFILE`";
-                self.faults.add(&entry.value, invalid(fault));
+                self.faults.add_on_key(entry, invalid("names a container that the pod does not have"));
             }
-            if key == "controller.kubernetes.io/pod-deletion-cost" && value.parse::<i32>().is_err() {
-                self.faults.add(&entry.value, invalid("has to be a whole number"));
+            if let Some(fault) = annotation_fault(&entry.key.text, value) {
+                self.faults.add(&entry.value, invalid(fault));
             }
         }
     }
+}
+
+fn unknown_volume(name: &str, pod: &Node) -> Diagnostic {
+    // Bounds the work of suggesting in a pod with very many volumes.
+    let known = items(pod, "volumes").iter().take(100).map(|volume| volume.text_at(&["name"]));
+    invalid(format_args!("names the volume `{name}`, which the pod does not have")).suggest(name, known)
+}
+
+fn is_claim(volume: &Node) -> bool {
+    present(volume, "persistentVolumeClaim").is_some() || present(volume, "ephemeral").is_some()
+}
+
+/// The field by which a pod shares, with its host, the namespace that a sysctl belongs to.
+fn namespace_flag(sysctl: &str) -> Option<&'static str> {
+    let name = sysctl.replace('/', ".");
+    if name.starts_with("net.") {
+        return Some("hostNetwork");
+    }
+    let is_ipc = ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue."].iter().any(|start| name.starts_with(start));
+    is_ipc.then_some("hostIPC")
+}
+
+fn annotation_fault(key: &str, value: &str) -> Option<&'static str> {
+    if key == "controller.kubernetes.io/pod-deletion-cost" && value.parse::<i32>().is_err() {
+        return Some("has to be a whole number");
+    }
+    let is_seccomp = key == "seccomp.security.alpha.kubernetes.io/pod" || key.starts_with(CONTAINER_SECCOMP);
+    let needs_profile = (key.starts_with(APP_ARMOR) && !value.is_empty()) || (is_seccomp && value != "docker/default");
+    let is_profile = matches!(value, "runtime/default" | "unconfined") || value.starts_with("localhost/");
+    (needs_profile && !is_profile).then_some("has to be `runtime/default`, `unconfined` or `localhost/PROFILE`")
 }

@@ -19,6 +19,15 @@ fn value_for<'a>(node: &'a Node, list: &str, resource: &str) -> Option<&'a Node>
     present(node.get(list)?, resource)
 }
 
+/// Whether a quota of this scope can limit a resource.
+fn tracks(scope: &str, resource: &str) -> bool {
+    match scope {
+        "BestEffort" => resource == "pods",
+        "VolumeAttributesClass" => matches!(resource, "persistentvolumeclaims" | "requests.storage"),
+        _ => resource == "pods" || matches!(resource.rsplit('.').next(), Some("cpu" | "memory")),
+    }
+}
+
 impl Validator<'_> {
     pub(super) fn requests_and_limits(&mut self, node: &Node) {
         for Entry { key, value: request } in entries(node, "requests").filter(|it| !is_placeholder(&it.key.text)) {
@@ -35,6 +44,10 @@ impl Validator<'_> {
                 _ => {}
             }
         }
+        self.whole_amounts(node);
+    }
+
+    fn whole_amounts(&mut self, node: &Node) {
         let all = entries(node, "limits").chain(entries(node, "requests"));
         let has_ordinary = all.clone().any(|entry| matches!(entry.key.text.as_str(), "cpu" | "memory"));
         for entry in all {
@@ -110,13 +123,9 @@ impl Validator<'_> {
         for entry in entries(spec, "hard") {
             self.whole(entry);
             let name = entry.key.text.as_str();
-            let is_compute = matches!(name.rsplit('.').next(), Some("cpu" | "memory"));
-            let is_tracked = |scope: &&str| match *scope {
-                "BestEffort" => name == "pods",
-                "VolumeAttributesClass" => matches!(name, "persistentvolumeclaims" | "requests.storage"),
-                _ => name == "pods" || is_compute,
-            };
-            if let Some(scope) = scopes.iter().find(|it| resources::is_standard_for_quota(name) && !is_tracked(it)) {
+            if resources::is_standard_for_quota(name)
+                && let Some(scope) = scopes.iter().find(|scope| !tracks(scope, name))
+            {
                 self.faults.add_on_key(entry, invalid(format_args!("cannot be limited within the scope `{scope}`")));
             }
         }
@@ -133,14 +142,23 @@ impl Validator<'_> {
                 }
             }
         }
+        self.limit_ratios(item);
+        self.defaults_without_overcommit(item);
+    }
+
+    fn limit_ratios(&mut self, item: &Node) {
         for Entry { key, value } in entries(item, "maxLimitRequestRatio") {
-            let [least, most] = ["min", "max"].map(|list| value_for(item, list, &key.text).and_then(millis));
-            if let (Some(ratio), Some(least @ 1..), Some(most)) = (millis(value), least, most)
+            if let Some(ratio) = millis(value)
+                && let Some(least @ 1..) = value_for(item, "min", &key.text).and_then(millis)
+                && let Some(most) = value_for(item, "max", &key.text).and_then(millis)
                 && ratio as f64 > most as f64 / least as f64 * 1000.0
             {
                 self.faults.add(value, invalid("is more than `max` divided by `min`"));
             }
         }
+    }
+
+    fn defaults_without_overcommit(&mut self, item: &Node) {
         for Entry { key, value } in
             entries(item, "defaultRequest").filter(|it| !resources::can_overcommit(&it.key.text))
         {

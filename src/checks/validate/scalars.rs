@@ -14,7 +14,8 @@ pub(super) fn breach(node: &Node, keyword: &str, argument: &Node, schema: Schema
     if keyword == "format" {
         return format(node, argument.text());
     }
-    let (bound, shown) = (number(argument)?, argument.text());
+    let bound = number(argument)?;
+    let shown = argument.text();
     let (size, unit) = match keyword {
         "minLength" | "maxLength" if node.tag == Tag::Str => (node.text().chars().count() as f64, " characters"),
         "minItems" | "maxItems" => (node.as_list()?.len() as f64, " items"),
@@ -22,20 +23,28 @@ pub(super) fn breach(node: &Node, keyword: &str, argument: &Node, schema: Schema
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => (number(node)?, ""),
         _ => return None,
     };
-    // A CRD makes a bound exclusive with a flag beside it, and later drafts of JSON Schema with a keyword of its own.
-    let is_exclusive = |plain, exclusive| keyword == exclusive || (keyword == plain && schema.has(exclusive));
-    let demand = match keyword {
-        "multipleOf" => Some("a multiple of").filter(|_| !is_multiple(size, bound)),
-        _ if is_exclusive("minimum", "exclusiveMinimum") => Some("more than").filter(|_| size <= bound),
-        _ if is_exclusive("maximum", "exclusiveMaximum") => Some("less than").filter(|_| size >= bound),
-        // The server holds an integer to the whole part of a bound.
-        "minimum" if node.tag == Tag::Int => Some("at least").filter(|_| size < bound.trunc().min(bound)),
-        _ if keyword.starts_with("min") => Some("at least").filter(|_| size < bound),
-        _ => Some("at most").filter(|_| size > bound),
-    }?;
+    let (demand, is_met) = demand(keyword, schema, node.tag, size, bound);
+    if is_met {
+        return None;
+    }
     let verb = if unit.is_empty() { "be" } else { "have" };
     let unit = if shown == "1" { unit.trim_end_matches('s') } else { unit };
     Some(invalid(format_args!("has to {verb} {demand} {shown}{unit}")))
+}
+
+/// What a keyword asks of a size, in words, and whether the size meets that.
+fn demand(keyword: &str, schema: Schema, tag: Tag, size: f64, bound: f64) -> (&'static str, bool) {
+    // A CRD makes a bound exclusive with a flag beside it, and later drafts of JSON Schema with a keyword of its own.
+    let is_exclusive = |plain, exclusive| keyword == exclusive || (keyword == plain && schema.has(exclusive));
+    match keyword {
+        "multipleOf" => ("a multiple of", is_multiple(size, bound)),
+        _ if is_exclusive("minimum", "exclusiveMinimum") => ("more than", size > bound),
+        _ if is_exclusive("maximum", "exclusiveMaximum") => ("less than", size < bound),
+        // The server holds an integer to the whole part of a bound.
+        "minimum" if tag == Tag::Int => ("at least", size >= bound.trunc().min(bound)),
+        _ if keyword.starts_with("min") => ("at least", size >= bound),
+        _ => ("at most", size <= bound),
+    }
 }
 
 fn is_multiple(number: f64, factor: f64) -> bool {

@@ -6,10 +6,11 @@ use super::Validator;
 use crate::checks::faults::invalid;
 use crate::checks::read::{integer, integer_or, is_placeholder, items, text, word};
 use crate::checks::selector::{self, Requirement};
+use crate::kube::Object;
 use crate::kube::formats::percent;
 use crate::kube::links::pods::containers;
-use crate::kube::printed::present;
-use crate::yaml::Node;
+use crate::kube::printed::{present, string};
+use crate::yaml::{Key, Node};
 
 /// Whether a count or a percentage is zero. `None` if that cannot be known.
 fn is_zero(update: &Node, key: &str, by_default: bool) -> Option<bool> {
@@ -108,7 +109,7 @@ impl Validator<'_> {
     /// The server labels a Job's pods with its name and with an id that it makes up, and selects by those.
     fn generated_labels(&mut self, job: &Node, spec: &Node, requirements: &[Requirement]) {
         const HINT: &str = "remove it, or set `manualSelector: true`";
-        let name = job.text_at(&["metadata", "name"]);
+        let name = Object(job).name();
         let is_name = |key: &str| matches!(key, "job-name" | "batch.kubernetes.io/job-name");
         let is_id = |key: &str| matches!(key, "controller-uid" | "batch.kubernetes.io/controller-uid");
         for requirement in requirements.iter().filter(|it| !it.is_negated && !is_name(it.key)) {
@@ -128,17 +129,28 @@ impl Validator<'_> {
 
     pub(super) fn job(&mut self, spec: &Node) {
         let Some(pod) = spec.at(&["template", "spec"]) else { return };
+        self.failure_policy(spec, pod);
+        self.success_policy(spec);
+    }
+
+    fn failure_policy(&mut self, spec: &Node, pod: &Node) {
         let names: HashSet<&str> = containers(pod).map(|container| container.text_at(&["name"])).collect();
         let are_known = !names.iter().any(|name| is_placeholder(name));
         let rules = spec.at(&["podFailurePolicy", "rules"]).map_or([].as_slice(), Node::items);
         for codes in rules.iter().filter_map(|rule| rule.get("onExitCodes")) {
-            if let Some((node, _)) = word(codes, "containerName").filter(|(_, it)| are_known && !names.contains(it)) {
+            if let Some((node, name)) = word(codes, "containerName")
+                && are_known
+                && !names.contains(name)
+            {
                 self.faults.add(node, invalid("names a container that the pod does not have"));
             }
             if !items(codes, "values").iter().filter_map(integer).is_sorted() {
                 self.faults.add_on_field(codes, "values", invalid("has to be in rising order"));
             }
         }
+    }
+
+    fn success_policy(&mut self, spec: &Node) {
         let Some(completions) = integer_or(spec, "completions", i64::MAX) else { return };
         for rule in spec.at(&["successPolicy", "rules"]).map_or([].as_slice(), Node::items) {
             if integer_or(rule, "succeededCount", 0).is_some_and(|count| count > completions) {
@@ -159,7 +171,7 @@ impl Validator<'_> {
 /// A StatefulSet's claim template takes the place of a volume of the same name, which the server then never reads.
 pub(super) fn without_shadowed_volumes(mut object: Node) -> Node {
     let claims = object.at(&["spec", "volumeClaimTemplates"]).cloned().unwrap_or_default();
-    let names: foldhash::HashSet<&str> = claims.items().iter().map(|it| it.text_at(&["metadata", "name"])).collect();
+    let names: foldhash::HashSet<&str> = claims.items().iter().map(|claim| Object(claim).name()).collect();
     if names.is_empty() {
         return object;
     }
@@ -167,9 +179,8 @@ pub(super) fn without_shadowed_volumes(mut object: Node) -> Node {
     for (index, volume) in volumes.and_then(Node::as_list_mut).into_iter().flatten().enumerate() {
         if volume.get("name").is_some_and(|name| names.contains(name.text())) {
             // It keeps its place, so that the paths of the others stay right.
-            let name = crate::kube::printed::string(format!("shadowed-{index}"), volume.span);
-            *volume =
-                Node::map([(crate::yaml::Key::new("name", volume.span), name)].into_iter().collect(), volume.span);
+            let name = string(format!("shadowed-{index}"), volume.span);
+            *volume = Node::map([(Key::new("name", volume.span), name)].into_iter().collect(), volume.span);
         }
     }
     object

@@ -1,6 +1,6 @@
 //! Writing out the defaults that kubectl would otherwise take for a difference.
 
-use crate::apply::normalize::{Pass, built_in};
+use crate::apply::normalize::Pass;
 use crate::kube::printed::{self, from_json, present};
 use crate::kube::types::{Field, Struct};
 use crate::yaml::{Key, Node};
@@ -10,18 +10,8 @@ pub(super) fn of(field: &Field, atomic: bool, pass: &Pass) -> Option<&'static st
     if atomic && pass.has_null_timestamps && field.name == "creationTimestamp" { Some("null") } else { field.default }
 }
 
-pub(super) fn fill(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Pass) {
-    if atomic {
-        for field in &structure.fields {
-            if let Some(default) = of(field, atomic, pass).filter(|_| !field.required && node.get(field.name).is_none())
-            {
-                let mut default = from_json(default, node.span);
-                built_in::value(&mut default, &field.ty, true, &mut Pass::default());
-                set(node, field.name, default, pass);
-            }
-        }
-    }
-    // The defaults that depend on other fields, and so are not in the table.
+/// The defaults that depend on other fields, and so are not in the table.
+pub(super) fn fill_dependent(node: &mut Node, structure: &Struct, pass: &mut Pass) {
     match structure.family() {
         ("rbac", "Subject") if matches!(node.text_at(&["kind"]), "User" | "Group") => {
             set_text(node, "apiGroup", "rbac.authorization.k8s.io", pass);
@@ -49,7 +39,7 @@ pub(super) fn fill(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut
 }
 
 /// Adds a field, unless it is there.
-fn set(node: &mut Node, name: &str, value: Node, pass: &mut Pass) {
+pub(super) fn set(node: &mut Node, name: &str, value: Node, pass: &mut Pass) {
     let span = node.span;
     if let Some(map) = node.as_map_mut().filter(|map| map.get(name).is_none()) {
         map.push(Key::quoted(name, span), value);
