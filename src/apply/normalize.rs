@@ -14,11 +14,11 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
-use crate::kube::types::{self, Kind};
+use crate::kube::types::{self, BuiltInKind};
 use crate::yaml::{Key, Node};
 
 /// One difference between the manifest and what the server returns.
-struct Change {
+struct Respelling {
     span: Span,
     /// What the server does, in a few words. Never a secret value.
     what: String,
@@ -38,21 +38,21 @@ enum ApplyProblem {
 
 /// One walk over a resource, and what it has changed.
 #[derive(Default)]
-pub(crate) struct Pass {
-    changes: Vec<Change>,
+pub(crate) struct Normalization {
+    changes: Vec<Respelling>,
     /// Before 1.34, the server returns `creationTimestamp: null` in the metadata of every template.
     has_null_timestamps: bool,
 }
 
-impl Pass {
+impl Normalization {
     fn add(&mut self, span: Span, what: String) {
-        self.changes.push(Change { span, what, problem: None, is_kept: false });
+        self.changes.push(Respelling { span, what, problem: None, is_kept: false });
     }
 
     /// Notes a value that the server does not return as written.
     fn not_returned(&mut self, key: &Key, problem: Option<ApplyProblem>, is_kept: bool) {
         let what = format!("the server does not keep `{}` as written", key.text);
-        self.changes.push(Change { span: key.span, what, problem, is_kept });
+        self.changes.push(Respelling { span: key.span, what, problem, is_kept });
     }
 
     fn dropped(&mut self, key: &Key, problem: Option<ApplyProblem>) {
@@ -80,11 +80,12 @@ impl Pass {
 /// Rewrites a resource in its printed form. Of a kind with no schema, only `metadata` is known.
 pub(crate) fn normalize(
     resource: &mut Node,
-    built_in: Option<&Kind>,
+    built_in: Option<&BuiltInKind>,
     custom: Option<&CustomKind>,
     release: Option<&Release>,
-) -> Pass {
-    let mut pass = Pass { changes: Vec::new(), has_null_timestamps: release.is_some_and(|release| release.minor < 34) };
+) -> Normalization {
+    let mut pass =
+        Normalization { changes: Vec::new(), has_null_timestamps: release.is_some_and(|release| release.minor < 34) };
     owned::drop_metadata(resource, &mut pass);
     if let Some(kind) = built_in {
         // A Node is the one kind that takes its status from the manifest.

@@ -27,16 +27,16 @@ pub(crate) struct Linkable<'a> {
 pub(crate) type Weigh<'a> = &'a dyn Fn(usize, &ObjectKey, Diagnostic) -> Option<Diagnostic>;
 
 /// Something that an object needs of others.
-struct Link<'a> {
+struct ObjectLink<'a> {
     /// The field that asks for it.
     node: &'a Node,
     /// What is needed, in a form that two revisions can be compared by.
-    need: Need<'a>,
-    state: State,
+    need: Needed<'a>,
+    state: Fulfilment,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Need<'a> {
+enum Needed<'a> {
     Object {
         kind: &'static str,
         namespace: &'a str,
@@ -50,24 +50,24 @@ enum Need<'a> {
     Selection,
 }
 
-enum State {
+enum Fulfilment {
     Met,
     /// Nothing here meets it, and nothing suggests that anything here was meant to.
     Absent(Diagnostic),
     Mistaken(Diagnostic),
 }
 
-struct Surroundings<'a> {
+struct Neighbours<'a> {
     inventory: Inventory<'a>,
     selectables: Selectables<'a>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> Neighbours<'a> {
     fn new(objects: &[Linkable<'a>]) -> Self {
-        Surroundings { inventory: Inventory::new(objects), selectables: Selectables::new(objects) }
+        Neighbours { inventory: Inventory::new(objects), selectables: Selectables::new(objects) }
     }
 
-    fn links(&self, object: &'a Node) -> Vec<Link<'a>> {
+    fn links(&self, object: &'a Node) -> Vec<ObjectLink<'a>> {
         let mut links = named::links(object, &self.inventory);
         self.selectables.links(object, &mut links);
         links
@@ -79,27 +79,27 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-impl Link<'_> {
+impl ObjectLink<'_> {
     fn is_met(&self) -> bool {
-        matches!(self.state, State::Met)
+        matches!(self.state, Fulfilment::Met)
     }
 }
 
 /// The findings of each object. A selector always needs evidence, since operators make pods.
 pub(crate) fn check(objects: &[Linkable], weigh: Weigh) -> Vec<Vec<Diagnostic>> {
-    let surroundings = Surroundings::new(objects);
+    let surroundings = Neighbours::new(objects);
     let mut findings = Vec::new();
     for (index, object) in objects.iter().enumerate() {
         let mut faults = Faults::default();
         for link in surroundings.links(object.node) {
             match (link.state, link.need) {
-                (State::Absent(finding), Need::Object { kind, namespace, name }) => {
+                (Fulfilment::Absent(finding), Needed::Object { kind, namespace, name }) => {
                     let finding = finding.hint("if something else creates it, list it under the cluster's `external`");
                     if let Some(finding) = weigh(index, &ObjectKey::named(kind, namespace, name), finding) {
                         faults.add(link.node, finding);
                     }
                 }
-                (State::Mistaken(finding), _) => faults.add(link.node, finding),
+                (Fulfilment::Mistaken(finding), _) => faults.add(link.node, finding),
                 _ => {}
             }
         }
@@ -111,22 +111,19 @@ pub(crate) fn check(objects: &[Linkable], weigh: Weigh) -> Vec<Vec<Diagnostic>> 
 /// What one object needed before a change.
 #[derive(Default)]
 struct EarlierNeeds<'a> {
-    met: HashSet<Need<'a>>,
-    mistaken: HashSet<Need<'a>>,
+    met: HashSet<Needed<'a>>,
+    mistaken: HashSet<Needed<'a>>,
 }
 
-fn earlier_needs<'a>(
-    objects: &[Linkable<'a>],
-    surroundings: &Surroundings<'a>,
-) -> HashMap<ObjectKey, EarlierNeeds<'a>> {
+fn earlier_needs<'a>(objects: &[Linkable<'a>], surroundings: &Neighbours<'a>) -> HashMap<ObjectKey, EarlierNeeds<'a>> {
     let mut all: HashMap<ObjectKey, EarlierNeeds> = HashMap::default();
     for object in objects {
         let needs = all.entry(Object(object.node).key_without_group()).or_default();
         for link in surroundings.links(object.node) {
             match link.state {
-                State::Met => needs.met.insert(link.need),
-                State::Mistaken(_) => needs.mistaken.insert(link.need),
-                State::Absent(_) => continue,
+                Fulfilment::Met => needs.met.insert(link.need),
+                Fulfilment::Mistaken(_) => needs.mistaken.insert(link.need),
+                Fulfilment::Absent(_) => continue,
             };
         }
     }
@@ -140,9 +137,9 @@ pub(crate) fn broken<'a>(
     after: &[Linkable<'a>],
     moved: &[Linkable<'a>],
 ) -> Vec<Vec<Diagnostic>> {
-    let old = Surroundings::new(before);
-    let new = Surroundings::new(after);
-    let elsewhere = Surroundings::new(moved);
+    let old = Neighbours::new(before);
+    let new = Neighbours::new(after);
+    let elsewhere = Neighbours::new(moved);
     let all_earlier = earlier_needs(before, &old);
     let no_needs = EarlierNeeds::default();
     let mut hazards = Vec::new();
@@ -162,12 +159,14 @@ pub(crate) fn broken<'a>(
 }
 
 /// `met_before` holds the addresses of the new object's fields that the old objects would have met.
-fn newly_unmet<'a>(unmet: Vec<Link<'a>>, earlier: &EarlierNeeds<'a>, met_before: &HashSet<usize>) -> Faults {
+fn newly_unmet<'a>(unmet: Vec<ObjectLink<'a>>, earlier: &EarlierNeeds<'a>, met_before: &HashSet<usize>) -> Faults {
     let mut faults = Faults::default();
-    for Link { node, need, state } in unmet {
+    for ObjectLink { node, need, state } in unmet {
         let mut finding = match state {
-            State::Mistaken(finding) if !earlier.mistaken.contains(&need) => finding,
-            State::Absent(finding) if met_before.contains(&address(node)) || earlier.met.contains(&need) => finding,
+            Fulfilment::Mistaken(finding) if !earlier.mistaken.contains(&need) => finding,
+            Fulfilment::Absent(finding) if met_before.contains(&address(node)) || earlier.met.contains(&need) => {
+                finding
+            }
             _ => continue,
         };
         finding.code = Some(code::BROKEN_REFERENCE);

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::admission::Admission;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::printed::title;
-use crate::kube::types::{Kind, Struct, Type};
+use crate::kube::types::{BuiltInKind, FieldType, Struct};
 use crate::yaml::Node;
 
 /// The numbers of two ports that differ only in their protocol.
@@ -14,7 +14,7 @@ struct PortClash<'a> {
     second: &'a Node,
 }
 
-pub(super) fn check(admission: &Admission, kind: &Kind) -> Vec<Diagnostic> {
+pub(super) fn check(admission: &Admission, kind: &BuiltInKind) -> Vec<Diagnostic> {
     let Some(object) = admission.new else { return Vec::new() };
     let mut clashes = Vec::new();
     visit(object.0, kind.root(), &mut clashes);
@@ -36,16 +36,16 @@ fn visit<'a>(node: &'a Node, structure: &Struct, clashes: &mut Vec<PortClash<'a>
     for entry in node.entries() {
         let Some(field) = structure.field(&entry.key.text) else { continue };
         match (&field.ty, field.merge_key) {
-            (Type::List(_), Some(key)) if field.list_keys.contains(&"protocol") => {
+            (FieldType::List(_), Some(key)) if field.list_keys.contains(&"protocol") => {
                 compare_ports(entry.value.items(), key, clashes);
             }
-            (Type::List(item_type), Some(_)) => {
-                let Type::Struct(id) = **item_type else { continue };
+            (FieldType::List(item_type), Some(_)) => {
+                let FieldType::Struct(id) = **item_type else { continue };
                 for item in entry.value.items() {
                     visit(item, id.get(), clashes);
                 }
             }
-            (Type::Struct(id), _) => visit(&entry.value, id.get(), clashes),
+            (FieldType::Struct(id), _) => visit(&entry.value, id.get(), clashes),
             _ => {}
         }
     }

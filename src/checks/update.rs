@@ -17,8 +17,8 @@ mod tests;
 use super::admission::Admission;
 use super::validate;
 use crate::diagnostic::{Diagnostic, Level, code};
-use crate::kube::lists::Declared;
-use crate::kube::types::Kind;
+use crate::kube::lists::SchemaPlace;
+use crate::kube::types::BuiltInKind;
 use crate::kube::{Object, stored};
 use crate::targets::ApplyMethod;
 use crate::yaml::Node;
@@ -62,21 +62,21 @@ struct Update {
 }
 
 impl Update {
-    fn of(old: Object, new: Object, kind: &Kind, method: ApplyMethod) -> Self {
+    fn of(old: Object, new: Object, kind: &BuiltInKind, method: ApplyMethod) -> Self {
         let mut live = stored::built_in(old.0, kind.root());
         assigned::on_creation(&mut live, old);
-        let merged = merge::applied(&live, old.0, new.0, Declared::Struct(kind.root()), method);
+        let merged = merge::applied(&live, old.0, new.0, SchemaPlace::Struct(kind.root()), method);
         let mut updated = stored::built_in(&merged, kind.root());
         assigned::on_update(&mut updated, Object(&live));
         Update { live, updated }
     }
 
-    fn fields(&self, kind: &Kind) -> FieldPair<'_> {
+    fn fields(&self, kind: &BuiltInKind) -> FieldPair<'_> {
         FieldPair::of_objects(&self.live, &self.updated, kind.root())
     }
 }
 
-fn of_built_in(admission: &Admission, kind: &Kind, old: Object, new: Object) -> Vec<Diagnostic> {
+fn of_built_in(admission: &Admission, kind: &BuiltInKind, old: Object, new: Object) -> Vec<Diagnostic> {
     let update = Update::of(old, new, kind, admission.method);
     let fields = update.fields(kind);
     let mut refusals = Refusals::new(new);
@@ -94,7 +94,7 @@ fn of_built_in(admission: &Admission, kind: &Kind, old: Object, new: Object) -> 
 }
 
 /// A default of the live object stays when the manifest changes, and may be invalid beside the new values.
-fn clashes_with_what_stays(admission: &Admission, kind: &Kind, update: &Update) -> Vec<Diagnostic> {
+fn clashes_with_what_stays(admission: &Admission, kind: &BuiltInKind, update: &Update) -> Vec<Diagnostic> {
     let errors_of = |object: &Node| {
         let creation = Admission::of_creation(object, admission.method, admission.destination);
         let mut findings = validate::built_in(&creation, kind);

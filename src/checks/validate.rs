@@ -29,15 +29,15 @@ use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Object;
 use crate::kube::Release;
 use crate::kube::crds::CustomKind;
-use crate::kube::gates::{ASKED_MINOR, Gate};
+use crate::kube::gates::{ASKED_MINOR, FeatureGate};
 use crate::kube::names::NameRule;
-use crate::kube::types::{self, Kind};
+use crate::kube::types::{self, BuiltInKind};
 use crate::options::FeatureGates;
 use crate::yaml::{Entry, Node, Tag};
 
 static NO_GATES: FeatureGates = FeatureGates::new();
 
-pub(crate) fn built_in(admission: &Admission, kind: &Kind) -> Vec<Diagnostic> {
+pub(crate) fn built_in(admission: &Admission, kind: &BuiltInKind) -> Vec<Diagnostic> {
     let Some(new) = admission.new else { return Vec::new() };
     let object = &workloads::without_shadowed_volumes(without_sops(new.0));
     let mut validator = Validator::new(object, admission.destination.release);
@@ -105,7 +105,7 @@ struct Validator<'a> {
     gates: &'a FeatureGates,
     faults: Faults,
     /// The faults that hold only where a gate is off.
-    gated: Vec<(&'static Gate, Faults)>,
+    gated: Vec<(&'static FeatureGate, Faults)>,
     /// How many fields so far may be those of a newer Kubernetes.
     newer_fields: usize,
     /// How many maps and lists so far were a placeholder or of another type.

@@ -21,10 +21,10 @@ pub(crate) const VALUE_LABEL: &str = "the value is set here";
 ///
 /// `Display` prints it as the command line does, without colour.
 #[derive(Clone, Debug)]
-pub struct Report(Box<Resolved>);
+pub struct Report(Box<LocatedDiagnostic>);
 
 #[derive(Clone, Debug)]
-struct Resolved {
+struct LocatedDiagnostic {
     diagnostic: Diagnostic,
     place: Option<Location>,
     related: Vec<(Location, String)>,
@@ -67,7 +67,7 @@ impl Report {
         let others = diagnostic.related.iter().map(|(span, label)| (sources.trace(*span), label.as_str()));
         let related = [(printed.filter(is_traced), "it prints this"), (value, VALUE_LABEL)].into_iter();
         let related = related.chain(others).filter_map(|(place, label)| Some((place?, label.to_owned())));
-        Self(Box::new(Resolved {
+        Self(Box::new(LocatedDiagnostic {
             place,
             related: related.collect(),
             chain: diagnostic.chain.iter().filter_map(|&span| sources.locate(span)).collect(),
@@ -98,7 +98,7 @@ impl Report {
 
     /// What an ignore is held against. An error without a code cannot be ignored.
     pub(crate) fn ignore_target<'a>(&'a self, root: &'a str) -> Option<super::ignore::IgnoreTarget<'a>> {
-        let Resolved { diagnostic, place, related, .. } = &*self.0;
+        let LocatedDiagnostic { diagnostic, place, related, .. } = &*self.0;
         let places = place.iter().chain(related.iter().map(|(place, _)| place)).collect();
         Some(super::ignore::IgnoreTarget { code: diagnostic.code?, places, root, subject: diagnostic.subject.as_ref() })
     }
@@ -189,7 +189,7 @@ impl Report {
 
     fn render(&self, renderer: &Renderer) -> String {
         use annotate_snippets::Level as Style;
-        let Resolved { diagnostic, place, related, .. } = &*self.0;
+        let LocatedDiagnostic { diagnostic, place, related, .. } = &*self.0;
         let style = match diagnostic.level {
             Level::Error => Style::ERROR,
             Level::Warning => Style::WARNING,

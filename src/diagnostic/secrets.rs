@@ -50,7 +50,7 @@ pub(crate) struct Secrets(Mutex<Known>);
 
 #[derive(Debug, Default)]
 struct Known {
-    values: HashSet<Value>,
+    values: HashSet<SecretValue>,
     /// The values that have left their Secret, and so may be among a chart's values.
     travelling: Needles,
     /// Those of them that are ordinary words, under a key that names no credential.
@@ -64,7 +64,7 @@ struct Known {
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Value {
+struct SecretValue {
     text: SmolStr,
     is_base64: bool,
     /// Otherwise it may be a setting that happens to stand in a Secret, such as a host or a port.
@@ -105,7 +105,7 @@ fn is_trivial(text: &str, is_credential: bool) -> bool {
 impl Secrets {
     /// A Secret's value, as it stands under `key`.
     pub(crate) fn add(&self, key: &str, text: &SmolStr, is_base64: bool) {
-        self.insert(Value { text: text.clone(), is_base64, is_credential: names_credential(key) });
+        self.insert(SecretValue { text: text.clone(), is_base64, is_credential: names_credential(key) });
     }
 
     /// Text that is known to be secret, and to have left its Secret.
@@ -144,7 +144,7 @@ impl Secrets {
             return lock(&self.0).stand_ins.add(&Loose::of(text).bytes, sensitivity);
         }
         let is_credential = sensitivity == Sensitivity::Credential;
-        self.insert(Value { text: text.into(), is_base64: false, is_credential });
+        self.insert(SecretValue { text: text.into(), is_base64: false, is_credential });
     }
 
     /// Adds to `needles` what `text` holds of secrets that have left their Secret, and of stand-ins.
@@ -167,7 +167,7 @@ impl Secrets {
         !stand_ins.is_empty() && !stand_ins.find(&Loose::of(text), &mut { SEARCH_BYTES }).is_empty()
     }
 
-    fn insert(&self, value: Value) {
+    fn insert(&self, value: SecretValue) {
         let mut known = lock(&self.0);
         if known.values.insert(value) {
             known.finder = None;
@@ -192,7 +192,7 @@ impl Secrets {
     }
 }
 
-impl Value {
+impl SecretValue {
     fn plain(&self) -> Option<String> {
         if !self.is_base64 {
             return Some(self.text.to_string());
@@ -238,7 +238,7 @@ fn automaton<P: AsRef<[u8]>>(patterns: &HashSet<P>) -> Option<AhoCorasick> {
 }
 
 impl Finder {
-    fn new(values: &HashSet<Value>, names: &HashSet<SmolStr>) -> Self {
+    fn new(values: &HashSet<SecretValue>, names: &HashSet<SmolStr>) -> Self {
         let (mut anywhere, mut loose, mut words) = (HashSet::default(), HashSet::default(), HashSet::default());
         for value in values {
             let plain = value.plain().unwrap_or_else(|| value.text.to_string());

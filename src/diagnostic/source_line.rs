@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::secrets::MASK;
+use super::secrets::{MASK, assigned_in, mask_urls};
 use super::source::{Location, SourceName};
 
 static SECRET_KIND: LazyLock<Regex> =
@@ -39,7 +39,7 @@ pub(super) fn line(location: &Location) -> Cow<'_, str> {
     let text = location.line_text();
     match secret_start(location).or_else(|| credential_start(location)) {
         Some(start) if start < text.len() => Cow::Owned(format!("{}{MASK}", &text[..start])),
-        _ => super::secrets::mask_urls(text),
+        _ => mask_urls(text),
     }
 }
 
@@ -57,7 +57,7 @@ pub(super) fn secret_part(location: &Location) -> Option<&str> {
 
 /// Where a credential starts in a line of a release or of a file of values. Such a line may never have been parsed.
 fn credential_start(location: &Location) -> Option<usize> {
-    let first = super::secrets::assigned_in(location.line_text()).into_iter().next()?;
+    let first = assigned_in(location.line_text()).into_iter().next()?;
     let document = document_around(location);
     let holds_values = document.contains("values") || !document.contains("kind:");
     holds_values.then_some(first.start)

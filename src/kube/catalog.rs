@@ -38,21 +38,21 @@ pub(crate) struct Access<'a> {
 }
 
 /// The parts of an object's type that a schema's name is made of.
-struct Type<'a> {
+struct SchemaName<'a> {
     group: &'a str,
     version: &'a str,
     /// In lower case.
     kind: String,
 }
 
-impl<'a> Type<'a> {
+impl<'a> SchemaName<'a> {
     /// `None` for a built-in type, and for one that could steer a path or a URL elsewhere.
     fn of(object: &'a Node) -> Option<Self> {
         let (api_version, kind) = (Object(object).api_version(), Object(object).kind());
         let (group, version) = api_version.split_once('/').filter(|_| apis::find(api_version, kind).is_none())?;
         let is_word = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
         let is_plain = group.split('.').chain([version, kind]).all(is_word);
-        is_plain.then(|| Type { group, version, kind: kind.to_ascii_lowercase() })
+        is_plain.then(|| SchemaName { group, version, kind: kind.to_ascii_lowercase() })
     }
 
     fn short_group(&self) -> &str {
@@ -94,7 +94,7 @@ impl Catalog {
     }
 
     pub(super) fn add_template(&mut self, template: &str) -> Result<()> {
-        let example = Type { group: "example.com", version: "v1", kind: "widget".to_owned() };
+        let example = SchemaName { group: "example.com", version: "v1", kind: "widget".to_owned() };
         if example.fill(template, None).is_none() {
             return Err(Diagnostic::error(format_args!("`--crds` cannot fill in `{template}`")).hint(
                 "a template may hold `{{.Group}}`, `{{.ResourceKind}}`, `{{.ResourceAPIVersion}}`, `{{.KindSuffix}}`, \
@@ -112,8 +112,8 @@ impl Catalog {
 
     /// The JSON Schema, or the CRD, that `--crds` has under the name of an object's type.
     pub(crate) fn given(&self, object: &Node, release: Option<&Release>, access: Access) -> Result<Option<Node>> {
-        let Some(ty) = Type::of(object) else { return Ok(None) };
-        let Type { group, version, kind } = &ty;
+        let Some(ty) = SchemaName::of(object) else { return Ok(None) };
+        let SchemaName { group, version, kind } = &ty;
         let named = |name: String| self.files.get(&name).into_iter().flatten();
         let folder =
             |file: &Path| file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
@@ -145,7 +145,7 @@ impl Catalog {
         let (SourceName::File(file), Some((start, name))) = (&source.name, schema_comment(&source.text, offset)) else {
             return Ok(None);
         };
-        if Type::of(object).is_none() || (is_http(name) && !may_fetch) {
+        if SchemaName::of(object).is_none() || (is_http(name) && !may_fetch) {
             return Ok(None);
         }
         let span = source.span(start);

@@ -13,17 +13,17 @@ use ::cel::parser::PrattParser;
 use ::cel::{Context, ExecutionError, IdedExpr, Value};
 use foldhash::HashMap;
 
-use super::crds::Schema;
+use super::crds::OpenApiSchema;
 use crate::util::{limits, lock};
 use crate::yaml::Node;
-pub(crate) use budget::Budget;
+pub(crate) use budget::StepBudget;
 use values::Conversion;
 
 /// Compiled rules kept for reuse. Past this many, the cache starts again.
 const CACHED_RULES: usize = 4096;
 
 #[derive(Default)]
-pub(crate) struct Program {
+pub(crate) struct CelProgram {
     expression: IdedExpr,
     /// Why it cannot be run here, though the server may take it.
     unsupported: Option<String>,
@@ -39,7 +39,7 @@ pub(crate) struct Program {
 pub(crate) struct Malformed;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum RuleVerdict {
     Holds,
     /// With the reason, if the rule did not simply come out false.
     Fails(Option<String>),
@@ -52,11 +52,11 @@ fn parse(text: &str) -> Result<IdedExpr, Malformed> {
     parser.enable_optional_syntax(true).enable_ident_escape_syntax(true).parse(text).map_err(|_| Malformed)
 }
 
-pub(crate) fn compile(text: &str) -> Result<Arc<Program>, Malformed> {
-    type Cache = HashMap<String, Result<Arc<Program>, Malformed>>;
+pub(crate) fn compile(text: &str) -> Result<Arc<CelProgram>, Malformed> {
+    type Cache = HashMap<String, Result<Arc<CelProgram>, Malformed>>;
     static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
     if text.len() > limits::CEL_BYTES {
-        return Ok(Arc::new(Program { unsupported: Some("it is too long".to_owned()), ..Program::default() }));
+        return Ok(Arc::new(CelProgram { unsupported: Some("it is too long".to_owned()), ..CelProgram::default() }));
     }
     if let Some(program) = lock(&CACHE).get(text) {
         return program.clone();
@@ -81,7 +81,7 @@ pub(super) fn suits_admission(text: &str) -> bool {
         || compile(text).is_ok_and(|program| program.variables.iter().all(|it| VARIABLES.contains(&it.as_str())))
 }
 
-impl Program {
+impl CelProgram {
     /// A variable that a CRD's rule does not have.
     pub(crate) fn undeclared(&self) -> Option<&str> {
         self.variables.iter().map(String::as_str).find(|name| !matches!(*name, "self" | "oldSelf"))
@@ -104,9 +104,9 @@ impl Program {
 /// What a variable of an expression stands for: a value and its schema.
 #[derive(Clone, Copy)]
 pub(crate) enum Binding<'a> {
-    Value(&'a Node, Schema<'a>),
+    Value(&'a Node, OpenApiSchema<'a>),
     /// Of CEL's type `optional`.
-    Optional(Option<&'a Node>, Schema<'a>),
+    Optional(Option<&'a Node>, OpenApiSchema<'a>),
 }
 
 /// The variables that some expressions see, such as `self` and `oldSelf`. They are converted on first use.
@@ -121,12 +121,12 @@ impl<'a> Bindings<'a> {
     }
 
     /// What the server makes of an expression that has to hold.
-    pub(crate) fn judge(&self, program: &Program, budget: &mut Budget) -> Verdict {
+    pub(crate) fn judge(&self, program: &CelProgram, budget: &mut StepBudget) -> RuleVerdict {
         if let Some(why) = &program.unsupported {
-            return Verdict::Unknown(why.clone());
+            return RuleVerdict::Unknown(why.clone());
         }
         if let Some(name) = program.variables.iter().find(|name| !self.has(name)) {
-            return Verdict::Unknown(format!("`{name}` is not supported"));
+            return RuleVerdict::Unknown(format!("`{name}` is not supported"));
         }
         let (context, conversion) = self.converted.get_or_init(|| self.convert());
         let (result, doubt) = budget.spend(conversion.has_unordered_list, || {
@@ -134,15 +134,15 @@ impl<'a> Bindings<'a> {
             Ok(value.downcast_ref::<CelBool>().map(|holds| *holds.inner()))
         });
         if let Some(why) = doubt {
-            return Verdict::Unknown(why.to_owned());
+            return RuleVerdict::Unknown(why.to_owned());
         }
         if conversion.unknown_fields.iter().any(|field| program.may_read(*field)) {
-            return Verdict::Unknown("it reads a value that is not known yet".to_owned());
+            return RuleVerdict::Unknown("it reads a value that is not known yet".to_owned());
         }
         match result {
-            Ok(Some(true)) => Verdict::Holds,
-            Ok(Some(false)) => Verdict::Fails(None),
-            Ok(None) => Verdict::Unknown("it does not give true or false".to_owned()),
+            Ok(Some(true)) => RuleVerdict::Holds,
+            Ok(Some(false)) => RuleVerdict::Fails(None),
+            Ok(None) => RuleVerdict::Unknown("it does not give true or false".to_owned()),
             Err(error) => of_error(&error),
         }
     }
@@ -170,13 +170,17 @@ impl<'a> Bindings<'a> {
 
 /// The server refuses an object on which a rule ends in an error. Errors about types are our own gaps, though, since
 /// it has checked the rule's types. The texts of errors are not passed on, as they quote values.
-fn of_error(error: &ExecutionError) -> Verdict {
+fn of_error(error: &ExecutionError) -> RuleVerdict {
     let why = match error {
         ExecutionError::NoSuchKey(_) => "the rule reads a field that is not set".to_owned(),
         ExecutionError::IndexOutOfBounds(_) => "the rule reads an item that is not there".to_owned(),
         ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => "the rule divides by zero".to_owned(),
         ExecutionError::FunctionError { function, .. } => format!("the rule's `{function}` cannot take this value"),
-        _ => return Verdict::Unknown("it uses a function or an operator on types that are not supported".to_owned()),
+        _ => {
+            return RuleVerdict::Unknown(
+                "it uses a function or an operator on types that are not supported".to_owned(),
+            );
+        }
     };
-    Verdict::Fails(Some(why))
+    RuleVerdict::Fails(Some(why))
 }

@@ -19,17 +19,17 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Version {
+struct ServerVersion {
     git_version: String,
 }
 
 #[derive(Deserialize)]
 struct Resources {
-    resources: Vec<Resource>,
+    resources: Vec<DiscoveredResource>,
 }
 
 #[derive(Deserialize)]
-struct Resource {
+struct DiscoveredResource {
     kind: String,
 }
 
@@ -37,7 +37,7 @@ struct Resource {
 ///
 /// `kubectl api-resources` would be one call, but it lists only each group's preferred version.
 pub(super) fn discover(at_once: usize) -> Result<(String, BTreeSet<String>)> {
-    let version: Version = get("/version")?;
+    let version: ServerVersion = get("/version")?;
     let listing = String::from_utf8_lossy(&kubectl(&["api-versions"])?).into_owned();
     let api_versions: Vec<&str> = listing.split_whitespace().collect();
     let mut served = BTreeSet::new();
@@ -54,7 +54,7 @@ pub(super) fn discover(at_once: usize) -> Result<(String, BTreeSet<String>)> {
     Ok((version.git_version, served))
 }
 
-fn kinds(api_version: &str) -> Result<Vec<Resource>> {
+fn kinds(api_version: &str) -> Result<Vec<DiscoveredResource>> {
     match get::<Resources>(&format!("/{}/{api_version}", if api_version.contains('/') { "apis" } else { "api" })) {
         // An aggregated API whose server is down, as the metrics one often is. helm carries on too.
         Err(error) if error.message.contains("(ServiceUnavailable)") => Ok(Vec::new()),

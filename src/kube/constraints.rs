@@ -4,24 +4,24 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::formats::Format;
-use super::gates::{self, Gate};
-use super::types::{self, Struct, StructId, Type};
+use super::formats::TextFormat;
+use super::gates::{self, FeatureGate};
+use super::types::{self, FieldType, Struct, StructId};
 
 pub(crate) struct Constraint {
-    pub(crate) paths: Vec<Path>,
+    pub(crate) paths: Vec<ConstraintPath>,
     pub(crate) demand: Demand,
     pub(crate) conditions: Vec<Condition>,
 }
 
-pub(crate) struct Path {
+pub(crate) struct ConstraintPath {
     pub(crate) text: &'static str,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<ConstraintStep>,
     pub(crate) is_quantity: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum ConstraintStep {
     /// A field or a map's key. `keeps_zero` says that the server tells its zero from nothing.
     Field {
         name: &'static str,
@@ -39,10 +39,10 @@ pub(crate) enum Demand {
     Range(Option<i64>, Option<i64>),
     Positive,
     Mode,
-    Is(&'static Format),
+    Is(&'static TextFormat),
     Labels,
     Most(usize),
-    UpTo(Path),
+    UpTo(ConstraintPath),
     /// Each key with its default.
     Unique(Vec<(&'static str, Option<&'static str>)>),
     Required,
@@ -54,13 +54,13 @@ pub(crate) enum Demand {
 }
 
 pub(crate) enum Condition {
-    IsSet(Path, bool),
-    IsAmong(Path, Vec<&'static str>, bool),
+    IsSet(ConstraintPath, bool),
+    IsAmong(ConstraintPath, Vec<&'static str>, bool),
     Kind(Vec<&'static str>),
     Since(u32),
     Before(u32),
-    With(&'static Gate),
-    Without(&'static Gate),
+    With(&'static FeatureGate),
+    Without(&'static FeatureGate),
 }
 
 static TABLE: LazyLock<HashMap<StructId, Vec<Constraint>>> =
@@ -98,7 +98,7 @@ fn read_line(line: &'static str, structure: &Struct) -> Option<Constraint> {
         }
         ["positive"] => Demand::Positive,
         ["mode"] => Demand::Mode,
-        ["is", format] => Demand::Is(Format::named(format)?),
+        ["is", format] => Demand::Is(TextFormat::named(format)?),
         ["labels"] => Demand::Labels,
         ["most", count] => Demand::Most(count.parse().ok()?),
         ["upto", other] => Demand::UpTo(read_path(other, structure)?),
@@ -134,28 +134,30 @@ fn read_condition(text: &'static str, structure: &Struct) -> Option<Condition> {
     })
 }
 
-fn read_path(text: &'static str, structure: &Struct) -> Option<Path> {
+fn read_path(text: &'static str, structure: &Struct) -> Option<ConstraintPath> {
     let (mut steps, mut within, mut is_quantity) = (Vec::new(), Some(structure), false);
     for part in text.split('.') {
         let (name, inner) = part.split_at(part.find(['[', '{']).unwrap_or(part.len()));
         let field = within?.field(name)?;
-        steps.push(Step::Field { name, keeps_zero: field.pointer });
+        steps.push(ConstraintStep::Field { name, keeps_zero: field.pointer });
         let (step, ty) = match (&field.ty, inner) {
             (ty, "") => (None, ty),
-            (Type::List(item), "[]") => (Some(Step::Items), &**item),
-            (Type::List(item), _) => (Some(Step::Item(inner.trim_matches(['[', ']']).parse().ok()?)), &**item),
-            (Type::Map(value), "{}") => (Some(Step::Values), &**value),
-            (Type::Map(value), "{key}") => (Some(Step::Keys), &**value),
-            (Type::Map(value), _) => {
-                (Some(Step::Field { name: inner.trim_matches(['{', '}']), keeps_zero: true }), &**value)
+            (FieldType::List(item), "[]") => (Some(ConstraintStep::Items), &**item),
+            (FieldType::List(item), _) => {
+                (Some(ConstraintStep::Item(inner.trim_matches(['[', ']']).parse().ok()?)), &**item)
+            }
+            (FieldType::Map(value), "{}") => (Some(ConstraintStep::Values), &**value),
+            (FieldType::Map(value), "{key}") => (Some(ConstraintStep::Keys), &**value),
+            (FieldType::Map(value), _) => {
+                (Some(ConstraintStep::Field { name: inner.trim_matches(['{', '}']), keeps_zero: true }), &**value)
             }
             _ => return None,
         };
         steps.extend(step);
-        is_quantity = matches!(ty, Type::Quantity { .. });
-        within = if let Type::Struct(id) = ty { Some(id.get()) } else { None };
+        is_quantity = matches!(ty, FieldType::Quantity { .. });
+        within = if let FieldType::Struct(id) = ty { Some(id.get()) } else { None };
     }
-    Some(Path { text, steps, is_quantity })
+    Some(ConstraintPath { text, steps, is_quantity })
 }
 
 #[cfg(test)]

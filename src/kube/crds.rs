@@ -16,13 +16,13 @@ pub(crate) struct Crds(HashMap<(String, String), Node>);
 
 /// A node of a CRD's `openAPIV3Schema`.
 #[derive(Clone, Copy)]
-pub(crate) struct Schema<'a>(pub(crate) &'a Node);
+pub(crate) struct OpenApiSchema<'a>(pub(crate) &'a Node);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Crd<'a>(pub(crate) &'a Node);
 
 pub(crate) struct CustomKind<'a> {
-    pub(crate) schema: Schema<'a>,
+    pub(crate) schema: OpenApiSchema<'a>,
     /// The server ignores `status` in a manifest.
     pub(crate) has_status_subresource: bool,
     /// The schema is a JSON Schema of its own, and no part of a CRD.
@@ -87,7 +87,7 @@ impl Crds {
 impl<'a> CustomKind<'a> {
     /// Such a schema does not say whether the server ignores `status`, so that is not judged.
     pub(crate) fn of_json_schema(schema: &'a Node) -> Self {
-        CustomKind { schema: Schema(schema), has_status_subresource: true, is_json_schema: true }
+        CustomKind { schema: OpenApiSchema(schema), has_status_subresource: true, is_json_schema: true }
     }
 }
 
@@ -96,7 +96,7 @@ impl<'a> Crd<'a> {
         let (_, name) = Object(resource).api_version().split_once('/')?;
         let version = self.versions().iter().find(|version| version.text_at(&["name"]) == name)?;
         Some(CustomKind {
-            schema: Schema(version.at(&["schema", "openAPIV3Schema"])?),
+            schema: OpenApiSchema(version.at(&["schema", "openAPIV3Schema"])?),
             has_status_subresource: version.at(&["subresources", "status"]).is_some_and(|status| !status.is_null()),
             is_json_schema: false,
         })
@@ -115,31 +115,31 @@ impl<'a> Crd<'a> {
     }
 }
 
-impl<'a> Schema<'a> {
-    pub(crate) fn properties(self) -> impl Iterator<Item = (&'a str, Schema<'a>)> {
+impl<'a> OpenApiSchema<'a> {
+    pub(crate) fn properties(self) -> impl Iterator<Item = (&'a str, OpenApiSchema<'a>)> {
         let entries = self.0.get("properties").map_or([].as_slice(), Node::entries);
-        entries.iter().map(|entry| (entry.key.text.as_str(), Schema(&entry.value)))
+        entries.iter().map(|entry| (entry.key.text.as_str(), OpenApiSchema(&entry.value)))
     }
 
     /// The schema of the value under `key`.
-    pub(crate) fn child(self, key: &str) -> Option<Schema<'a>> {
+    pub(crate) fn child(self, key: &str) -> Option<OpenApiSchema<'a>> {
         let others = || self.0.get("additionalProperties").filter(|others| others.as_map().is_some());
-        self.0.at(&["properties", key]).or_else(others).map(Schema)
+        self.0.at(&["properties", key]).or_else(others).map(OpenApiSchema)
     }
 
-    pub(crate) fn item(self) -> Option<Schema<'a>> {
-        self.0.get("items").map(Schema)
+    pub(crate) fn item(self) -> Option<OpenApiSchema<'a>> {
+        self.0.get("items").map(OpenApiSchema)
     }
 
     /// The part of this document that a `$ref` such as `#/definitions/spec` names.
-    pub(crate) fn resolve(self, reference: &str) -> Option<Schema<'a>> {
+    pub(crate) fn resolve(self, reference: &str) -> Option<OpenApiSchema<'a>> {
         let mut parts = reference.strip_prefix('#')?.split('/');
         parts.next().filter(|anchor| anchor.is_empty())?;
         let step = |node: &'a Node, part: &str| {
             node.get(&part.replace("~1", "/").replace("~0", "~"))
                 .or_else(|| node.items().get(part.parse::<usize>().ok()?))
         };
-        parts.try_fold(self.0, step).map(Schema)
+        parts.try_fold(self.0, step).map(OpenApiSchema)
     }
 
     pub(crate) fn default(self) -> Option<&'a Node> {

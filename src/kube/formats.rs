@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use super::names::NameRule;
 use super::{cel, net, resources, schedule};
 
-pub(crate) struct Format {
+pub(crate) struct TextFormat {
     name: &'static str,
-    test: Test,
+    test: FormatTest,
 }
 
-enum Test {
+enum FormatTest {
     Name(NameRule),
     NameOrEmpty(NameRule),
     /// A name with a syntax of its own, and what to use instead.
@@ -26,19 +26,19 @@ pub(crate) enum Mismatch {
     Value(&'static str),
 }
 
-impl Format {
-    pub(crate) fn named(name: &str) -> Option<&'static Format> {
+impl TextFormat {
+    pub(crate) fn named(name: &str) -> Option<&'static TextFormat> {
         FORMATS.iter().find(|format| format.name == name)
     }
 
     pub(crate) fn mismatch(&self, text: &str) -> Option<Mismatch> {
         match self.test {
-            Test::NameOrEmpty(_) if text.is_empty() => None,
-            Test::Name(rule) | Test::NameOrEmpty(rule) => {
+            FormatTest::NameOrEmpty(_) if text.is_empty() => None,
+            FormatTest::Name(rule) | FormatTest::NameOrEmpty(rule) => {
                 (!rule.accepts(text)).then(|| Mismatch::Name(rule.describe()))
             }
-            Test::OtherName(accepts, advice) => (!accepts(text)).then(|| Mismatch::Name(advice.to_owned())),
-            Test::Value(accepts, wanted) => (!accepts(text)).then_some(Mismatch::Value(wanted)),
+            FormatTest::OtherName(accepts, advice) => (!accepts(text)).then(|| Mismatch::Name(advice.to_owned())),
+            FormatTest::Value(accepts, wanted) => (!accepts(text)).then_some(Mismatch::Value(wanted)),
         }
     }
 }
@@ -46,19 +46,19 @@ impl Format {
 const LABEL: NameRule = NameRule::Label(63);
 const SUBDOMAIN: NameRule = NameRule::Subdomain(253);
 
-const fn name(name: &'static str, rule: NameRule) -> Format {
-    Format { name, test: Test::Name(rule) }
+const fn name(name: &'static str, rule: NameRule) -> TextFormat {
+    TextFormat { name, test: FormatTest::Name(rule) }
 }
 
-const fn other_name(name: &'static str, accepts: fn(&str) -> bool, advice: &'static str) -> Format {
-    Format { name, test: Test::OtherName(accepts, advice) }
+const fn other_name(name: &'static str, accepts: fn(&str) -> bool, advice: &'static str) -> TextFormat {
+    TextFormat { name, test: FormatTest::OtherName(accepts, advice) }
 }
 
-const fn value(name: &'static str, accepts: fn(&str) -> bool, wanted: &'static str) -> Format {
-    Format { name, test: Test::Value(accepts, wanted) }
+const fn value(name: &'static str, accepts: fn(&str) -> bool, wanted: &'static str) -> TextFormat {
+    TextFormat { name, test: FormatTest::Value(accepts, wanted) }
 }
 
-static FORMATS: &[Format] = &[
+static FORMATS: &[TextFormat] = &[
     name("label", LABEL),
     name("letter-label", NameRule::LetterLabel),
     name("subdomain", SUBDOMAIN),
@@ -67,9 +67,9 @@ static FORMATS: &[Format] = &[
     name("annotation-key", NameRule::AnnotationKey),
     name("data-key", NameRule::DataKey),
     name("port-name", NameRule::PortName),
-    Format { name: "label-or-empty", test: Test::NameOrEmpty(LABEL) },
-    Format { name: "subdomain-or-empty", test: Test::NameOrEmpty(SUBDOMAIN) },
-    Format { name: "segment-or-empty", test: Test::NameOrEmpty(NameRule::Segment) },
+    TextFormat { name: "label-or-empty", test: FormatTest::NameOrEmpty(LABEL) },
+    TextFormat { name: "subdomain-or-empty", test: FormatTest::NameOrEmpty(SUBDOMAIN) },
+    TextFormat { name: "segment-or-empty", test: FormatTest::NameOrEmpty(NameRule::Segment) },
     other_name("subdomain-prefix", |text| SUBDOMAIN.accepts_prefix(text), "lower-case letters, digits, `-` and `.`"),
     other_name(
         "kind",

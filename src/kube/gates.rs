@@ -8,7 +8,7 @@ use crate::yaml::Node;
 
 /// Releases are minor versions of Kubernetes 1.
 #[derive(Debug)]
-pub(crate) struct Gate {
+pub(crate) struct FeatureGate {
     pub(crate) name: &'static str,
     pub(crate) first: u32,
     on_by_default: Option<u32>,
@@ -16,11 +16,11 @@ pub(crate) struct Gate {
     locked: Option<u32>,
 }
 
-const fn gate(name: &'static str, first: u32, on_by_default: Option<u32>, locked: Option<u32>) -> Gate {
-    Gate { name, first, on_by_default, locked }
+const fn gate(name: &'static str, first: u32, on_by_default: Option<u32>, locked: Option<u32>) -> FeatureGate {
+    FeatureGate { name, first, on_by_default, locked }
 }
 
-static GATES: [Gate; 10] = [
+static GATES: [FeatureGate; 10] = [
     gate("ContainerRestartRules", 34, Some(35), None),
     gate("HPAScaleToZero", 16, Some(37), None),
     gate("PodLifecycleSleepActionAllowZero", 32, Some(33), Some(34)),
@@ -72,13 +72,13 @@ pub(crate) fn guards(structure: &Struct, field: &str, value: &Node) -> bool {
         || fields::releases_with(structure, field).is_some_and(|releases| *releases.start() > ASKED_MINOR)
 }
 
-pub(crate) fn named(name: &str) -> Option<&'static Gate> {
+pub(crate) fn named(name: &str) -> Option<&'static FeatureGate> {
     GATES.iter().find(|gate| gate.name == name)
 }
 
 /// A cluster has many gates that change no rule, so only a slip for one that does is refused.
 pub(crate) fn check_name(name: &str) -> Result<()> {
-    let is_near = |gate: &&Gate| strsim::osa_distance(&gate.name.to_lowercase(), &name.to_lowercase()) <= 2;
+    let is_near = |gate: &&FeatureGate| strsim::osa_distance(&gate.name.to_lowercase(), &name.to_lowercase()) <= 2;
     match GATES.iter().find(is_near) {
         Some(gate) if gate.name != name => {
             Err(Diagnostic::error(format_args!("there is no feature gate `{name}`")).suggest(name, [gate.name]))
@@ -87,7 +87,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     }
 }
 
-impl Gate {
+impl FeatureGate {
     /// Without a release, the defaults are those of `assumed_minor`.
     pub(crate) fn state(&self, release: Option<&Release>, assumed_minor: u32, settings: &FeatureGates) -> GateState {
         let minor = release.map(|release| release.minor);

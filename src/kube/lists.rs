@@ -2,25 +2,25 @@
 
 use foldhash::HashMap;
 
-use super::crds::{Crds, Schema};
-use super::types::{self, Field, Struct, Type};
+use super::crds::{Crds, OpenApiSchema};
+use super::types::{self, FieldType, Struct, StructField};
 use crate::kube::Object;
 use crate::yaml::Node;
 
 /// A place in a resource's schema.
 #[derive(Clone, Copy)]
-pub(crate) enum Declared<'a> {
+pub(crate) enum SchemaPlace<'a> {
     Struct(&'a Struct),
     /// The field is known for its own value, and not for that value's items.
-    BuiltIn(&'a Type, Option<&'a Field>),
-    CustomRoot(Schema<'a>),
-    Custom(Schema<'a>),
+    BuiltIn(&'a FieldType, Option<&'a StructField>),
+    CustomRoot(OpenApiSchema<'a>),
+    Custom(OpenApiSchema<'a>),
 }
 
 /// The fields that tell the items of a list apart, each with its default. A set has none: its items are their values.
 pub(crate) type ItemKeys<'a> = Vec<(&'a str, Option<&'a str>)>;
 
-impl<'a> Declared<'a> {
+impl<'a> SchemaPlace<'a> {
     pub(crate) fn of(resource: &Node, crds: &'a Crds) -> Option<Self> {
         match crds.kind_of(resource) {
             Some(kind) => Some(Self::CustomRoot(kind.schema)),
@@ -31,8 +31,10 @@ impl<'a> Declared<'a> {
     pub(crate) fn field(self, name: &str) -> Option<Self> {
         match self {
             Self::Struct(structure) => structure.field(name).map(|field| Self::BuiltIn(&field.ty, Some(field))),
-            Self::BuiltIn(Type::Struct(id) | Type::StructOrOther(id), _) => Self::Struct(id.get()).field(name),
-            Self::BuiltIn(Type::Map(inner), _) => Some(Self::BuiltIn(inner, None)),
+            Self::BuiltIn(FieldType::Struct(id) | FieldType::StructOrOther(id), _) => {
+                Self::Struct(id.get()).field(name)
+            }
+            Self::BuiltIn(FieldType::Map(inner), _) => Some(Self::BuiltIn(inner, None)),
             Self::BuiltIn(..) => None,
             Self::CustomRoot(_) if name == "metadata" => Some(Self::Struct(types::object_meta())),
             Self::CustomRoot(schema) | Self::Custom(schema) => schema.child(name).map(Self::Custom),
@@ -43,14 +45,14 @@ impl<'a> Declared<'a> {
     pub(crate) fn structure(self) -> Option<&'a Struct> {
         match self {
             Self::Struct(structure) => Some(structure),
-            Self::BuiltIn(Type::Struct(id), _) => Some(id.get()),
+            Self::BuiltIn(FieldType::Struct(id), _) => Some(id.get()),
             _ => None,
         }
     }
 
     pub(crate) fn item(self) -> Option<Self> {
         match self {
-            Self::BuiltIn(Type::List(inner), _) => Some(Self::BuiltIn(inner, None)),
+            Self::BuiltIn(FieldType::List(inner), _) => Some(Self::BuiltIn(inner, None)),
             Self::Custom(schema) => schema.item().map(Self::Custom),
             _ => None,
         }

@@ -64,7 +64,7 @@ impl<'a> Object<'a> {
     }
 
     /// What the tables know of its kind.
-    pub(crate) fn built_in(self) -> Option<&'static types::Kind> {
+    pub(crate) fn built_in(self) -> Option<&'static types::BuiltInKind> {
         types::kind(self.api_version(), self.kind())
     }
 }

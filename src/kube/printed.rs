@@ -3,7 +3,7 @@
 use smol_str::ToSmolStr;
 
 use super::Object;
-use super::types::{Field, Type};
+use super::types::{FieldType, StructField};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Result, Subject};
 use crate::yaml::typed::Typed;
@@ -93,18 +93,18 @@ pub(crate) fn subject(resource: &Node, field: impl std::fmt::Display) -> Subject
 }
 
 /// Whether the server cannot tell this value from none.
-pub(crate) fn is_unset(node: &Node, field: &Field) -> bool {
+pub(crate) fn is_unset(node: &Node, field: &StructField) -> bool {
     let is = |tag, text| node.tag == tag && node.text() == text;
     node.is_null()
         || match field.ty {
-            Type::List(_) => node.as_list().is_some_and(<[Node]>::is_empty),
-            Type::Map(_) => node.as_map().is_some_and(|map| map.is_empty()),
+            FieldType::List(_) => node.as_list().is_some_and(<[Node]>::is_empty),
+            FieldType::Map(_) => node.as_map().is_some_and(|map| map.is_empty()),
             _ if field.pointer => false,
-            Type::String | Type::Bytes => is(Tag::Str, ""),
-            Type::Bool => is(Tag::Bool, "false"),
-            Type::Int32 | Type::Int64 | Type::Float => is(Tag::Int, "0"),
+            FieldType::String | FieldType::Bytes => is(Tag::Str, ""),
+            FieldType::Bool => is(Tag::Bool, "false"),
+            FieldType::Int32 | FieldType::Int64 | FieldType::Float => is(Tag::Int, "0"),
             // Only `targetPort`, which then becomes the port.
-            Type::IntOrString if !field.always_returned => is(Tag::Int, "0") || is(Tag::Str, ""),
+            FieldType::IntOrString if !field.always_returned => is(Tag::Int, "0") || is(Tag::Str, ""),
             _ => false,
         }
 }

@@ -18,7 +18,7 @@ enum Suffix {
 }
 
 /// A quantity as written, in parts.
-struct Written<'a> {
+struct WrittenQuantity<'a> {
     negative: bool,
     /// Without leading zeros.
     whole: &'a str,
@@ -27,12 +27,12 @@ struct Written<'a> {
 }
 
 pub(crate) fn is_valid(text: &str) -> bool {
-    Written::parse(text).is_some()
+    WrittenQuantity::parse(text).is_some()
 }
 
 /// Its value in billionths, rounded up. `None` if it is no quantity, or is too large or too long to hold.
 pub(crate) fn nanos(text: &str) -> Option<i128> {
-    let written = Written::parse(text)?;
+    let written = WrittenQuantity::parse(text)?;
     let mut number: u128 = format!("0{}{}", written.whole, written.fraction).parse().ok()?;
     let mut exponent = -NANO - i32::try_from(written.fraction.len()).ok()?;
     match written.suffix {
@@ -46,7 +46,7 @@ pub(crate) fn nanos(text: &str) -> Option<i128> {
 
 /// Whether the server takes it for an integer. That goes by the spelling: `1` is one, and `1000m` and `1.5Gi` are not.
 pub(crate) fn is_written_as_integer(text: &str) -> bool {
-    Written::parse(text).is_some_and(|written| {
+    WrittenQuantity::parse(text).is_some_and(|written| {
         written.is_short()
             && match written.suffix {
                 Suffix::Binary(_) => true,
@@ -59,11 +59,11 @@ pub(crate) fn is_written_as_integer(text: &str) -> bool {
 /// `None` if it is no quantity, or so large or long that it has no use.
 pub(crate) fn as_returned(text: &str, milli: bool) -> Option<String> {
     // The server parses it twice, from the request and from storage, and the second time can respell it again.
-    let stored = Written::parse(text)?.respell(text.trim(), if milli { MILLI } else { NANO })?;
-    Written::parse(&stored)?.respell(&stored, NANO)
+    let stored = WrittenQuantity::parse(text)?.respell(text.trim(), if milli { MILLI } else { NANO })?;
+    WrittenQuantity::parse(&stored)?.respell(&stored, NANO)
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenQuantity<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let text = Some(text.trim()).filter(|text| !text.is_empty())?;
         let digits = |text: &'a str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());

@@ -4,7 +4,7 @@ mod defaults;
 
 use super::base64;
 use super::printed::{self, as_str, is_unset};
-use super::types::{self, Struct, Type};
+use super::types::{self, FieldType, Struct};
 use crate::yaml::{Key, Node};
 
 /// What a manifest says of these, the server passes over.
@@ -58,26 +58,26 @@ fn complete(node: &mut Node, structure: &Struct) {
     });
 }
 
-fn is_always_there(field: &types::Field) -> bool {
-    !field.pointer && matches!(field.ty, Type::Struct(_))
+fn is_always_there(field: &types::StructField) -> bool {
+    !field.pointer && matches!(field.ty, FieldType::Struct(_))
 }
 
-fn complete_value(node: &mut Node, ty: &Type) {
+fn complete_value(node: &mut Node, ty: &FieldType) {
     match ty {
-        Type::Struct(id) | Type::StructOrOther(id) => complete(node, id.get()),
-        Type::List(item_type) => {
+        FieldType::Struct(id) | FieldType::StructOrOther(id) => complete(node, id.get()),
+        FieldType::List(item_type) => {
             for item in node.as_list_mut().into_iter().flatten() {
                 complete_value(item, item_type);
             }
         }
-        Type::Map(value_type) => {
+        FieldType::Map(value_type) => {
             let Some(map) = node.as_map_mut() else { return };
             map.retain(|entry| {
                 complete_value(&mut entry.value, value_type);
                 !entry.value.is_null()
             });
         }
-        Type::Bytes => {
+        FieldType::Bytes => {
             if let Some(bytes) = as_str(node).and_then(base64::decode) {
                 *node = printed::string(base64::encode(&bytes), node.span);
             }

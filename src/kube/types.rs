@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::names::NameRule;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Type {
+pub(crate) enum FieldType {
     Any,
     String,
     Bool,
@@ -22,8 +22,8 @@ pub(crate) enum Type {
         /// The server rounds it up to a thousandth.
         milli: bool,
     },
-    List(Box<Type>),
-    Map(Box<Type>),
+    List(Box<FieldType>),
+    Map(Box<FieldType>),
     Struct(StructId),
     /// That struct where the value is a mapping, and otherwise anything.
     StructOrOther(StructId),
@@ -38,13 +38,13 @@ pub(crate) struct Struct {
     /// Such as `core/v1.Container`.
     pub name: &'static str,
     /// Sorted by name.
-    pub fields: Vec<Field>,
+    pub fields: Vec<StructField>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Field {
+pub(crate) struct StructField {
     pub name: &'static str,
-    pub ty: Type,
+    pub ty: FieldType,
     /// `*` before the type: the server tells a zero from nothing.
     pub pointer: bool,
     /// `always`: the server returns it even when it is empty.
@@ -64,14 +64,14 @@ pub(crate) struct Field {
 }
 
 #[derive(Debug)]
-pub(crate) struct Kind {
+pub(crate) struct BuiltInKind {
     root: StructId,
     pub namespaced: bool,
     pub name_rule: NameRule,
 }
 
 struct Table {
-    kinds: HashMap<&'static str, HashMap<&'static str, Kind>>,
+    kinds: HashMap<&'static str, HashMap<&'static str, BuiltInKind>>,
     structs: Vec<Struct>,
     ids: HashMap<&'static str, StructId>,
 }
@@ -90,13 +90,13 @@ fn read_table(text: &'static str) -> Table {
         match cells[..] {
             ["kind", api_version, kind, root, scope, name_rule] => {
                 let name_rule = NameRule::from_table(name_rule).expect("a known name rule");
-                let facts = Kind { root: table.ids[root], namespaced: scope == "namespaced", name_rule };
+                let facts = BuiltInKind { root: table.ids[root], namespaced: scope == "namespaced", name_rule };
                 table.kinds.entry(api_version).or_default().insert(kind, facts);
             }
             ["struct", name] => table.structs.push(Struct { id: table.ids[name], name, fields: Vec::new() }),
             ["", name, ty, ref facts @ ..] => {
                 let value = |key| facts.iter().find_map(|fact| fact.strip_prefix(key));
-                let field = Field {
+                let field = StructField {
                     name,
                     ty: read_type(ty, &table.ids),
                     pointer: ty.starts_with('*'),
@@ -115,31 +115,33 @@ fn read_table(text: &'static str) -> Table {
     table
 }
 
-fn read_type(text: &str, ids: &HashMap<&'static str, StructId>) -> Type {
+fn read_type(text: &str, ids: &HashMap<&'static str, StructId>) -> FieldType {
     let text = text.trim_start_matches('*');
     if let Some(item) = text.strip_prefix("[]") {
-        return Type::List(Box::new(read_type(item, ids)));
+        return FieldType::List(Box::new(read_type(item, ids)));
     }
     if let Some(value) = text.strip_prefix("{}") {
-        return Type::Map(Box::new(read_type(value, ids)));
+        return FieldType::Map(Box::new(read_type(value, ids)));
     }
     match text {
-        "any" => Type::Any,
-        "string" => Type::String,
-        "bool" => Type::Bool,
-        "int32" => Type::Int32,
-        "int64" => Type::Int64,
-        "float" => Type::Float,
-        "bytes" => Type::Bytes,
-        "time" => Type::Time,
-        "intorstring" => Type::IntOrString,
-        "quantity" => Type::Quantity { milli: false },
-        "milliquantity" => Type::Quantity { milli: true },
-        _ => text.strip_prefix('?').map_or_else(|| Type::Struct(ids[text]), |name| Type::StructOrOther(ids[name])),
+        "any" => FieldType::Any,
+        "string" => FieldType::String,
+        "bool" => FieldType::Bool,
+        "int32" => FieldType::Int32,
+        "int64" => FieldType::Int64,
+        "float" => FieldType::Float,
+        "bytes" => FieldType::Bytes,
+        "time" => FieldType::Time,
+        "intorstring" => FieldType::IntOrString,
+        "quantity" => FieldType::Quantity { milli: false },
+        "milliquantity" => FieldType::Quantity { milli: true },
+        _ => text
+            .strip_prefix('?')
+            .map_or_else(|| FieldType::Struct(ids[text]), |name| FieldType::StructOrOther(ids[name])),
     }
 }
 
-pub(crate) fn kind(api_version: &str, kind: &str) -> Option<&'static Kind> {
+pub(crate) fn kind(api_version: &str, kind: &str) -> Option<&'static BuiltInKind> {
     TABLE.kinds.get(api_version)?.get(kind)
 }
 
@@ -161,7 +163,7 @@ pub(crate) fn any_has_field(name: &str) -> bool {
     NAMES.contains(name)
 }
 
-impl Kind {
+impl BuiltInKind {
     pub(crate) fn root(&self) -> &'static Struct {
         self.root.get()
     }
@@ -174,7 +176,7 @@ impl StructId {
 }
 
 impl Struct {
-    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+    pub(crate) fn field(&self, name: &str) -> Option<&StructField> {
         self.fields.binary_search_by(|field| field.name.cmp(name)).ok().map(|index| &self.fields[index])
     }
 

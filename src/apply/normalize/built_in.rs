@@ -2,14 +2,14 @@
 
 mod defaults;
 
-use super::{ApplyProblem, Pass};
+use super::{ApplyProblem, Normalization};
 use crate::kube::base64;
 use crate::kube::printed::{self, as_str, from_json, is_unset, present};
 use crate::kube::quantity;
-use crate::kube::types::{Field, Struct, Type};
+use crate::kube::types::{FieldType, Struct, StructField};
 use crate::yaml::{Key, Node};
 
-pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Pass) {
+pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass: &mut Normalization) {
     if structure.family() == ("core", "Secret") {
         encode_string_data(node, pass);
     }
@@ -45,28 +45,30 @@ pub(super) fn structure(node: &mut Node, structure: &Struct, atomic: bool, pass:
 }
 
 /// An atomic list is compared whole, so each struct in it needs all its defaults.
-fn fill_from_table(node: &mut Node, structure: &Struct, pass: &mut Pass) {
+fn fill_from_table(node: &mut Node, structure: &Struct, pass: &mut Normalization) {
     for field in &structure.fields {
         if !field.required
             && node.get(field.name).is_none()
             && let Some(default) = defaults::of(field, true, pass)
         {
             let mut default = from_json(default, node.span);
-            value(&mut default, &field.ty, true, &mut Pass::default());
+            value(&mut default, &field.ty, true, &mut Normalization::default());
             defaults::set(node, field.name, default, pass);
         }
     }
 }
 
-fn is_atomic_list(field: &Field) -> bool {
-    matches!(field.ty, Type::List(_)) && field.merge_key.is_none()
+fn is_atomic_list(field: &StructField) -> bool {
+    matches!(field.ty, FieldType::List(_)) && field.merge_key.is_none()
 }
 
-fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
+fn value(node: &mut Node, ty: &FieldType, atomic: bool, pass: &mut Normalization) {
     match ty {
-        Type::Struct(id) | Type::StructOrOther(id) => structure(node, id.get(), atomic, pass),
-        Type::List(item) => node.as_list_mut().into_iter().flatten().for_each(|node| value(node, item, atomic, pass)),
-        Type::Map(inner) => {
+        FieldType::Struct(id) | FieldType::StructOrOther(id) => structure(node, id.get(), atomic, pass),
+        FieldType::List(item) => {
+            node.as_list_mut().into_iter().flatten().for_each(|node| value(node, item, atomic, pass))
+        }
+        FieldType::Map(inner) => {
             let Some(map) = node.as_map_mut() else { return };
             map.retain(|entry| {
                 if entry.value.is_null() {
@@ -76,14 +78,14 @@ fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
                 !(atomic && entry.value.is_null())
             });
         }
-        Type::Quantity { milli } => {
+        FieldType::Quantity { milli } => {
             let returned = printed::as_quantity_text(node).and_then(|text| quantity::as_returned(&text, *milli));
             if let Some(returned) = returned.filter(|returned| as_str(node) != Some(returned)) {
                 pass.add(node.span, format!("the server returns this as the string `{returned}`"));
                 *node = printed::string(returned, node.span);
             }
         }
-        Type::Bytes => {
+        FieldType::Bytes => {
             let returned = as_str(node).and_then(base64::decode).map(|bytes| base64::encode(&bytes));
             if let Some(returned) = returned.filter(|returned| returned != node.text()) {
                 pass.add(node.span, "the server returns this base64 encoded afresh, on one line".to_owned());
@@ -94,7 +96,7 @@ fn value(node: &mut Node, ty: &Type, atomic: bool, pass: &mut Pass) {
     }
 }
 
-fn problem(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool) -> Option<ApplyProblem> {
+fn problem(structure: &Struct, field: &StructField, value: &Node, is_aggregated: bool) -> Option<ApplyProblem> {
     match (structure.family(), field.name) {
         (_, "caBundle") => Some(ApplyProblem::WipesCaBundle),
         (("rbac", "ClusterRole"), "rules") if is_aggregated => Some(ApplyProblem::WipesAggregatedRules),
@@ -104,7 +106,7 @@ fn problem(structure: &Struct, field: &Field, value: &Node, is_aggregated: bool)
 }
 
 /// The server moves `stringData` into `data`, where it wins a clash.
-fn encode_string_data(secret: &mut Node, pass: &mut Pass) {
+fn encode_string_data(secret: &mut Node, pass: &mut Normalization) {
     let Some(entry) = secret.as_map().and_then(|map| map.entry("stringData")).cloned() else { return };
     let texts = entry.value.entries().iter().filter(|entry| !entry.value.is_null());
     if entry.value.entries().is_empty() || texts.clone().any(|entry| as_str(&entry.value).is_none()) {

@@ -1,13 +1,13 @@
 //! The fields that the server writes itself, whatever a manifest says.
 
-use super::{ApplyProblem, Pass};
+use super::{ApplyProblem, Normalization};
 use crate::yaml::Node;
 
 const PASTED: [&str; 3] = ["managedFields", "resourceVersion", "uid"];
 const IGNORED: [&str; 5] =
     ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "selfLink"];
 
-pub(super) fn drop_metadata(resource: &mut Node, pass: &mut Pass) {
+pub(super) fn drop_metadata(resource: &mut Node, pass: &mut Normalization) {
     let Some(metadata) = resource.get_mut("metadata").and_then(Node::as_map_mut) else { return };
     metadata.retain(|entry| {
         let name = entry.key.text.as_str();
@@ -29,7 +29,7 @@ pub(super) fn drop_metadata(resource: &mut Node, pass: &mut Pass) {
 }
 
 /// A built-in kind always comes back with a `status` and its nested maps, so empty ones are no difference there.
-pub(super) fn drop_status(resource: &mut Node, even_empty_differs: bool, pass: &mut Pass) {
+pub(super) fn drop_status(resource: &mut Node, even_empty_differs: bool, pass: &mut Normalization) {
     fn has_values(node: &Node) -> bool {
         node.as_map().is_none() || node.entries().iter().any(|entry| has_values(&entry.value))
     }

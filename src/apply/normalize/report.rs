@@ -1,6 +1,6 @@
 //! The findings for a resource that is applied without `--normalize`.
 
-use super::{ApplyProblem, Change};
+use super::{ApplyProblem, Respelling};
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Object;
 use crate::kube::printed::{present, title};
@@ -9,7 +9,7 @@ use crate::yaml::Node;
 /// Places shown in one finding.
 const MOST_PLACES: usize = 3;
 
-pub(super) fn findings(changes: Vec<Change>, resource: &Node) -> Vec<Diagnostic> {
+pub(super) fn findings(changes: Vec<Respelling>, resource: &Node) -> Vec<Diagnostic> {
     let (serious, cosmetic): (Vec<_>, Vec<_>) = changes.into_iter().partition(|change| change.problem.is_some());
     let mut findings: Vec<_> =
         serious.iter().filter_map(|change| Some(problem_finding(change.problem?, resource).at(change.span))).collect();

@@ -9,7 +9,7 @@ use super::likeness::Alike;
 use super::{Linkable, is_unsettled, may_share};
 use crate::checks::read::{entries, items};
 use crate::kube::Object;
-use crate::kube::links::makers::{self, Made};
+use crate::kube::links::makers::{self, MadeObject};
 use crate::kube::links::references;
 use crate::yaml::Node;
 
@@ -24,7 +24,7 @@ const FILLED_BY: [&str; 7] = [
     "kubernetes.io/service-account.name",
 ];
 
-pub(super) struct Target<'a> {
+pub(super) struct Referent<'a> {
     pub(super) kind: &'static str,
     pub(super) name: Cow<'a, str>,
     /// Empty for what is made by another object.
@@ -38,11 +38,11 @@ pub(super) struct Target<'a> {
 
 #[derive(Default)]
 pub(super) struct Inventory<'a> {
-    targets: Vec<Target<'a>>,
+    targets: Vec<Referent<'a>>,
     /// By name, and then by namespace.
-    exact: HashMap<String, Places<'a>>,
+    exact: HashMap<String, ByNamespace<'a>>,
     /// The same, for targets that stand for every name with this start.
-    by_prefix: HashMap<String, Places<'a>>,
+    by_prefix: HashMap<String, ByNamespace<'a>>,
     objects: Vec<&'a Node>,
     alike: OnceCell<HashMap<(&'static str, &'a str), Alike>>,
     used: OnceCell<HashSet<(&'static str, &'a str)>>,
@@ -50,7 +50,7 @@ pub(super) struct Inventory<'a> {
 }
 
 /// Targets by namespace. Those that may be in any are under the empty one.
-type Places<'a> = indexmap::IndexMap<&'a str, Vec<usize>>;
+type ByNamespace<'a> = indexmap::IndexMap<&'a str, Vec<usize>>;
 
 fn settled(namespace: &str) -> &str {
     if is_unsettled(namespace) { "" } else { namespace }
@@ -67,7 +67,7 @@ impl<'a> Inventory<'a> {
                 let name = Object(node).name().into();
                 let namespace = if kind == "ClusterRole" { "" } else { Object(node).namespace() };
                 inventory.add(
-                    Target { kind, name, written_name, namespace, parts: parts(node, kind), source: Some(node) },
+                    Referent { kind, name, written_name, namespace, parts: parts(node, kind), source: Some(node) },
                     false,
                 );
             }
@@ -78,13 +78,13 @@ impl<'a> Inventory<'a> {
         inventory
     }
 
-    fn add_made(&mut self, made: Made<'a>, source: Option<&'a Node>) {
-        let Made { kind, name, is_prefix, namespace, keys } = made;
+    fn add_made(&mut self, made: MadeObject<'a>, source: Option<&'a Node>) {
+        let MadeObject { kind, name, is_prefix, namespace, keys } = made;
         let parts = keys.filter(|keys| !keys.iter().any(|key| is_unsettled(key))).map(HashSet::from_iter);
-        self.add(Target { kind, name: name.into(), written_name: "", namespace, parts, source }, is_prefix);
+        self.add(Referent { kind, name: name.into(), written_name: "", namespace, parts, source }, is_prefix);
     }
 
-    fn add(&mut self, mut target: Target<'a>, is_prefix: bool) {
+    fn add(&mut self, mut target: Referent<'a>, is_prefix: bool) {
         // A name such as `${APP}-secret` may turn out to be any that starts as it does.
         let start = target.name.find(['$', '{']);
         let index = if is_prefix || start.is_some() { &mut self.by_prefix } else { &mut self.exact };
@@ -98,9 +98,9 @@ impl<'a> Inventory<'a> {
     }
 
     /// The targets of any kind that a name may mean in a namespace.
-    pub(super) fn named<'s>(&'s self, name: &'s str, namespace: &'s str) -> impl Iterator<Item = &'s Target<'a>> {
+    pub(super) fn named<'s>(&'s self, name: &'s str, namespace: &'s str) -> impl Iterator<Item = &'s Referent<'a>> {
         let starts = (0..=name.len().min(253)).filter_map(|length| self.by_prefix.get(name.get(..length)?));
-        let in_reach = move |places: &'s Places| -> Vec<&'s Vec<usize>> {
+        let in_reach = move |places: &'s ByNamespace| -> Vec<&'s Vec<usize>> {
             match settled(namespace) {
                 "" => places.values().take(100).collect(),
                 namespace => [namespace, ""].iter().filter_map(|it| places.get(it)).collect(),
@@ -110,7 +110,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// Those of a kind whose name, or written name, may be like this one.
-    pub(super) fn alike(&self, kind: &'static str, name: &str, namespace: &'a str) -> Vec<&Target<'a>> {
+    pub(super) fn alike(&self, kind: &'static str, name: &str, namespace: &'a str) -> Vec<&Referent<'a>> {
         let indexes = self.alike.get_or_init(|| {
             let mut names: HashMap<_, Vec<(usize, &str)>> = HashMap::default();
             for (index, target) in self.targets.iter().enumerate().filter(|(_, it)| it.source.is_some()) {
@@ -127,7 +127,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// Whether one object names this name in two namespaces, which shows that there are meant to be two.
-    pub(super) fn has_namesake(&self, target: &Target) -> bool {
+    pub(super) fn has_namesake(&self, target: &Referent) -> bool {
         let namesakes = self.namesakes.get_or_init(|| {
             let mut namesakes = HashSet::default();
             for object in &self.objects {
@@ -145,7 +145,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// Whether any object names this one.
-    pub(super) fn is_used(&self, target: &Target) -> bool {
+    pub(super) fn is_used(&self, target: &Referent) -> bool {
         let used = self.used.get_or_init(|| {
             self.objects.iter().flat_map(|it| references::of(it)).map(|it| (it.kind, it.name.text())).collect()
         });

@@ -1,12 +1,12 @@
 //! Following references by name: to an object, to its keys and ports, and from a probe to its container's port.
 
-use super::inventory::{Inventory, Target};
-use super::{Link, Need, State, is_unsettled, likeness};
+use super::inventory::{Inventory, Referent};
+use super::{Fulfilment, Needed, ObjectLink, is_unsettled, likeness};
 use crate::checks::read::{items, word};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::kube::links::pods;
-use crate::kube::links::references::{self, Reference};
+use crate::kube::links::references::{self, ObjectReference};
 use crate::kube::names::NameRule;
 use crate::kube::printed::title;
 use crate::yaml::Node;
@@ -29,7 +29,7 @@ pub(super) fn with_choices<'a>(finding: Diagnostic, given: &str, choices: impl I
     finding.note(format_args!("there is {}", suggest::list(&choices, 8))).suggest(given, choices)
 }
 
-pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<Link<'a>> {
+pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<ObjectLink<'a>> {
     let mut links = Vec::new();
     for reference in references::of(object) {
         if !is_unsettled(reference.name.text()) {
@@ -45,29 +45,29 @@ pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<Link
 }
 
 /// Adds the link to the object, and one to each of its keys or ports that the reference names.
-fn follow<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>, links: &mut Vec<Link<'a>>) {
-    let Reference { kind, namespace, .. } = *reference;
+fn follow<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>, links: &mut Vec<ObjectLink<'a>>) {
+    let ObjectReference { kind, namespace, .. } = *reference;
     let name = reference.name.text();
-    let need = Need::Object { kind, namespace, name };
-    let targets: Vec<&Target> = inventory.named(name, namespace).filter(|target| target.kind == kind).collect();
+    let need = Needed::Object { kind, namespace, name };
+    let targets: Vec<&Referent> = inventory.named(name, namespace).filter(|target| target.kind == kind).collect();
     let Some(first) = targets.first() else {
         if let Some(state) = unmet(reference, inventory) {
-            links.push(Link { node: reference.name, need, state });
+            links.push(ObjectLink { node: reference.name, need, state });
         }
         return;
     };
-    links.push(Link { node: reference.name, need, state: State::Met });
+    links.push(ObjectLink { node: reference.name, need, state: Fulfilment::Met });
     for &(node, part) in &reference.parts {
         if is_unsettled(part) || part == "use-annotation" {
             continue;
         }
         let is_met = targets.iter().any(|target| target.parts.as_ref().is_none_or(|parts| parts.contains(part)));
-        let state = if is_met { State::Met } else { State::Mistaken(lacks(first, node, part)) };
-        links.push(Link { node, need: Need::Part { of: name, part }, state });
+        let state = if is_met { Fulfilment::Met } else { Fulfilment::Mistaken(lacks(first, node, part)) };
+        links.push(ObjectLink { node, need: Needed::Part { of: name, part }, state });
     }
 }
 
-fn pointing_at(finding: Diagnostic, target: &Target) -> Diagnostic {
+fn pointing_at(finding: Diagnostic, target: &Referent) -> Diagnostic {
     let Some(source) = target.source else { return finding };
     let place = source.at(&["metadata", "name"]).map_or(source.span, |name| name.span);
     match target.written_name {
@@ -76,7 +76,7 @@ fn pointing_at(finding: Diagnostic, target: &Target) -> Diagnostic {
     }
 }
 
-fn lacks(target: &Target, node: &Node, part: &str) -> Diagnostic {
+fn lacks(target: &Referent, node: &Node, part: &str) -> Diagnostic {
     let what = if target.kind == "Service" { "port" } else { "key" };
     let fault = format!("needs the {what} `{part}`, which {} `{}` does not have", target.kind, target.name);
     let parts = target.parts.iter().filter(|parts| parts.len() <= 1000).flatten().copied();
@@ -84,11 +84,11 @@ fn lacks(target: &Target, node: &Node, part: &str) -> Diagnostic {
 }
 
 /// `None` if the field may be no reference after all.
-fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<State> {
-    let Reference { kind, namespace, is_by_convention, .. } = *reference;
+fn unmet<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>) -> Option<Fulfilment> {
+    let ObjectReference { kind, namespace, is_by_convention, .. } = *reference;
     let name = reference.name.text();
     let absent = |why: &str| finding(format_args!("names {kind} `{name}`, {why}"), reference.name.span);
-    let mistaken = |finding, target| Some(State::Mistaken(pointing_at(finding, target)));
+    let mistaken = |finding, target| Some(Fulfilment::Mistaken(pointing_at(finding, target)));
     let alike = inventory.alike(kind, name, namespace);
     if let Some(target) = alike.iter().find(|target| target.written_name == name) {
         let finding = absent(&format!("which the build renames to `{}`", target.name));
@@ -101,9 +101,13 @@ fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<Sta
     }
     if let Some(target) = inventory.named(name, "").find(|target| target.kind == kind && !target.name.is_empty()) {
         let finding = absent(&format!("which is in the namespace `{}` and not in `{namespace}`", target.namespace));
-        return if inventory.has_namesake(target) { Some(State::Absent(finding)) } else { mistaken(finding, target) };
+        return if inventory.has_namesake(target) {
+            Some(Fulfilment::Absent(finding))
+        } else {
+            mistaken(finding, target)
+        };
     }
-    let is_confused = |target: &&Target| CONFUSED.iter().any(|it| it.contains(&kind) && it.contains(&target.kind));
+    let is_confused = |target: &&Referent| CONFUSED.iter().any(|it| it.contains(&kind) && it.contains(&target.kind));
     if let Some(target) = inventory.named(name, namespace).filter(|it| !it.written_name.is_empty()).find(is_confused) {
         return mistaken(absent(&format!("but that is the name of a {}", target.kind)), target);
     }
@@ -111,11 +115,11 @@ fn unmet<'a>(reference: &Reference<'a>, inventory: &Inventory<'a>) -> Option<Sta
         Some(target) => {
             mistaken(absent("which is not there").hint(format_args!("did you mean `{}`?", target.name)), target)
         }
-        None => Some(State::Absent(absent("which is not there"))),
+        None => Some(Fulfilment::Absent(absent("which is not there"))),
     }
 }
 
-fn is_near_miss(name: &str, target: &Target, inventory: &Inventory) -> bool {
+fn is_near_miss(name: &str, target: &Referent, inventory: &Inventory) -> bool {
     for near in [&*target.name, target.written_name] {
         if near.is_empty() {
             continue;
@@ -128,12 +132,12 @@ fn is_near_miss(name: &str, target: &Target, inventory: &Inventory) -> bool {
 }
 
 /// Whether an object serves no purpose unless something names it, and nothing does.
-fn is_idle(target: &Target, inventory: &Inventory) -> bool {
+fn is_idle(target: &Referent, inventory: &Inventory) -> bool {
     matches!(target.kind, "ConfigMap" | "Secret" | "PersistentVolumeClaim" | "ServiceAccount" | "Role")
         && !inventory.is_used(target)
 }
 
-fn probed_ports<'a>(container: &'a Node, links: &mut Vec<Link<'a>>) {
+fn probed_ports<'a>(container: &'a Node, links: &mut Vec<ObjectLink<'a>>) {
     let names = || items(container, "ports").iter().map(|port| port.text_at(&["name"])).filter(|name| !name.is_empty());
     let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter_map(|key| container.get(key));
     let hooks = container.get("lifecycle").map_or([].as_slice(), Node::entries).iter().map(|hook| &hook.value);
@@ -142,11 +146,11 @@ fn probed_ports<'a>(container: &'a Node, links: &mut Vec<Link<'a>>) {
             continue;
         };
         let state = if names().any(|name| name == port || is_unsettled(name)) {
-            State::Met
+            Fulfilment::Met
         } else {
             let fault = format!("names the port `{port}`, which its container does not have");
-            State::Mistaken(with_choices(finding(fault, node.span), port, names()))
+            Fulfilment::Mistaken(with_choices(finding(fault, node.span), port, names()))
         };
-        links.push(Link { node, need: Need::Part { of: container.text_at(&["name"]), part: port }, state });
+        links.push(ObjectLink { node, need: Needed::Part { of: container.text_at(&["name"]), part: port }, state });
     }
 }

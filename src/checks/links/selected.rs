@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::likeness::{self, Alike};
-use super::{Link, Linkable, Need, State, is_unsettled, may_share, named};
+use super::{Fulfilment, Linkable, Needed, ObjectLink, is_unsettled, may_share, named};
 use crate::checks::read::{items, known};
 use crate::checks::selector::{self, Requirement};
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Object;
-use crate::kube::links::pods::{self, Selected, Selection};
+use crate::kube::links::pods::{self, LabelSelection, SelectedKind};
 use crate::kube::links::references;
 use crate::kube::names::NameRule;
 use crate::kube::printed::{present, title};
@@ -21,7 +21,7 @@ const MOST_CANDIDATES: usize = 64;
 
 /// A pod template or a Service.
 struct Selectable<'a> {
-    is: Selected,
+    is: SelectedKind,
     object: &'a Node,
     labels: Option<&'a Node>,
     ports: Vec<&'a str>,
@@ -44,7 +44,7 @@ impl<'a> Selectable<'a> {
         if references::as_target(object) == Some("Service") {
             let ports = items(object.get("spec")?, "ports").iter().filter_map(name).collect();
             return Some(Selectable {
-                is: Selected::Services,
+                is: SelectedKind::Services,
                 object,
                 labels: object.at(&["metadata", "labels"]),
                 ports,
@@ -53,7 +53,7 @@ impl<'a> Selectable<'a> {
         let template = pods::template(object)?;
         let ports =
             pods::containers(template.get("spec")?).flat_map(|it| items(it, "ports")).filter_map(name).collect();
-        Some(Selectable { is: Selected::Pods, object, labels: template.at(&["metadata", "labels"]), ports })
+        Some(Selectable { is: SelectedKind::Pods, object, labels: template.at(&["metadata", "labels"]), ports })
     }
 
     fn values(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -101,7 +101,7 @@ impl<'a> Selectables<'a> {
     /// What meets all requirements. Only those that have the rarest of the values are tried.
     fn matching<'s>(
         &'s self,
-        of: Selected,
+        of: SelectedKind,
         requirements: &'s [&Requirement<'a>],
         namespace: &'a str,
     ) -> impl Iterator<Item = &'s Selectable<'a>> {
@@ -118,20 +118,20 @@ impl<'a> Selectables<'a> {
         })
     }
 
-    pub(super) fn links(&self, object: &'a Node, links: &mut Vec<Link<'a>>) {
+    pub(super) fn links(&self, object: &'a Node, links: &mut Vec<ObjectLink<'a>>) {
         let Some(selection) = pods::selection(object) else { return };
-        let Selection { of, selector: node, .. } = selection;
+        let LabelSelection { of, selector: node, .. } = selection;
         let read = if selection.is_plain { selector::of_map } else { selector::of_selector };
         let Some(all) = read(node).filter(|all| !all.is_empty()) else { return };
-        let is_written = |it: &&Requirement| of == Selected::Services || !pods::is_added_at_run_time(it.key);
+        let is_written = |it: &&Requirement| of == SelectedKind::Services || !pods::is_added_at_run_time(it.key);
         let requirements: Vec<&Requirement> = all.iter().filter(is_written).collect();
         let requirements = if requirements.is_empty() { all.iter().collect() } else { requirements };
         let selected = || selection.namespaces.iter().flat_map(|namespace| self.matching(of, &requirements, namespace));
         let Some(first) = selected().next() else {
             let (node, state) = self.unmet(object, &selection, &requirements);
-            return links.push(Link { node, need: Need::Selection, state });
+            return links.push(ObjectLink { node, need: Needed::Selection, state });
         };
-        links.push(Link { node, need: Need::Selection, state: State::Met });
+        links.push(ObjectLink { node, need: Needed::Selection, state: Fulfilment::Met });
         for (node, port) in selection.ports.iter().filter_map(|&node| Some((node, known(node)?))) {
             if !NameRule::Label(63).accepts(port)
                 || pods::INJECTED_PORTS.contains(&port)
@@ -140,13 +140,13 @@ impl<'a> Selectables<'a> {
                 continue;
             }
             let state = if selected().any(|it| it.ports.iter().any(|name| *name == port || is_unsettled(name))) {
-                State::Met
+                Fulfilment::Met
             } else {
                 let fault = format!("names the port `{port}`, which {} does not have", title(first.object));
                 let finding = named::finding(fault, node.span).related(first.object.span, "selected");
-                State::Mistaken(named::with_choices(finding, port, first.ports.iter().copied()))
+                Fulfilment::Mistaken(named::with_choices(finding, port, first.ports.iter().copied()))
             };
-            links.push(Link { node, need: Need::Part { of: "", part: port }, state });
+            links.push(ObjectLink { node, need: Needed::Part { of: "", part: port }, state });
         }
     }
 
@@ -154,10 +154,10 @@ impl<'a> Selectables<'a> {
     fn unmet(
         &self,
         object: &'a Node,
-        selection: &Selection<'a>,
+        selection: &LabelSelection<'a>,
         requirements: &[&Requirement<'a>],
-    ) -> (&'a Node, State) {
-        let what = if selection.of == Selected::Pods { "pod template" } else { "Service" };
+    ) -> (&'a Node, Fulfilment) {
+        let what = if selection.of == SelectedKind::Pods { "pod template" } else { "Service" };
         let finding = Diagnostic::finding(code::SELECTS_NOTHING, format_args!("matches no {what}"));
         if let Some(other) = self.matching(selection.of, requirements, "").next() {
             let note = format!(
@@ -166,7 +166,7 @@ impl<'a> Selectables<'a> {
                 Object(other.object).namespace()
             );
             let finding = finding.at(selection.selector.span).related(other.object.span, "in another namespace");
-            return (selection.selector, State::Mistaken(finding.note(note)));
+            return (selection.selector, Fulfilment::Mistaken(finding.note(note)));
         }
         let name = Object(object).name();
         for candidate in self.candidates(name, selection, requirements) {
@@ -176,17 +176,17 @@ impl<'a> Selectables<'a> {
                     .at(requirement.node.span)
                     .related(label.span, format_args!("{other} is labelled here"))
                     .note(format_args!("{other} differs in `{}`", requirement.key));
-                return (requirement.node, State::Mistaken(finding));
+                return (requirement.node, Fulfilment::Mistaken(finding));
             }
         }
-        (selection.selector, State::Absent(finding))
+        (selection.selector, Fulfilment::Absent(finding))
     }
 
     /// Those with the selector's own name, and those with a label's value that is like one of its values.
     fn candidates(
         &self,
         name: &'a str,
-        selection: &Selection<'a>,
+        selection: &LabelSelection<'a>,
         requirements: &[&Requirement<'a>],
     ) -> Vec<&Selectable<'a>> {
         let alike = self.alike.get_or_init(|| {

@@ -1,9 +1,9 @@
 //! One field of an object before and after an update, and where the two differ.
 
 use crate::diagnostic::source::Span;
-use crate::kube::lists::Declared;
+use crate::kube::lists::SchemaPlace;
 use crate::kube::printed::{as_quantity_text, is_placeholder};
-use crate::kube::types::{Struct, Type};
+use crate::kube::types::{FieldType, Struct};
 use crate::kube::{gates, quantity};
 use crate::yaml::Node;
 use crate::yaml::path::join_key;
@@ -19,14 +19,14 @@ pub(super) struct FieldPair<'a> {
     pub(super) path: String,
     /// The place of the new value, or of the nearest one around it.
     pub(super) span: Span,
-    declared: Option<Declared<'a>>,
+    declared: Option<SchemaPlace<'a>>,
     /// The server drops the field unless a feature gate is on.
     is_gated: bool,
 }
 
 impl<'a> FieldPair<'a> {
     pub(super) fn of_objects(old: &'a Node, new: &'a Node, root: &'a Struct) -> Self {
-        let declared = Some(Declared::Struct(root));
+        let declared = Some(SchemaPlace::Struct(root));
         FieldPair { old: Some(old), new: Some(new), path: String::new(), span: new.span, declared, is_gated: false }
     }
 
@@ -38,7 +38,7 @@ impl<'a> FieldPair<'a> {
     pub(super) fn child(&self, name: &str) -> Self {
         let new = self.new.and_then(|node| node.get(name));
         let old = self.old.and_then(|node| node.get(name));
-        let structure = self.declared.and_then(Declared::structure);
+        let structure = self.declared.and_then(SchemaPlace::structure);
         let is_gated =
             |value: Option<&Node>| structure.zip(value).is_some_and(|(of, value)| gates::guards(of, name, value));
         FieldPair {
@@ -58,7 +58,7 @@ impl<'a> FieldPair<'a> {
             new,
             path: format!("{}[{index}]", self.path),
             span: new.map_or(self.span, |node| node.span.or(self.span)),
-            declared: self.declared.and_then(Declared::item),
+            declared: self.declared.and_then(SchemaPlace::item),
             is_gated: self.is_gated,
         }
     }
@@ -143,7 +143,7 @@ impl<'a> FieldPair<'a> {
 
     /// The value of a quantity, as the server rounds it.
     fn amount(&self, node: &Node) -> Option<i128> {
-        let Some(Declared::BuiltIn(Type::Quantity { milli }, _)) = self.declared else { return None };
+        let Some(SchemaPlace::BuiltIn(FieldType::Quantity { milli }, _)) = self.declared else { return None };
         quantity::nanos(&quantity::as_returned(&as_quantity_text(node)?, *milli)?)
     }
 

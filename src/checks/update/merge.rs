@@ -1,33 +1,33 @@
 //! What an apply sends to be stored. It removes what the old manifest set and the new one does not, and leaves what the
 //! server itself filled in.
 
-use crate::kube::lists::{Declared, ItemKeys, by_key, key_of};
+use crate::kube::lists::{ItemKeys, SchemaPlace, by_key, key_of};
 use crate::kube::printed::written_at;
 use crate::targets::ApplyMethod;
 use crate::yaml::{Key, Node};
 
-pub(super) fn applied(live: &Node, old: &Node, new: &Node, declared: Declared, method: ApplyMethod) -> Node {
+pub(super) fn applied(live: &Node, old: &Node, new: &Node, declared: SchemaPlace, method: ApplyMethod) -> Node {
     let mut merged = new.clone();
     match method {
         ApplyMethod::Replace => {}
-        ApplyMethod::ServerSide => Merger::Server.merge(&mut merged, live, Some(old), declared),
+        ApplyMethod::ServerSide => MergeSide::Server.merge(&mut merged, live, Some(old), declared),
         ApplyMethod::Kubectl | ApplyMethod::ClientSide | ApplyMethod::Helm => {
-            Merger::Client.merge(&mut merged, live, Some(old), declared);
+            MergeSide::Client.merge(&mut merged, live, Some(old), declared);
         }
     }
     merged
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Merger {
+enum MergeSide {
     /// A three-way strategic merge patch.
     Client,
     Server,
 }
 
-impl Merger {
+impl MergeSide {
     /// Adds to `new` what stays of `live`.
-    fn merge(self, new: &mut Node, live: &Node, old: Option<&Node>, declared: Declared) {
+    fn merge(self, new: &mut Node, live: &Node, old: Option<&Node>, declared: SchemaPlace) {
         if new.as_map().is_some() {
             self.merge_map(new, live, old, declared);
         } else if let (Some(keys), Some(item)) = (self.item_keys(declared), declared.item()) {
@@ -35,9 +35,9 @@ impl Merger {
         }
     }
 
-    fn merge_map(self, new: &mut Node, live: &Node, old: Option<&Node>, declared: Declared) {
+    fn merge_map(self, new: &mut Node, live: &Node, old: Option<&Node>, declared: SchemaPlace) {
         let span = new.span;
-        let clears_other_keys = self == Merger::Client && retains_only_written_keys(declared);
+        let clears_other_keys = self == MergeSide::Client && retains_only_written_keys(declared);
         let Some(map) = new.as_map_mut() else { return };
         for entry in live.entries() {
             let name = entry.key.text.as_str();
@@ -52,7 +52,7 @@ impl Merger {
         }
     }
 
-    fn merge_list(self, new: &mut Node, live: &Node, old: Option<&Node>, keys: &ItemKeys, declared: Declared) {
+    fn merge_list(self, new: &mut Node, live: &Node, old: Option<&Node>, keys: &ItemKeys, declared: SchemaPlace) {
         let live_items = by_key(live.items(), keys);
         let old_items = by_key(old.map_or(&[], Node::items), keys);
         for item in new.as_list_mut().into_iter().flatten() {
@@ -64,9 +64,9 @@ impl Merger {
     }
 
     /// `None` for a list that is replaced whole, or whose items are plain values.
-    fn item_keys(self, declared: Declared<'_>) -> Option<ItemKeys<'_>> {
-        let Declared::BuiltIn(_, Some(field)) = declared else { return None };
-        if self == Merger::Client && field.merge_key.is_none() {
+    fn item_keys(self, declared: SchemaPlace<'_>) -> Option<ItemKeys<'_>> {
+        let SchemaPlace::BuiltIn(_, Some(field)) = declared else { return None };
+        if self == MergeSide::Client && field.merge_key.is_none() {
             return None;
         }
         declared.identity().filter(|keys| !keys.is_empty())
@@ -74,7 +74,7 @@ impl Merger {
 }
 
 /// Whether a client's patch clears the keys that the manifest lacks, as `$retainKeys` does.
-fn retains_only_written_keys(declared: Declared) -> bool {
+fn retains_only_written_keys(declared: SchemaPlace) -> bool {
     let family = declared.structure().map(|structure| structure.family());
     matches!(family, Some(("apps", "DeploymentStrategy") | ("core", "Volume")))
 }

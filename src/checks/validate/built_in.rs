@@ -6,7 +6,7 @@ use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::constraints::Demand;
 use crate::kube::printed::{self, present};
-use crate::kube::types::{Field, Struct, Type};
+use crate::kube::types::{FieldType, Struct, StructField};
 use crate::kube::{base64, constraints, fields, quantity, time};
 use crate::yaml::{Entry, Node, Tag};
 
@@ -18,7 +18,7 @@ impl Validator<'_> {
         let newer_fields = self.newer_fields;
         for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
             let Some(field) = self.field(entry, structure) else { continue };
-            let is_discarded = field.name == "status" && matches!(field.ty, Type::Struct(_));
+            let is_discarded = field.name == "status" && matches!(field.ty, FieldType::Struct(_));
             let is_checked = is_checked && !is_discarded && !self.is_unchecked(node, field.name, rules);
             self.value(&entry.value, &field.ty, is_checked);
         }
@@ -42,7 +42,7 @@ impl Validator<'_> {
     }
 
     /// The field that an entry sets, if the release has it.
-    fn field<'s>(&mut self, entry: &Entry, structure: &'s Struct) -> Option<&'s Field> {
+    fn field<'s>(&mut self, entry: &Entry, structure: &'s Struct) -> Option<&'s StructField> {
         let field = structure.field(&entry.key.text);
         let unknown = |fault| Diagnostic::finding(code::UNKNOWN_FIELD, fault);
         let finding = match self.release.and_then(|it| Some((it, fields::releases_with(structure, &entry.key.text)?))) {
@@ -66,17 +66,19 @@ impl Validator<'_> {
         None
     }
 
-    fn required(&mut self, node: &Node, field: &Field) {
+    fn required(&mut self, node: &Node, field: &StructField) {
         let finding = match (present(node, field.name), &field.ty) {
             (None, _) => missing("is required"),
             _ if field.pointer => return,
-            (Some(value), Type::String | Type::IntOrString) if printed::as_str(value) == Some("") => {
+            (Some(value), FieldType::String | FieldType::IntOrString) if printed::as_str(value) == Some("") => {
                 missing("is required")
             }
-            (Some(value), Type::List(_)) if value.as_list().is_some_and(<[_]>::is_empty) => {
+            (Some(value), FieldType::List(_)) if value.as_list().is_some_and(<[_]>::is_empty) => {
                 missing("needs at least one item")
             }
-            (Some(value), Type::Int32 | Type::IntOrString) if value.tag == Tag::Int && value.text() == "0" => {
+            (Some(value), FieldType::Int32 | FieldType::IntOrString)
+                if value.tag == Tag::Int && value.text() == "0" =>
+            {
                 invalid("cannot be 0")
             }
             _ => return,
@@ -84,29 +86,30 @@ impl Validator<'_> {
         self.faults.add_on_field(node, field.name, finding);
     }
 
-    pub(super) fn value(&mut self, node: &Node, ty: &Type, is_checked: bool) {
+    pub(super) fn value(&mut self, node: &Node, ty: &FieldType, is_checked: bool) {
         match ty {
             // A null in a list is read as the item's zero.
-            Type::Struct(id) if node.is_null() => self.structure(node, id.get(), is_checked),
+            FieldType::Struct(id) if node.is_null() => self.structure(node, id.get(), is_checked),
             _ if node.is_null() => {}
-            Type::Struct(id) if node.as_map().is_some() => self.structure(node, id.get(), is_checked),
-            Type::StructOrOther(id) if node.as_map().is_some() => {
+            FieldType::Struct(id) if node.as_map().is_some() => self.structure(node, id.get(), is_checked),
+            FieldType::StructOrOther(id) if node.as_map().is_some() => {
                 let outer = std::mem::replace(&mut self.ignores_unknown, true);
                 self.structure(node, id.get(), is_checked);
                 self.ignores_unknown = outer;
             }
-            Type::Map(inner) if node.as_map().is_some() => {
+            FieldType::Map(inner) if node.as_map().is_some() => {
                 for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
                     self.value(&entry.value, inner, is_checked);
                 }
             }
-            Type::List(inner) if node.as_list().is_some() => {
+            FieldType::List(inner) if node.as_list().is_some() => {
                 for item in node.items() {
                     self.value(item, inner, is_checked);
                 }
             }
             _ => {
-                self.unreadable += usize::from(matches!(ty, Type::Struct(_) | Type::Map(_) | Type::List(_)));
+                self.unreadable +=
+                    usize::from(matches!(ty, FieldType::Struct(_) | FieldType::Map(_) | FieldType::List(_)));
                 if let Some(finding) = misfit(node, ty).filter(|_| !is_placeholder(node.text())) {
                     self.faults.add(node, finding);
                 }
@@ -116,29 +119,31 @@ impl Validator<'_> {
 }
 
 /// Why a value that is not looked into cannot be read as this type.
-fn misfit(node: &Node, ty: &Type) -> Option<Diagnostic> {
+fn misfit(node: &Node, ty: &FieldType) -> Option<Diagnostic> {
     let is_int32 = || node.tag == Tag::Int && node.text().parse::<i32>().is_ok();
     let wanted = match ty {
-        Type::Struct(_) | Type::Map(_) => "a map",
-        Type::List(_) => "a list",
+        FieldType::Struct(_) | FieldType::Map(_) => "a map",
+        FieldType::List(_) => "a list",
         // Go also takes bytes as a list of numbers.
-        Type::Bytes if node.as_list().is_some_and(|items| items.iter().all(|item| item.tag == Tag::Int)) => {
+        FieldType::Bytes if node.as_list().is_some_and(|items| items.iter().all(|item| item.tag == Tag::Int)) => {
             return None;
         }
-        Type::String | Type::Time | Type::Bytes if node.tag != Tag::Str => "a string",
-        Type::Bool if node.tag != Tag::Bool => "a boolean",
-        Type::Int32 if !is_int32() => "a 32-bit integer",
-        Type::Int64 if node.tag != Tag::Int || node.text().parse::<i64>().is_err() => "a 64-bit integer",
-        Type::Float if !matches!(node.tag, Tag::Int | Tag::Float) => "a number",
-        Type::IntOrString if node.tag != Tag::Str && !is_int32() => "an integer or a string",
-        Type::Bytes if base64::decode(node.text()).is_none() => {
+        FieldType::String | FieldType::Time | FieldType::Bytes if node.tag != Tag::Str => "a string",
+        FieldType::Bool if node.tag != Tag::Bool => "a boolean",
+        FieldType::Int32 if !is_int32() => "a 32-bit integer",
+        FieldType::Int64 if node.tag != Tag::Int || node.text().parse::<i64>().is_err() => "a 64-bit integer",
+        FieldType::Float if !matches!(node.tag, Tag::Int | Tag::Float) => "a number",
+        FieldType::IntOrString if node.tag != Tag::Str && !is_int32() => "an integer or a string",
+        FieldType::Bytes if base64::decode(node.text()).is_none() => {
             let hint = "encode it, with its `=` padding; a Secret takes text in `stringData`";
             return Some(invalid("is not valid base64").hint(hint));
         }
-        Type::Time if time::instant(node.text()).is_none() => {
+        FieldType::Time if time::instant(node.text()).is_none() => {
             return Some(invalid("is not a time").hint("write one such as `2024-01-31T12:00:00Z`"));
         }
-        Type::Quantity { .. } if !printed::as_quantity_text(node).is_some_and(|text| quantity::is_valid(&text)) => {
+        FieldType::Quantity { .. }
+            if !printed::as_quantity_text(node).is_some_and(|text| quantity::is_valid(&text)) =>
+        {
             let hint = "write a number with a suffix such as `m`, `k`, `M`, `Mi` or `Gi`";
             return Some(invalid("is not a quantity").hint(hint));
         }

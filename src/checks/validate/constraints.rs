@@ -7,8 +7,8 @@ use super::{Validator, not_among};
 use crate::checks::faults::{bad_name, invalid, missing};
 use crate::checks::read::{amount, is_placeholder, known};
 use crate::diagnostic::{Diagnostic, suggest};
-use crate::kube::constraints::{Condition, Constraint, Demand, Path, Step};
-use crate::kube::formats::{Format, Mismatch};
+use crate::kube::constraints::{Condition, Constraint, ConstraintPath, ConstraintStep, Demand};
+use crate::kube::formats::{Mismatch, TextFormat};
 use crate::kube::gates::GateState;
 use crate::kube::names::NameRule;
 use crate::kube::printed::{as_str, present};
@@ -17,57 +17,57 @@ use crate::yaml::{Entry, Node, Tag};
 
 /// What stands at the end of a path.
 #[derive(Clone, Copy)]
-enum Found<'a> {
+enum PathEnd<'a> {
     Value(&'a Node),
     Key(&'a Entry),
     /// The last node on the way, and the steps that were left from there.
-    Unset(&'a Node, &'a [Step]),
+    Unset(&'a Node, &'a [ConstraintStep]),
     /// A placeholder, or something of the wrong type, is in the way.
     Unknown,
 }
 
-fn follow<'a>(node: &'a Node, steps: &'a [Step], visit: &mut impl FnMut(Found<'a>)) {
+fn follow<'a>(node: &'a Node, steps: &'a [ConstraintStep], visit: &mut impl FnMut(PathEnd<'a>)) {
     let Some((step, rest)) = steps.split_first() else {
-        return visit(if is_placeholder(node.text()) { Found::Unknown } else { Found::Value(node) });
+        return visit(if is_placeholder(node.text()) { PathEnd::Unknown } else { PathEnd::Value(node) });
     };
     let is_readable = match step {
-        Step::Item(_) | Step::Items => node.as_list().is_some(),
+        ConstraintStep::Item(_) | ConstraintStep::Items => node.as_list().is_some(),
         _ => node.as_map().is_some() || node.is_null(),
     };
     let entries = node.entries().iter().filter(|entry| !entry.value.is_null());
     match *step {
-        _ if !is_readable => visit(Found::Unknown),
-        Step::Field { name, keeps_zero } => match present(node, name) {
+        _ if !is_readable => visit(PathEnd::Unknown),
+        ConstraintStep::Field { name, keeps_zero } => match present(node, name) {
             Some(value) if keeps_zero || !is_zero(value) || (!rest.is_empty() && value.as_map().is_some()) => {
                 follow(value, rest, visit);
             }
-            _ => visit(Found::Unset(node, steps)),
+            _ => visit(PathEnd::Unset(node, steps)),
         },
-        Step::Item(index) => match node.items().get(index) {
+        ConstraintStep::Item(index) => match node.items().get(index) {
             Some(item) => follow(item, rest, visit),
-            None => visit(Found::Unset(node, steps)),
+            None => visit(PathEnd::Unset(node, steps)),
         },
-        Step::Items => {
+        ConstraintStep::Items => {
             for item in node.items() {
                 follow(item, rest, visit);
             }
         }
-        Step::Values => {
+        ConstraintStep::Values => {
             for entry in entries {
                 follow(&entry.value, rest, visit);
             }
         }
-        Step::Keys => {
+        ConstraintStep::Keys => {
             for entry in entries.filter(|entry| !is_placeholder(&entry.key.text)) {
-                visit(Found::Key(entry));
+                visit(PathEnd::Key(entry));
             }
         }
     }
 }
 
 /// For a path that leads to one place.
-fn first<'a>(node: &'a Node, path: &'a Path) -> Found<'a> {
-    let mut first = Found::Unknown;
+fn first<'a>(node: &'a Node, path: &'a ConstraintPath) -> PathEnd<'a> {
+    let mut first = PathEnd::Unknown;
     follow(node, &path.steps, &mut |found| first = found);
     first
 }
@@ -93,12 +93,12 @@ impl Validator<'_> {
     fn applies(&self, node: &Node, rule: &Constraint) -> bool {
         rule.conditions.iter().all(|condition| match condition {
             Condition::IsSet(path, wanted) => match first(node, path) {
-                Found::Unknown => false,
-                found => matches!(found, Found::Value(_)) == *wanted,
+                PathEnd::Unknown => false,
+                found => matches!(found, PathEnd::Value(_)) == *wanted,
             },
             Condition::IsAmong(path, values, wanted) => match first(node, path) {
-                Found::Value(value) => values.contains(&value.text_unless_null()) == *wanted,
-                Found::Unset(..) => values.contains(&"") == *wanted,
+                PathEnd::Value(value) => values.contains(&value.text_unless_null()) == *wanted,
+                PathEnd::Unset(..) => values.contains(&"") == *wanted,
                 _ => false,
             },
             Condition::Kind(kinds) => kinds.contains(&self.kind()),
@@ -125,9 +125,9 @@ impl Validator<'_> {
         }
         for path in &rule.paths {
             follow(node, &path.steps, &mut |found| match (found, &rule.demand) {
-                (Found::Value(value), Demand::Labels) => self.labels(value),
-                (Found::Value(list), Demand::Unique(keys)) => self.unique(list, keys),
-                (Found::Value(value), _) => {
+                (PathEnd::Value(value), Demand::Labels) => self.labels(value),
+                (PathEnd::Value(list), Demand::Unique(keys)) => self.unique(list, keys),
+                (PathEnd::Value(value), _) => {
                     if let Some(mut finding) = breach(value, path, rule, node) {
                         if let Demand::In(choices) = &rule.demand {
                             finding = self.about_choice(finding, value, choices);
@@ -135,25 +135,27 @@ impl Validator<'_> {
                         self.faults.add(value, with_reason(finding, rule));
                     }
                 }
-                (Found::Key(entry), _) => {
+                (PathEnd::Key(entry), _) => {
                     let key = Node::string(entry.key.text.clone(), entry.key.span);
                     if let Some(mut finding) = breach(&key, path, rule, node) {
                         finding.message = finding.message.replace("valid name", "valid key");
                         self.faults.add_on_key(entry, finding);
                     }
                 }
-                (Found::Unset(last, steps), Demand::Required) => self.absent(last, steps, rule),
+                (PathEnd::Unset(last, steps), Demand::Required) => self.absent(last, steps, rule),
                 _ => {}
             });
         }
     }
 
     /// A field is required only where the optional structs and the lists around it are there.
-    fn absent(&mut self, last: &Node, steps: &[Step], rule: &Constraint) {
+    fn absent(&mut self, last: &Node, steps: &[ConstraintStep], rule: &Constraint) {
         let mut names = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             match *step {
-                Step::Field { name, keeps_zero } if !keeps_zero || index + 1 == steps.len() => names.push(name),
+                ConstraintStep::Field { name, keeps_zero } if !keeps_zero || index + 1 == steps.len() => {
+                    names.push(name)
+                }
                 _ => return,
             }
         }
@@ -165,11 +167,11 @@ impl Validator<'_> {
     }
 
     fn choice(&mut self, node: &Node, rule: &Constraint) {
-        let mut set: SmallVec<[(&Path, &Node); 2]> = SmallVec::new();
+        let mut set: SmallVec<[(&ConstraintPath, &Node); 2]> = SmallVec::new();
         for path in &rule.paths {
             match first(node, path) {
-                Found::Value(value) => set.push((path, value)),
-                Found::Unknown => return,
+                PathEnd::Value(value) => set.push((path, value)),
+                PathEnd::Unknown => return,
                 _ => {}
             }
         }
@@ -223,7 +225,7 @@ impl Validator<'_> {
 
 /// The values that tell an item from the others, or its own text if there are no keys. `None` if one is not known.
 fn identity_in_list<'a>(item: &'a Node, keys: &[(&str, Option<&'a str>)]) -> Option<SmallVec<[&'a str; 2]>> {
-    let mut parts = SmallVec::new();
+    let mut parts: SmallVec<[&str; 2]> = SmallVec::new();
     if keys.is_empty() {
         parts.push(item.text());
     }
@@ -245,7 +247,7 @@ fn repeated_item(keys: &[(&str, Option<&str>)]) -> Diagnostic {
 }
 
 /// What a rule has against a value that is set. Values of the wrong type are reported elsewhere.
-fn breach(value: &Node, path: &Path, rule: &Constraint, holder: &Node) -> Option<Diagnostic> {
+fn breach(value: &Node, path: &ConstraintPath, rule: &Constraint, holder: &Node) -> Option<Diagnostic> {
     let text = if value.is_null() { Some("") } else { as_str(value) };
     match &rule.demand {
         Demand::In(choices) if !choices.contains(&text?) => Some(not_among(value, choices.iter().copied())),
@@ -270,7 +272,7 @@ fn breach(value: &Node, path: &Path, rule: &Constraint, holder: &Node) -> Option
         Demand::Most(most) if value.items().len() > *most => Some(invalid(format_args!("has more than {most} items"))),
         Demand::Most(most) if text?.len() > *most => Some(invalid(format_args!("is longer than {most} bytes"))),
         Demand::UpTo(other) => match first(holder, other) {
-            Found::Value(limit) if value.tag == Tag::Int && amount(value)? > amount(limit)? => Some(
+            PathEnd::Value(limit) if value.tag == Tag::Int && amount(value)? > amount(limit)? => Some(
                 invalid(format_args!("is more than `{}`", other.text)).at(value.span).related(limit.span, "that limit"),
             ),
             _ => None,
@@ -291,7 +293,7 @@ fn out_of_range(low: Option<i64>, high: Option<i64>) -> Diagnostic {
     })
 }
 
-fn mismatch(text: &str, format: &Format) -> Option<Diagnostic> {
+fn mismatch(text: &str, format: &TextFormat) -> Option<Diagnostic> {
     Some(match format.mismatch(text)? {
         Mismatch::Name(_) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
             bad_name("is not a valid name").hint("if it is meant as a number, remove the quotes")

@@ -6,7 +6,7 @@ use crate::checks::read::{entries, is_placeholder, items, known, word};
 use crate::diagnostic::Diagnostic;
 use crate::go::pattern;
 use crate::kube::cel;
-use crate::kube::crds::{EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
+use crate::kube::crds::{EMBEDDED, INT_OR_STRING, OpenApiSchema, PRESERVES_UNKNOWN, RULES};
 use crate::kube::printed::present;
 use crate::yaml::{Entry, Node, Tag};
 
@@ -24,7 +24,7 @@ fn is_set(value: &Node) -> bool {
 }
 
 pub(super) fn check(root: &Node, version: &Node, faults: &mut Faults) {
-    let schema = Schema(root);
+    let schema = OpenApiSchema(root);
     if !matches!(schema.text("type"), "" | "object") {
         faults.add_on_field(root, "type", invalid("has to be `object` at the top of a schema"));
     }
@@ -57,7 +57,7 @@ fn only_the_name(metadata: &Node, faults: &mut Faults) {
     }
 }
 
-fn selectable_fields(schema: Schema, version: &Node, faults: &mut Faults) {
+fn selectable_fields(schema: OpenApiSchema, version: &Node, faults: &mut Faults) {
     for selectable in items(version, "selectableFields") {
         let Some((node, path)) = word(selectable, "jsonPath") else { continue };
         let field_type = field_at(schema, path).map(|field| field.text("type"));
@@ -68,11 +68,11 @@ fn selectable_fields(schema: Schema, version: &Node, faults: &mut Faults) {
 }
 
 /// Follows a path such as `.spec.size`.
-fn field_at<'a>(schema: Schema<'a>, path: &str) -> Option<Schema<'a>> {
-    path.strip_prefix('.')?.split('.').try_fold(schema, Schema::child)
+fn field_at<'a>(schema: OpenApiSchema<'a>, path: &str) -> Option<OpenApiSchema<'a>> {
+    path.strip_prefix('.')?.split('.').try_fold(schema, OpenApiSchema::child)
 }
 
-fn object_fields(schema: Schema, faults: &mut Faults) {
+fn object_fields(schema: OpenApiSchema, faults: &mut Faults) {
     for (name, wanted) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")] {
         if let Some(field) = schema.0.at(&["properties", name]).filter(|it| it.text_at(&["type"]) != wanted) {
             faults.add_on_field(field, "type", invalid(format_args!("has to be `{wanted}`")));
@@ -81,7 +81,7 @@ fn object_fields(schema: Schema, faults: &mut Faults) {
 }
 
 /// The server looks at no default below `additionalProperties`.
-fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &mut Faults) {
+fn structural(schema: OpenApiSchema, is_object: bool, checks_defaults: bool, faults: &mut Faults) {
     let node = schema.0;
     let ty = schema.text("type");
     if ty.is_empty() && !schema.has(INT_OR_STRING) && !schema.has(PRESERVES_UNKNOWN) {
@@ -94,13 +94,13 @@ fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &m
         let value = &entry.value;
         match entry.key.text.as_str() {
             "properties" => {
-                for field in value.entries().iter().map(|it| Schema(&it.value)).filter(|it| !it.0.is_null()) {
+                for field in value.entries().iter().map(|it| OpenApiSchema(&it.value)).filter(|it| !it.0.is_null()) {
                     structural(field, field.has(EMBEDDED), checks_defaults, faults);
                 }
             }
             "items" | "additionalProperties" if value.as_map().is_some() => {
                 let checks_defaults = checks_defaults && entry.key.is("items");
-                structural(Schema(value), Schema(value).has(EMBEDDED), checks_defaults, faults);
+                structural(OpenApiSchema(value), OpenApiSchema(value).has(EMBEDDED), checks_defaults, faults);
             }
             "allOf" | "anyOf" | "oneOf" => {
                 for inner in value.items() {
@@ -124,7 +124,7 @@ fn structural(schema: Schema, is_object: bool, checks_defaults: bool, faults: &m
 }
 
 /// What holds of a keyword wherever it stands.
-fn keyword(schema: Schema, Entry { key, value }: &Entry, faults: &mut Faults) {
+fn keyword(schema: OpenApiSchema, Entry { key, value }: &Entry, faults: &mut Faults) {
     let has_properties = || entries(schema.0, "properties").next().is_some();
     let among = |choices: &[&str]| {
         known(value).filter(|text| !choices.contains(text)).map(|_| not_among(value, choices.iter().copied()))
@@ -164,9 +164,9 @@ fn keyword(schema: Schema, Entry { key, value }: &Entry, faults: &mut Faults) {
 }
 
 /// A schema under `oneOf` and its kin, which may only narrow the values of `outer`.
-fn alternative(node: &Node, outer: Schema, faults: &mut Faults) {
+fn alternative(node: &Node, outer: OpenApiSchema, faults: &mut Faults) {
     for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
-        keyword(Schema(node), entry, faults);
+        keyword(OpenApiSchema(node), entry, faults);
         let value = &entry.value;
         let is_refused = match entry.key.text.as_str() {
             "type" => is_set(value) && !matches!(value.text(), "integer" | "string"),
@@ -207,7 +207,7 @@ fn is_integer_or_string(schema: &Node) -> bool {
     is_pair(schema) || items(schema, "allOf").first().is_some_and(is_pair)
 }
 
-fn embedded(schema: Schema, faults: &mut Faults) {
+fn embedded(schema: OpenApiSchema, faults: &mut Faults) {
     if schema.text("type") != "object" {
         faults.add_on_field(schema.0, "type", invalid("has to be `object` in an embedded resource"));
     }
@@ -217,7 +217,7 @@ fn embedded(schema: Schema, faults: &mut Faults) {
     object_fields(schema, faults);
 }
 
-fn list(schema: Schema, faults: &mut Faults) {
+fn list(schema: OpenApiSchema, faults: &mut Faults) {
     let node = schema.0;
     let keys = schema.list(LIST_KEYS);
     let list_type = schema.text(LIST_TYPE);
@@ -245,11 +245,11 @@ fn list(schema: Schema, faults: &mut Faults) {
     list_keys(keys, item, faults);
 }
 
-fn list_keys(keys: &[Node], item: Schema, faults: &mut Faults) {
+fn list_keys(keys: &[Node], item: OpenApiSchema, faults: &mut Faults) {
     let mut seen = foldhash::HashSet::default();
     for key in keys {
         let is_required = || item.list("required").iter().any(|name| name.text() == key.text());
-        let fault = match item.0.at(&["properties", key.text()]).map(Schema) {
+        let fault = match item.0.at(&["properties", key.text()]).map(OpenApiSchema) {
             _ if !seen.insert(key.text()) => "is the same as an earlier key",
             None => "is no property of the items",
             Some(field) if matches!(field.text("type"), "object" | "array") => "has to name a scalar",
@@ -262,7 +262,7 @@ fn list_keys(keys: &[Node], item: Schema, faults: &mut Faults) {
 }
 
 /// The server compiles each rule against the schema. Only the fields that it reads straight from `self` are held to it.
-fn rule_fields(rule: &Node, schema: Schema, is_object: bool, faults: &mut Faults) {
+fn rule_fields(rule: &Node, schema: OpenApiSchema, is_object: bool, faults: &mut Faults) {
     let Some((node, text)) = word(rule, "rule") else { return };
     let Ok(program) = cel::compile(text) else { return };
     if let Some(name) = program.undeclared() {
@@ -285,7 +285,7 @@ fn rule_fields(rule: &Node, schema: Schema, is_object: bool, faults: &mut Faults
 }
 
 /// The first of a chain of fields that the schema lacks. A whole object has three that its schema need not list.
-fn unknown_step(path: &[String], mut within: Schema, mut is_object: bool) -> Option<Diagnostic> {
+fn unknown_step(path: &[String], mut within: OpenApiSchema, mut is_object: bool) -> Option<Diagnostic> {
     for name in path {
         if is_object && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") {
             return None;

@@ -6,8 +6,8 @@ use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Code, Diagnostic, code, suggest};
 use crate::go::pattern;
-use crate::kube::cel::{self, Binding, Bindings, Verdict};
-use crate::kube::crds::{CustomKind, EMBEDDED, INT_OR_STRING, PRESERVES_UNKNOWN, RULES, Schema};
+use crate::kube::cel::{self, Binding, Bindings, RuleVerdict};
+use crate::kube::crds::{CustomKind, EMBEDDED, INT_OR_STRING, OpenApiSchema, PRESERVES_UNKNOWN, RULES};
 use crate::kube::printed::present;
 use crate::util::limits;
 use crate::yaml::{Node, Tag};
@@ -28,22 +28,22 @@ pub(super) fn check(object: &Node, old: Option<&Node>, kind: &CustomKind) -> Jud
     if let Some(old) = old {
         walk.past.correlate(object, old, kind.schema);
     }
-    walk.value(object, kind.schema, Role::Object);
+    walk.value(object, kind.schema, ValuePosition::Object);
     walk.faults.append(walk.unevaluated);
     Judgement { faults: walk.faults, transitions: walk.transitions }
 }
 
 /// Whether a schema's `default` is a value that the schema takes.
-pub(super) fn accepts_default(default: &Node, schema: Schema) -> bool {
+pub(super) fn accepts_default(default: &Node, schema: OpenApiSchema) -> bool {
     let mut value = default.clone();
     defaults::complete(&mut value, schema);
     let mut walk = SchemaWalk::new(schema, false);
-    walk.value(&value, schema, Role::Field);
+    walk.value(&value, schema, ValuePosition::Field);
     walk.faults.len() == 0 || default.as_map().is_some_and(|map| map.is_empty())
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ValuePosition {
     /// The whole object, which has `apiVersion`, `kind` and `metadata` whatever its schema says.
     Object,
     Field,
@@ -53,7 +53,7 @@ enum Role {
 
 struct SchemaWalk<'a> {
     /// What `$ref` points into.
-    document: Schema<'a>,
+    document: OpenApiSchema<'a>,
     /// A JSON Schema takes unknown fields unless it says otherwise, and a CRD refuses them.
     is_json_schema: bool,
     past: Past<'a>,
@@ -64,11 +64,11 @@ struct SchemaWalk<'a> {
     doubts: usize,
     references: usize,
     depth: usize,
-    budget: cel::Budget,
+    budget: cel::StepBudget,
 }
 
 impl<'a> SchemaWalk<'a> {
-    fn new(document: Schema<'a>, is_json_schema: bool) -> Self {
+    fn new(document: OpenApiSchema<'a>, is_json_schema: bool) -> Self {
         SchemaWalk {
             document,
             is_json_schema,
@@ -79,7 +79,7 @@ impl<'a> SchemaWalk<'a> {
             doubts: 0,
             references: 0,
             depth: 0,
-            budget: cel::Budget::default(),
+            budget: cel::StepBudget::default(),
         }
     }
 
@@ -89,15 +89,15 @@ impl<'a> SchemaWalk<'a> {
         self.doubts += 1;
     }
 
-    fn value(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+    fn value(&mut self, node: &Node, schema: OpenApiSchema<'a>, role: ValuePosition) {
         let before = self.faults.len();
         self.value_by_itself(node, schema, role);
-        if self.faults.len() > before && role != Role::Alternative && self.past.is_unchanged(node) {
+        if self.faults.len() > before && role != ValuePosition::Alternative && self.past.is_unchanged(node) {
             self.faults.truncate(before);
         }
     }
 
-    fn value_by_itself(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+    fn value_by_itself(&mut self, node: &Node, schema: OpenApiSchema<'a>, role: ValuePosition) {
         if is_placeholder(node.text()) {
             if schema.0.get("x-kubernetes-validations").is_some() {
                 self.give_up(node, "a CEL rule", "it reads a value that is not known yet");
@@ -127,19 +127,26 @@ impl<'a> SchemaWalk<'a> {
         }
     }
 
-    fn keyword(&mut self, node: &Node, keyword: &str, argument: &'a Node, schema: Schema<'a>, role: Role) {
-        let inner = if role == Role::Alternative { role } else { Role::Field };
+    fn keyword(
+        &mut self,
+        node: &Node,
+        keyword: &str,
+        argument: &'a Node,
+        schema: OpenApiSchema<'a>,
+        role: ValuePosition,
+    ) {
+        let inner = if role == ValuePosition::Alternative { role } else { ValuePosition::Field };
         match keyword {
             "description" | "type" | "properties" => {}
             "items" if argument.as_list().is_none() => {
                 let skipped = schema.list("prefixItems").len();
                 for item in node.items().iter().skip(skipped) {
-                    self.value(item, Schema(argument), inner);
+                    self.value(item, OpenApiSchema(argument), inner);
                 }
             }
             "items" | "prefixItems" => {
                 for (item, item_schema) in node.items().iter().zip(argument.items()) {
-                    self.value(item, Schema(item_schema), inner);
+                    self.value(item, OpenApiSchema(item_schema), inner);
                 }
             }
             "enum" if !argument.items().is_empty() && !argument.items().iter().any(|it| it.same_content(node)) => {
@@ -158,7 +165,7 @@ impl<'a> SchemaWalk<'a> {
             },
             "allOf" => {
                 for part in argument.items() {
-                    self.value(node, Schema(part), Role::Alternative);
+                    self.value(node, OpenApiSchema(part), ValuePosition::Alternative);
                 }
             }
             "anyOf" | "oneOf" => self.alternatives(node, argument.items(), keyword == "oneOf"),
@@ -168,7 +175,7 @@ impl<'a> SchemaWalk<'a> {
             "if" => {
                 let branch = self.attempt(node, argument).map(|faults| if faults.len() == 0 { "then" } else { "else" });
                 if let Some(branch) = branch.and_then(|branch| schema.0.get(branch)) {
-                    self.value(node, Schema(branch), Role::Alternative);
+                    self.value(node, OpenApiSchema(branch), ValuePosition::Alternative);
                 }
             }
             "$ref" => self.reference(node, argument.text(), role),
@@ -181,27 +188,27 @@ impl<'a> SchemaWalk<'a> {
         }
     }
 
-    fn map(&mut self, node: &Node, schema: Schema<'a>, role: Role) {
+    fn map(&mut self, node: &Node, schema: OpenApiSchema<'a>, role: ValuePosition) {
         let is_embedded = schema.has(EMBEDDED);
         let others = schema.0.get("additionalProperties").map(Node::text);
         let is_open = match others {
             Some("false") => false,
             Some(_) => true,
-            None => self.is_json_schema || role == Role::Alternative || schema.has(PRESERVES_UNKNOWN),
+            None => self.is_json_schema || role == ValuePosition::Alternative || schema.has(PRESERVES_UNKNOWN),
         };
-        let inner = if role == Role::Alternative { role } else { Role::Field };
+        let inner = if role == ValuePosition::Alternative { role } else { ValuePosition::Field };
         for entry in node.entries() {
             let name = entry.key.text.as_str();
-            let is_standard = (role == Role::Object || is_embedded) && OBJECT_FIELDS.contains(&name);
+            let is_standard = (role == ValuePosition::Object || is_embedded) && OBJECT_FIELDS.contains(&name);
             match schema_of_field(schema, name) {
                 Some(_) if is_standard && self.is_json_schema => {}
-                Some(child) if is_standard => self.value(&entry.value, child, Role::Alternative),
+                Some(child) if is_standard => self.value(&entry.value, child, ValuePosition::Alternative),
                 Some(child) => self.value(&entry.value, child, inner),
                 None if is_open || is_standard || is_placeholder(name) || entry.value.is_null() => {}
                 None => self.faults.add_on_key(entry, unknown_field(entry, schema.properties().map(|(name, _)| name))),
             }
         }
-        if is_embedded && role == Role::Field {
+        if is_embedded && role == ValuePosition::Field {
             self.faults.append(super::embedded(node));
         }
         let standard = OBJECT_FIELDS[..2].iter().copied().filter(|_| is_embedded);
@@ -216,7 +223,7 @@ impl<'a> SchemaWalk<'a> {
     fn attempt(&mut self, node: &Node, schema: &'a Node) -> Option<Faults> {
         let outer = std::mem::take(&mut self.faults);
         let doubts = self.doubts;
-        self.value(node, Schema(schema), Role::Alternative);
+        self.value(node, OpenApiSchema(schema), ValuePosition::Alternative);
         let faults = std::mem::replace(&mut self.faults, outer);
         (faults.len() > 0 || self.doubts == doubts).then_some(faults)
     }
@@ -238,7 +245,7 @@ impl<'a> SchemaWalk<'a> {
         let mut other_types = Vec::new();
         let mut of_right_type = Vec::new();
         for (choice, faults) in choices.iter().zip(failures) {
-            match misfit(node, Schema(choice)) {
+            match misfit(node, OpenApiSchema(choice)) {
                 Some(wanted) => other_types.push(wanted),
                 None => of_right_type.push(faults),
             }
@@ -255,7 +262,7 @@ impl<'a> SchemaWalk<'a> {
         }
     }
 
-    fn reference(&mut self, node: &Node, target: &str, role: Role) {
+    fn reference(&mut self, node: &Node, target: &str, role: ValuePosition) {
         self.references += 1;
         if self.references > limits::SCHEMA_REFERENCES || self.depth > limits::NESTING {
             return self.give_up(node, "a `$ref`", "the schema's references go round in a circle, or are too many");
@@ -268,7 +275,7 @@ impl<'a> SchemaWalk<'a> {
         self.depth -= 1;
     }
 
-    fn rules(&mut self, node: &Node, schema: Schema) {
+    fn rules(&mut self, node: &Node, schema: OpenApiSchema) {
         let rules = schema.list(RULES);
         if rules.is_empty() {
             return;
@@ -284,21 +291,23 @@ impl<'a> SchemaWalk<'a> {
             };
             let verdict = match old {
                 _ if !program.reads_old_self() => by_itself.judge(&program, &mut self.budget),
-                _ if Schema(rule).has("optionalOldSelf") => {
+                _ if OpenApiSchema(rule).has("optionalOldSelf") => {
                     Bindings::new([own, ("oldSelf", Binding::Optional(old, schema))]).judge(&program, &mut self.budget)
                 }
                 Some(old) => {
                     Bindings::new([own, ("oldSelf", Binding::Value(old, schema))]).judge(&program, &mut self.budget)
                 }
-                None => Verdict::Holds,
+                None => RuleVerdict::Holds,
             };
             match verdict {
-                Verdict::Holds => {}
-                Verdict::Unknown(why) => self.give_up(node, "a CEL rule", format_args!("{why}: `{}`", one_line(text))),
-                Verdict::Fails(why) if program.reads_old_self() && old.is_some() => {
+                RuleVerdict::Holds => {}
+                RuleVerdict::Unknown(why) => {
+                    self.give_up(node, "a CEL rule", format_args!("{why}: `{}`", one_line(text)))
+                }
+                RuleVerdict::Fails(why) if program.reads_old_self() && old.is_some() => {
                     self.transitions.add(blamed_field(node, rule), broken_rule(transition_code(text), rule, why));
                 }
-                Verdict::Fails(why) => {
+                RuleVerdict::Fails(why) => {
                     self.faults.add(blamed_field(node, rule), broken_rule(code::INVALID_VALUE, rule, why));
                 }
             }
@@ -306,20 +315,20 @@ impl<'a> SchemaWalk<'a> {
     }
 }
 
-fn schema_of_field<'a>(schema: Schema<'a>, name: &str) -> Option<Schema<'a>> {
+fn schema_of_field<'a>(schema: OpenApiSchema<'a>, name: &str) -> Option<OpenApiSchema<'a>> {
     if let Some(own) = schema.0.at(&["properties", name]) {
-        return Some(Schema(own));
+        return Some(OpenApiSchema(own));
     }
     for entry in schema.0.get("patternProperties").map_or([].as_slice(), Node::entries) {
         if pattern::compile(&entry.key.text).map_or(true, |pattern| pattern.is_match(name)) {
-            return Some(Schema(&entry.value));
+            return Some(OpenApiSchema(&entry.value));
         }
     }
     schema.child(name)
 }
 
 fn required_keys(choices: &[Node]) -> Vec<&str> {
-    choices.iter().flat_map(|choice| Schema(choice).list("required")).map(Node::text).collect()
+    choices.iter().flat_map(|choice| OpenApiSchema(choice).list("required")).map(Node::text).collect()
 }
 
 fn fits_several(node: &Node, choices: &[Node]) -> Diagnostic {
@@ -367,7 +376,7 @@ fn one_line(text: &str) -> String {
 }
 
 /// The types that a schema takes, if the value has none of them.
-fn misfit(node: &Node, schema: Schema) -> Option<String> {
+fn misfit(node: &Node, schema: OpenApiSchema) -> Option<String> {
     let test = |ty: &Node| match ty.text() {
         "object" => (node.as_map().is_some(), "a map"),
         "array" => (node.as_list().is_some(), "a list"),

@@ -1,6 +1,6 @@
 //! A custom resource as the server validates it: with its defaults, and without what it discards.
 
-use crate::kube::crds::{CustomKind, Schema};
+use crate::kube::crds::{CustomKind, OpenApiSchema};
 use crate::kube::printed::written_at;
 use crate::yaml::{Key, Node};
 
@@ -13,7 +13,7 @@ pub(in crate::checks) fn as_stored(object: &Node, kind: &CustomKind) -> Node {
     object
 }
 
-pub(super) fn complete(node: &mut Node, schema: Schema) {
+pub(super) fn complete(node: &mut Node, schema: OpenApiSchema) {
     let span = node.span;
     if let (Some(item_schema), Some(items)) = (schema.item(), node.as_list_mut()) {
         for item in items {

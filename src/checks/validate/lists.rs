@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use crate::checks::faults::{Faults, invalid};
 use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Diagnostic, suggest};
-use crate::kube::crds::Schema;
+use crate::kube::crds::OpenApiSchema;
 use crate::yaml::{Node, json};
 
-pub(super) fn check_distinct(list: &Node, schema: Schema, faults: &mut Faults) {
+pub(super) fn check_distinct(list: &Node, schema: OpenApiSchema, faults: &mut Faults) {
     let keys = match schema.text("x-kubernetes-list-type") {
         _ if list.items().len() < 2 => return,
         "map" => schema.list("x-kubernetes-list-map-keys"),

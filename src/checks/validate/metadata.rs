@@ -7,7 +7,7 @@ use crate::kube::Object;
 use crate::kube::crds::is_true;
 use crate::kube::formats::is_finalizer;
 use crate::kube::names::NameRule;
-use crate::kube::types::{self, Type};
+use crate::kube::types::{self, FieldType};
 use crate::yaml::Node;
 
 const ANNOTATION_BYTES: usize = 256 << 10;
@@ -44,7 +44,7 @@ impl Validator<'_> {
         self.name(object, "kind", NameRule::LetterLabel, |rule, kind| rule.accepts(&kind.to_lowercase()));
         if let Some(metadata) = object.get("metadata") {
             self.name(metadata, "name", NameRule::Segment, NameRule::accepts);
-            self.value(metadata, &Type::Struct(types::object_meta().id), true);
+            self.value(metadata, &FieldType::Struct(types::object_meta().id), true);
         }
     }
 

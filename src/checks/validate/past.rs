@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::checks::faults::address;
-use crate::kube::crds::Schema;
-use crate::kube::lists::{Declared, by_key, key_of};
+use crate::kube::crds::OpenApiSchema;
+use crate::kube::lists::{SchemaPlace, by_key, key_of};
 use crate::yaml::Node;
 
 /// The old values, by the addresses of the new ones. Empty for a creation.
@@ -13,7 +13,7 @@ pub(super) struct Past<'a>(HashMap<usize, &'a Node>);
 
 impl<'a> Past<'a> {
     /// The server pairs the entries of maps, and the items of lists of type `map`. Other items have no past.
-    pub(super) fn correlate(&mut self, new: &Node, old: &'a Node, schema: Schema) {
+    pub(super) fn correlate(&mut self, new: &Node, old: &'a Node, schema: OpenApiSchema) {
         if old.is_null() {
             return;
         }
@@ -23,7 +23,7 @@ impl<'a> Past<'a> {
                 self.correlate(&entry.value, old, child);
             }
         }
-        let keys = Declared::Custom(schema).identity().filter(|keys| !keys.is_empty());
+        let keys = SchemaPlace::Custom(schema).identity().filter(|keys| !keys.is_empty());
         let (Some(keys), Some(item_schema)) = (keys, schema.item()) else { return };
         let old_items = by_key(old.items(), &keys);
         for item in new.items() {

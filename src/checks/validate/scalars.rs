@@ -2,7 +2,7 @@
 
 use crate::checks::faults::invalid;
 use crate::diagnostic::Diagnostic;
-use crate::kube::crds::Schema;
+use crate::kube::crds::OpenApiSchema;
 use crate::kube::schema_formats;
 use crate::yaml::{Node, Tag};
 
@@ -10,7 +10,7 @@ fn number(node: &Node) -> Option<f64> {
     if matches!(node.tag, Tag::Int | Tag::Float) { node.text().parse().ok() } else { None }
 }
 
-pub(super) fn breach(node: &Node, keyword: &str, argument: &Node, schema: Schema) -> Option<Diagnostic> {
+pub(super) fn breach(node: &Node, keyword: &str, argument: &Node, schema: OpenApiSchema) -> Option<Diagnostic> {
     if keyword == "format" {
         return format(node, argument.text());
     }
@@ -33,7 +33,7 @@ pub(super) fn breach(node: &Node, keyword: &str, argument: &Node, schema: Schema
 }
 
 /// What a keyword asks of a size, in words, and whether the size meets that.
-fn demand(keyword: &str, schema: Schema, tag: Tag, size: f64, bound: f64) -> (&'static str, bool) {
+fn demand(keyword: &str, schema: OpenApiSchema, tag: Tag, size: f64, bound: f64) -> (&'static str, bool) {
     // A CRD makes a bound exclusive with a flag beside it, and later drafts of JSON Schema with a keyword of its own.
     let is_exclusive = |plain, exclusive| keyword == exclusive || (keyword == plain && schema.has(exclusive));
     match keyword {

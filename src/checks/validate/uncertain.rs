@@ -4,7 +4,7 @@ use super::Validator;
 use crate::checks::faults::Faults;
 use crate::diagnostic::{Diagnostic, Level, suggest};
 use crate::kube::apis;
-use crate::kube::gates::{ASKED_MINOR, Gate, GateState};
+use crate::kube::gates::{ASKED_MINOR, FeatureGate, GateState};
 use crate::kube::types::{self, Struct};
 use crate::yaml::Node;
 
@@ -31,12 +31,12 @@ const COMING_FIELDS: [(&str, &str); 9] = [
 ];
 
 impl Validator<'_> {
-    pub(super) fn state_of(&self, gate: &Gate) -> GateState {
+    pub(super) fn state_of(&self, gate: &FeatureGate) -> GateState {
         gate.state(self.release, ASKED_MINOR, self.gates)
     }
 
     /// Runs a rule that holds only where `gate` is off.
-    pub(super) fn without_gate(&mut self, gate: &'static Gate, rule: impl FnOnce(&mut Self)) {
+    pub(super) fn without_gate(&mut self, gate: &'static FeatureGate, rule: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.faults);
         rule(self);
         let own = std::mem::replace(&mut self.faults, outer);
@@ -52,7 +52,7 @@ impl Validator<'_> {
     /// All that was found. A field that is wrong with its gate too is reported only for that.
     pub(super) fn findings(mut self) -> Vec<Diagnostic> {
         let mut findings = std::mem::take(&mut self.faults).findings(self.object);
-        let gated: Vec<(&Gate, Faults)> = std::mem::take(&mut self.gated);
+        let gated: Vec<(&FeatureGate, Faults)> = std::mem::take(&mut self.gated);
         if gated.is_empty() {
             return findings;
         }
@@ -67,8 +67,8 @@ impl Validator<'_> {
         findings
     }
 
-    fn naming_gate(&self, mut finding: Diagnostic, gate: &Gate) -> Diagnostic {
-        let Gate { name, first, .. } = gate;
+    fn naming_gate(&self, mut finding: Diagnostic, gate: &FeatureGate) -> Diagnostic {
+        let FeatureGate { name, first, .. } = gate;
         match self.state_of(gate) {
             GateState::Absent => finding.note(format_args!(
                 "the feature gate `{name}` allows it, but is new in Kubernetes 1.{first}: see `--kube-version`"

@@ -9,7 +9,7 @@ use cel::common::value::Val;
 use crate::util::limits;
 
 /// What is left for the rules of one object.
-pub(crate) struct Budget(usize);
+pub(crate) struct StepBudget(usize);
 
 thread_local! {
     static LEFT: Cell<usize> = const { Cell::new(0) };
@@ -17,13 +17,13 @@ thread_local! {
     static HAS_UNORDERED_LIST: Cell<bool> = const { Cell::new(false) };
 }
 
-impl Default for Budget {
+impl Default for StepBudget {
     fn default() -> Self {
-        Budget(limits::CEL_STEPS)
+        StepBudget(limits::CEL_STEPS)
     }
 }
 
-impl Budget {
+impl StepBudget {
     /// Runs one rule. The second result says why the first cannot be trusted.
     pub(super) fn spend<T>(&mut self, has_unordered_list: bool, run: impl FnOnce() -> T) -> (T, Option<&'static str>) {
         LEFT.set(self.0);

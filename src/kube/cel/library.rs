@@ -81,7 +81,7 @@ fn declare() -> Result<Env, cel::DeclarationError> {
     Ok(env)
 }
 
-type Answer<'v> = Result<Box<dyn Val + 'v>, ExecutionError>;
+type CelResult<'v> = Result<Box<dyn Val + 'v>, ExecutionError>;
 
 /// An argument in a form that patterns can match. A method's target comes first.
 #[derive(Clone, Copy)]
@@ -103,7 +103,7 @@ fn argument<'b, 'v>(value: &'b (dyn Val + 'v)) -> Argument<'b, 'v> {
         .unwrap_or(Argument::Other)
 }
 
-fn call<'v>(name: &str, values: &[CowVal<'_, 'v>]) -> Answer<'v> {
+fn call<'v>(name: &str, values: &[CowVal<'_, 'v>]) -> CelResult<'v> {
     let values: Vec<&(dyn Val + 'v)> = values.iter().map(AsRef::as_ref).collect();
     let arguments: Vec<Argument> = values.iter().map(|value| argument(*value)).collect();
     match arguments.first() {
@@ -113,19 +113,19 @@ fn call<'v>(name: &str, values: &[CowVal<'_, 'v>]) -> Answer<'v> {
     }
 }
 
-fn flag<'v>(value: bool) -> Answer<'v> {
+fn flag<'v>(value: bool) -> CelResult<'v> {
     Ok(Box::new(CelBool::from(value)))
 }
 
-fn int<'v>(value: impl TryInto<i64>) -> Answer<'v> {
+fn int<'v>(value: impl TryInto<i64>) -> CelResult<'v> {
     Ok(Box::new(CelInt::from(value.try_into().map_err(|_| unsupported())?)))
 }
 
-fn text<'v>(value: impl ToString) -> Answer<'v> {
+fn text<'v>(value: impl ToString) -> CelResult<'v> {
     Ok(Box::new(CelString::from(value.to_string())))
 }
 
-fn list<'v>(items: impl IntoIterator<Item = Answer<'v>>) -> Answer<'v> {
+fn list<'v>(items: impl IntoIterator<Item = CelResult<'v>>) -> CelResult<'v> {
     Ok(Box::new(CelList::from(items.into_iter().collect::<Result<Vec<_>, _>>()?)))
 }
 

@@ -4,7 +4,7 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 
 use super::library::{self, CHARGE, EQUALS};
-use super::{Program, parse};
+use super::{CelProgram, parse};
 use crate::util::limits;
 
 /// The first parts of the names of functions such as `sets.contains`.
@@ -14,15 +14,15 @@ const TYPES: [&str; 11] =
 /// The first parts of names that the server knows, and that cannot be used here.
 const FOREIGN: [&str; 5] = ["google", "kubernetes", "net", "strings", "dyn"];
 
-pub(super) fn prepare(mut expression: IdedExpr) -> Program {
+pub(super) fn prepare(mut expression: IdedExpr) -> CelProgram {
     let mut rewriter = Rewriter::default();
     rewriter.visit(&mut expression, 0);
-    Program { expression, ..rewriter.program }
+    CelProgram { expression, ..rewriter.program }
 }
 
 #[derive(Default)]
 struct Rewriter {
-    program: Program,
+    program: CelProgram,
     /// The variables of the loops around this place.
     bound: Vec<String>,
     met_unknown_call: bool,

@@ -13,7 +13,7 @@ use cel::common::types::{
 use cel::common::value::{CowVal, StaticVal, Val};
 
 use super::budget::doubt;
-use crate::kube::crds::Schema;
+use crate::kube::crds::OpenApiSchema;
 use crate::kube::net::Cidr;
 use crate::kube::printed::is_placeholder;
 use crate::kube::{base64, time};
@@ -32,14 +32,14 @@ impl<'a> Conversion<'a> {
     pub(super) fn value(
         &mut self,
         node: &'a Node,
-        schema: Option<Schema>,
+        schema: Option<OpenApiSchema>,
         field: Option<&'a str>,
     ) -> Box<dyn Val + 'a> {
         let keyword = |name| schema.map_or("", |schema| schema.text(name));
         match &node.value {
             Value::List(items) => {
                 self.has_unordered_list |= matches!(keyword("x-kubernetes-list-type"), "set" | "map");
-                let schema = schema.and_then(Schema::item);
+                let schema = schema.and_then(OpenApiSchema::item);
                 let items = items.iter().map(|item| self.value(item, schema, field));
                 Box::new(CelList::from(items.collect::<Vec<_>>()))
             }

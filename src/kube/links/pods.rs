@@ -41,13 +41,13 @@ pub(crate) fn is_added_at_run_time(label: &str) -> bool {
 pub(crate) const INJECTED_PORTS: [&str; 3] = ["http-envoy-prom", "linkerd-admin", "linkerd-proxy"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Selected {
+pub(crate) enum SelectedKind {
     Pods,
     Services,
 }
 
-pub(crate) struct Selection<'a> {
-    pub(crate) of: Selected,
+pub(crate) struct LabelSelection<'a> {
+    pub(crate) of: SelectedKind,
     pub(crate) selector: &'a Node,
     /// The selector is a plain map of labels, without `matchLabels`.
     pub(crate) is_plain: bool,
@@ -57,16 +57,16 @@ pub(crate) struct Selection<'a> {
     pub(crate) ports: Vec<&'a Node>,
 }
 
-pub(crate) fn selection(object: &Node) -> Option<Selection<'_>> {
+pub(crate) fn selection(object: &Node) -> Option<LabelSelection<'_>> {
     let spec = object.get("spec")?;
     let (of, list, key) = match Object(object).group_and_kind() {
-        ("", "Service") if spec.text_at(&["type"]) != "ExternalName" => (Selected::Pods, "ports", "targetPort"),
-        ("policy", "PodDisruptionBudget") => (Selected::Pods, "", ""),
+        ("", "Service") if spec.text_at(&["type"]) != "ExternalName" => (SelectedKind::Pods, "ports", "targetPort"),
+        ("policy", "PodDisruptionBudget") => (SelectedKind::Pods, "", ""),
         ("monitoring.coreos.com", "PodMonitor") | ("operator.victoriametrics.com", "VMPodScrape") => {
-            (Selected::Pods, "podMetricsEndpoints", "port")
+            (SelectedKind::Pods, "podMetricsEndpoints", "port")
         }
         ("monitoring.coreos.com", "ServiceMonitor") | ("operator.victoriametrics.com", "VMServiceScrape") => {
-            (Selected::Services, "endpoints", "port")
+            (SelectedKind::Services, "endpoints", "port")
         }
         _ => return None,
     };
@@ -78,5 +78,5 @@ pub(crate) fn selection(object: &Node) -> Option<Selection<'_>> {
         _ => vec![Object(object).namespace()],
     };
     let ports = spec.get(list).map_or([].as_slice(), Node::items).iter().filter_map(|port| port.get(key)).collect();
-    Some(Selection { of, selector: present(spec, "selector")?, is_plain: list == "ports", namespaces, ports })
+    Some(LabelSelection { of, selector: present(spec, "selector")?, is_plain: list == "ports", namespaces, ports })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::route::Route;
+use super::route::FieldRoute;
 use super::{Sections, pods, setting};
 use crate::kube::Object;
 use crate::kube::crds::is_true;
@@ -26,7 +26,7 @@ const TARGETS: [(&str, &str); 13] = [
     ("argoproj.io", "Rollout"),
 ];
 
-pub(crate) struct Reference<'a> {
+pub(crate) struct ObjectReference<'a> {
     pub(crate) kind: &'static str,
     pub(crate) name: &'a Node,
     /// Empty if it may be any.
@@ -37,23 +37,24 @@ pub(crate) struct Reference<'a> {
     pub(crate) is_by_convention: bool,
 }
 
-struct Row {
+struct ReferenceRow {
     /// As written, which for a convention is one key.
     text: &'static str,
-    path: Route,
+    path: FieldRoute,
     kind: &'static str,
-    name: Route,
-    part: Route,
+    name: FieldRoute,
+    part: FieldRoute,
     default: Option<&'static str>,
 }
 
-static TABLE: LazyLock<Sections<Row>> = LazyLock::new(|| Sections::read(include_str!("references.txt"), read_row));
+static TABLE: LazyLock<Sections<ReferenceRow>> =
+    LazyLock::new(|| Sections::read(include_str!("references.txt"), read_row));
 
-fn read_row(words: &[&'static str]) -> Option<Row> {
+fn read_row(words: &[&'static str]) -> Option<ReferenceRow> {
     let [text, kind, ref settings @ ..] = *words else { return None };
-    let name = Route::new(setting(settings, "name").unwrap_or("name"));
-    let part = setting(settings, "key").or(setting(settings, "port")).map(Route::new).unwrap_or_default();
-    Some(Row { text, path: Route::new(text), kind, name, part, default: setting(settings, "default") })
+    let name = FieldRoute::new(setting(settings, "name").unwrap_or("name"));
+    let part = setting(settings, "key").or(setting(settings, "port")).map(FieldRoute::new).unwrap_or_default();
+    Some(ReferenceRow { text, path: FieldRoute::new(text), kind, name, part, default: setting(settings, "default") })
 }
 
 /// Its kind, if references are followed to objects of that kind.
@@ -63,9 +64,9 @@ pub(crate) fn as_target(object: &Node) -> Option<&'static str> {
 }
 
 /// Those that are marked `optional` are left out.
-pub(crate) fn of(object: &Node) -> Vec<Reference<'_>> {
+pub(crate) fn of(object: &Node) -> Vec<ObjectReference<'_>> {
     let (mut found, namespace) = (Vec::new(), Object(object).namespace());
-    let mut follow = |rows: &mut dyn Iterator<Item = &Row>, from| {
+    let mut follow = |rows: &mut dyn Iterator<Item = &ReferenceRow>, from| {
         for row in rows {
             found.extend(row.path.all(from).into_iter().filter_map(|node| row.reference(node, namespace)));
         }
@@ -82,22 +83,22 @@ pub(crate) fn of(object: &Node) -> Vec<Reference<'_>> {
     found
 }
 
-fn by_convention<'a>(node: &'a Node, namespace: &'a str, found: &mut Vec<Reference<'a>>) {
+fn by_convention<'a>(node: &'a Node, namespace: &'a str, found: &mut Vec<ObjectReference<'a>>) {
     node.items().iter().for_each(|item| by_convention(item, namespace, found));
     for entry in node.entries() {
         let row = TABLE.named("", "Convention").find(|row| entry.key.is(row.text));
         match row.filter(|_| !is_true(node, "optional")) {
             Some(row) => {
                 let reference = row.reference(&entry.value, namespace);
-                found.extend(reference.map(|reference| Reference { is_by_convention: true, ..reference }));
+                found.extend(reference.map(|reference| ObjectReference { is_by_convention: true, ..reference }));
             }
             None => by_convention(&entry.value, namespace, found),
         }
     }
 }
 
-impl Row {
-    fn reference<'a>(&self, node: &'a Node, own_namespace: &'a str) -> Option<Reference<'a>> {
+impl ReferenceRow {
+    fn reference<'a>(&self, node: &'a Node, own_namespace: &'a str) -> Option<ObjectReference<'a>> {
         let name = if node.as_map().is_some() { self.name.first(node)? } else { node };
         as_str(name).filter(|name| !name.is_empty() && !is_true(node, "optional"))?;
         let given = |key| Some(node.text_at(&[key])).filter(|text| !text.is_empty());
@@ -109,6 +110,6 @@ impl Row {
         parts.extend(self.default.filter(|_| parts.is_empty()).map(|default| (name, default)));
         let namespace = present(node, "namespace").map(Node::text).filter(|it| !it.is_empty()).unwrap_or(own_namespace);
         let namespace = if kind == "ClusterRole" { "" } else { namespace };
-        Some(Reference { kind, name, namespace, parts, is_by_convention: false })
+        Some(ObjectReference { kind, name, namespace, parts, is_by_convention: false })
     }
 }

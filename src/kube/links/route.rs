@@ -5,14 +5,14 @@ use crate::yaml::Node;
 
 /// Alternatives, written with `|` between them, of which the first that leads anywhere counts.
 #[derive(Default)]
-pub(super) struct Route(Vec<Vec<Step>>);
+pub(super) struct FieldRoute(Vec<Vec<RouteStep>>);
 
-enum Step {
+enum RouteStep {
     Field(&'static str),
     Items,
 }
 
-impl Route {
+impl FieldRoute {
     /// `.` is the node itself.
     pub(super) fn new(text: &'static str) -> Self {
         let steps = |mut rest: &'static str| {
@@ -22,12 +22,12 @@ impl Route {
                     Some(inner) => inner.split_once(']').unwrap_or((inner, "")),
                     None => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
                 };
-                steps.push(if word.is_empty() { Step::Items } else { Step::Field(word) });
+                steps.push(if word.is_empty() { RouteStep::Items } else { RouteStep::Field(word) });
                 rest = after.trim_start_matches('.');
             }
             steps
         };
-        Route(text.split('|').map(|path| steps(path.trim_start_matches('.'))).collect())
+        FieldRoute(text.split('|').map(|path| steps(path.trim_start_matches('.'))).collect())
     }
 
     pub(super) fn all<'a>(&self, node: &'a Node) -> Vec<&'a Node> {
@@ -45,10 +45,10 @@ impl Route {
     }
 }
 
-fn collect<'a>(node: &'a Node, steps: &[Step], found: &mut Vec<&'a Node>) {
+fn collect<'a>(node: &'a Node, steps: &[RouteStep], found: &mut Vec<&'a Node>) {
     match steps.split_first() {
         None => found.extend(Some(node).filter(|node| node.as_scalar().is_none_or(|text| !text.is_empty()))),
-        Some((Step::Field(name), rest)) => present(node, name).into_iter().for_each(|it| collect(it, rest, found)),
-        Some((Step::Items, rest)) => node.items().iter().for_each(|item| collect(item, rest, found)),
+        Some((RouteStep::Field(name), rest)) => present(node, name).into_iter().for_each(|it| collect(it, rest, found)),
+        Some((RouteStep::Items, rest)) => node.items().iter().for_each(|item| collect(item, rest, found)),
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::kube::base64;
 use crate::kube::printed::{self, from_json};
-use crate::kube::types::{Struct, Type};
+use crate::kube::types::{FieldType, Struct};
 use crate::yaml::{Key, Node};
 
 /// Each field's name and its default as JSON, by the group and the name of its struct.
@@ -29,7 +29,7 @@ pub(super) fn fill(node: &mut Node, structure: &Struct) {
     }
     for field in &structure.fields {
         if let Some(json) = field.default
-            && !matches!(field.ty, Type::Struct(_))
+            && !matches!(field.ty, FieldType::Struct(_))
         {
             set_json(node, field.name, json);
         }

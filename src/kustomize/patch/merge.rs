@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::crds::Crds;
-use crate::kube::lists::Declared;
+use crate::kube::lists::SchemaPlace;
 use crate::kustomize::editor::FieldEditor;
 use crate::kustomize::schema::{self, Schema, Shape};
 use crate::kustomize::slip::list::DIRECTIVE;
@@ -57,7 +57,7 @@ pub(crate) struct Merger<'a> {
 struct MergePlace<'a> {
     field: &'a str,
     shape: Option<&'a Shape>,
-    declared: Option<Declared<'a>>,
+    declared: Option<SchemaPlace<'a>>,
     /// Below a part of the patch that the resource has no counterpart for.
     in_new_part: bool,
 }
@@ -65,7 +65,7 @@ struct MergePlace<'a> {
 impl Merger<'_> {
     /// The patched resource, or `None` if the patch deletes it.
     pub(crate) fn merge(&mut self, resource: &Node, patch: &Node) -> Result<Option<Node>> {
-        let declared = self.crds.and_then(|crds| Declared::of(resource, crds));
+        let declared = self.crds.and_then(|crds| SchemaPlace::of(resource, crds));
         let place = MergePlace { field: "", shape: None, declared, in_new_part: false };
         let merged = self.value(Some(resource), Some(patch), place)?;
         if let Some(merged) = &merged {
@@ -100,7 +100,7 @@ impl Merger<'_> {
             Value::Map(_) => self.map(present, patch, place)?,
             Value::List(_) => match place.shape.and_then(|shape| shape.merge_keys.as_deref()) {
                 Some(keys) => self.keyed_list(present, patch, keys, place)?,
-                None => match patch.zip(place.declared.and_then(Declared::identity)) {
+                None => match patch.zip(place.declared.and_then(SchemaPlace::identity)) {
                     Some((patch, identity)) => self.declared_list(present, patch, &identity, place)?,
                     None => Some(either.clone()),
                 },

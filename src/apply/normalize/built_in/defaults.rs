@@ -1,17 +1,17 @@
 //! Writing out the defaults that kubectl would otherwise take for a difference.
 
-use crate::apply::normalize::Pass;
+use crate::apply::normalize::Normalization;
 use crate::kube::printed::{self, from_json, present};
-use crate::kube::types::{Field, Struct};
+use crate::kube::types::{Struct, StructField};
 use crate::yaml::{Key, Node};
 
 /// What the server returns for a field that is left out, as JSON, where that matters.
-pub(super) fn of(field: &Field, atomic: bool, pass: &Pass) -> Option<&'static str> {
+pub(super) fn of(field: &StructField, atomic: bool, pass: &Normalization) -> Option<&'static str> {
     if atomic && pass.has_null_timestamps && field.name == "creationTimestamp" { Some("null") } else { field.default }
 }
 
 /// The defaults that depend on other fields, and so are not in the table.
-pub(super) fn fill_dependent(node: &mut Node, structure: &Struct, pass: &mut Pass) {
+pub(super) fn fill_dependent(node: &mut Node, structure: &Struct, pass: &mut Normalization) {
     match structure.family() {
         ("rbac", "Subject") if matches!(node.text_at(&["kind"]), "User" | "Group") => {
             set_text(node, "apiGroup", "rbac.authorization.k8s.io", pass);
@@ -39,7 +39,7 @@ pub(super) fn fill_dependent(node: &mut Node, structure: &Struct, pass: &mut Pas
 }
 
 /// Adds a field, unless it is there.
-pub(super) fn set(node: &mut Node, name: &str, value: Node, pass: &mut Pass) {
+pub(super) fn set(node: &mut Node, name: &str, value: Node, pass: &mut Normalization) {
     let span = node.span;
     if let Some(map) = node.as_map_mut().filter(|map| map.get(name).is_none()) {
         map.push(Key::quoted(name, span), value);
@@ -47,11 +47,11 @@ pub(super) fn set(node: &mut Node, name: &str, value: Node, pass: &mut Pass) {
     }
 }
 
-fn set_text(node: &mut Node, name: &str, text: &str, pass: &mut Pass) {
+fn set_text(node: &mut Node, name: &str, text: &str, pass: &mut Normalization) {
     set(node, name, printed::string(text, node.span), pass);
 }
 
-fn copy_missing(node: &mut Node, from: &str, to: &str, pass: &mut Pass) {
+fn copy_missing(node: &mut Node, from: &str, to: &str, pass: &mut Normalization) {
     let Some(source) = present(node, from).cloned() else { return };
     for entry in source.entries() {
         if let Some(target) = node.ensure_map(to).filter(|target| target.get(&entry.key.text).is_none()) {

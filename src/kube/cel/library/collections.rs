@@ -8,13 +8,13 @@ use cel::common::types::{CelMap, CelMapKey, CelOptional};
 use cel::common::value::Val;
 
 use super::Argument::{self, Bool, List, Text};
-use super::{Answer, EQUALS, INDEXES, SORT_BY, TO_MAP, argument, flag, int, list, refused, text};
+use super::{CelResult, EQUALS, INDEXES, SORT_BY, TO_MAP, argument, flag, int, list, refused, text};
 use crate::kube::cel::budget::{self, charge};
 use crate::kube::cel::values::unsupported;
 
-type Items<'b, 'v> = &'b [Box<dyn Val + 'v>];
+type CelItems<'b, 'v> = &'b [Box<dyn Val + 'v>];
 
-pub(super) fn call<'v>(name: &str, arguments: &[Argument<'_, 'v>], values: &[&(dyn Val + 'v)]) -> Answer<'v> {
+pub(super) fn call<'v>(name: &str, arguments: &[Argument<'_, 'v>], values: &[&(dyn Val + 'v)]) -> CelResult<'v> {
     match (name, arguments) {
         (EQUALS, &[a, b, Bool(wanted)]) => {
             let is_equal = values[0].equals(values[1]);
@@ -66,7 +66,7 @@ pub(super) fn call<'v>(name: &str, arguments: &[Argument<'_, 'v>], values: &[&(d
     }
 }
 
-fn of_list<'v>(name: &str, items: Items<'_, 'v>) -> Answer<'v> {
+fn of_list<'v>(name: &str, items: CelItems<'_, 'v>) -> CelResult<'v> {
     match name {
         "first" => Ok(Box::new(CelOptional::from(items.first().cloned()))),
         "last" => Ok(Box::new(CelOptional::from(items.last().cloned()))),
@@ -106,12 +106,12 @@ fn compare(a: &dyn Val, b: &dyn Val) -> Result<Ordering, ExecutionError> {
     a.as_comparer().ok_or_else(unsupported)?.compare(b).map_err(|_| unsupported())
 }
 
-fn covers<'v>(all: Items<'_, 'v>, some: Items<'_, 'v>) -> Result<bool, ExecutionError> {
+fn covers<'v>(all: CelItems<'_, 'v>, some: CelItems<'_, 'v>) -> Result<bool, ExecutionError> {
     charge(all.len() * some.len())?;
     Ok(some.iter().all(|item| all.contains(item)))
 }
 
-fn join<'v>(items: Items, separator: &str) -> Answer<'v> {
+fn join<'v>(items: CelItems, separator: &str) -> CelResult<'v> {
     charge(items.len() * separator.len() / 8)?;
     let words = items.iter().map(|item| match argument(item.as_ref()) {
         Text(word) => Ok(word),

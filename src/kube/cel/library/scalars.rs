@@ -7,7 +7,7 @@ use cel::common::traits::Comparer;
 use cel::common::types::{CelDouble, CelMap, CelMapKey, CelOptional};
 
 use super::Argument::{self, Bool, Int, Text};
-use super::{Answer, flag, int, list, refused, text};
+use super::{CelResult, flag, int, list, refused, text};
 use crate::go::pattern;
 use crate::go::url::Url;
 use crate::kube::cel::budget::{charge, doubt};
@@ -18,11 +18,11 @@ use crate::kube::quantity::{self, ONE};
 use crate::kube::schema_formats;
 use crate::kube::time::{self, DAY, SECOND};
 
-fn added<'v>(value: Added) -> Answer<'v> {
+fn added<'v>(value: Added) -> CelResult<'v> {
     Ok(Box::new(value))
 }
 
-pub(super) fn call<'v>(name: &str, arguments: &[Argument]) -> Answer<'v> {
+pub(super) fn call<'v>(name: &str, arguments: &[Argument]) -> CelResult<'v> {
     match arguments {
         [] => added(Added::Format(name.strip_prefix("format.").ok_or_else(unsupported)?.to_owned())),
         [Text(subject), rest @ ..] => of_text(name, subject, rest),
@@ -31,7 +31,7 @@ pub(super) fn call<'v>(name: &str, arguments: &[Argument]) -> Answer<'v> {
     }
 }
 
-fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> Answer<'v> {
+fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> CelResult<'v> {
     let regex = |text| pattern::compile(text).map_err(|_| doubt("its regular expression is not supported"));
     let most = |count: i64| usize::try_from(count).unwrap_or(usize::MAX);
     let read = |value: Option<Added>| value.ok_or_else(|| refused(name)).and_then(added);
@@ -101,7 +101,7 @@ fn has_format(format: &str, text: &str) -> Option<bool> {
     Some(if format.ends_with("Prefix") { rule.accepts_prefix(text) } else { rule.accepts(text) })
 }
 
-fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> Answer<'v> {
+fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> CelResult<'v> {
     match (name, subject, arguments) {
         ("isLessThan", _, [Argument::Added(other)]) => flag(subject.compare(*other)?.is_lt()),
         ("isGreaterThan", _, [Argument::Added(other)]) => flag(subject.compare(*other)?.is_gt()),
@@ -153,7 +153,7 @@ fn unit(function: &str) -> Option<(i128, i128)> {
     }
 }
 
-fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> Answer<'v> {
+fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> CelResult<'v> {
     let nanos = quantity.nanos;
     let whole = i64::try_from(nanos / ONE).ok().filter(|_| quantity.is_integer);
     let plus = |other: Quantity| {
@@ -177,7 +177,7 @@ fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> An
     }
 }
 
-fn of_address<'v>(name: &str, address: IpAddr) -> Answer<'v> {
+fn of_address<'v>(name: &str, address: IpAddr) -> CelResult<'v> {
     match name {
         "string" => text(address),
         "family" => int(if address.is_ipv4() { 4 } else { 6 }),
@@ -193,7 +193,7 @@ fn of_address<'v>(name: &str, address: IpAddr) -> Answer<'v> {
     }
 }
 
-fn of_range<'v>(name: &str, range: Cidr, arguments: &[Argument]) -> Answer<'v> {
+fn of_range<'v>(name: &str, range: Cidr, arguments: &[Argument]) -> CelResult<'v> {
     let holds = |inner: Cidr| flag(range.contains(inner.address) && range.prefix <= inner.prefix);
     match (name, arguments) {
         ("string", []) => text(format_args!("{}/{}", range.address, range.prefix)),
@@ -208,7 +208,7 @@ fn of_range<'v>(name: &str, range: Cidr, arguments: &[Argument]) -> Answer<'v> {
     }
 }
 
-fn of_url<'v>(name: &str, url: &Url) -> Answer<'v> {
+fn of_url<'v>(name: &str, url: &Url) -> CelResult<'v> {
     let is_unescaped = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/%$&+,:;=@".contains(&byte);
     match name {
         "getScheme" => text(url.scheme.to_ascii_lowercase()),
@@ -219,7 +219,7 @@ fn of_url<'v>(name: &str, url: &Url) -> Answer<'v> {
             text(url.path.replace(' ', "%20"))
         }
         "getQuery" => {
-            let mut values: HashMap<String, Vec<Answer>> = HashMap::new();
+            let mut values: HashMap<String, Vec<CelResult>> = HashMap::new();
             for (key, value) in url::form_urlencoded::parse(url.query.as_bytes()) {
                 values.entry(key.into_owned()).or_default().push(text(value));
             }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{DIRECTIVE, Directive, MergePlace, Merger};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kube::lists::{Declared, ItemKeys};
+use crate::kube::lists::{ItemKeys, SchemaPlace};
 use crate::yaml::{Node, json};
 
 impl Merger<'_> {
@@ -35,7 +35,8 @@ impl Merger<'_> {
         }
 
         let shape = place.shape.and_then(|shape| self.schema.of_items(shape));
-        let place = MergePlace { shape, declared: place.declared.and_then(Declared::item), in_new_part: true, ..place };
+        let place =
+            MergePlace { shape, declared: place.declared.and_then(SchemaPlace::item), in_new_part: true, ..place };
         let mut merged = Vec::new();
         for side in order(&partners, &originals) {
             merged.extend(match side {
