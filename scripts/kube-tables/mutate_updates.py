@@ -11,6 +11,7 @@ import argparse
 import copy
 import itertools
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -213,6 +214,8 @@ def apply_all(cases: list[Case], applier: Applier) -> list[Case]:
 def ask_server(objects: list[Any], folder: Path, arguments: argparse.Namespace) -> dict[str, Any]:
     random = Random(arguments.seed)
     random.shuffle(objects)
+    # The server and kubectl otherwise spend much of a short run collecting garbage.
+    os.environ["GOGC"] = "400"
     admission_off = mutate.ADMISSION_OFF.replace("Priority,", "")
     with apiserver.start(arguments.server, f"--disable-admission-plugins={admission_off}") as server:
         cluster = mutate.Cluster(server, mutate.needed_crds(objects))
