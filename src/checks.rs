@@ -2,6 +2,7 @@
 
 pub(crate) mod admission;
 pub(crate) mod borrowed;
+pub(crate) mod cautions;
 pub(crate) mod cluster;
 mod env;
 mod faults;
@@ -139,6 +140,22 @@ fn inspect(admission: &Admission, objects: &Objects) -> Result<Inspection> {
     let is_app = objects.apply.is_some();
     let findings = findings.into_iter().filter_map(|finding| under_method(finding, admission.method, is_app)).collect();
     Ok(Inspection { findings, has_schema: built_in.is_some() || custom.is_some() })
+}
+
+/// The errors for which the server would not create an object.
+pub(crate) fn refusals_of_creation(admission: &Admission) -> Vec<Diagnostic> {
+    let Some(object) = admission.new.filter(|object| !apply::is_encrypted(object.0)) else { return Vec::new() };
+    let crds = admission.destination.crds;
+    let mut findings = lifecycle::check(admission);
+    if let Some(kind) = object.built_in() {
+        findings.extend(validate::built_in(admission, kind));
+    } else if let Some(kind) = crds.kind_of(object.0).filter(|kind| !kind.is_json_schema) {
+        findings.extend(validate::custom(admission, &kind, apply::is_namespaced(object.0, crds)));
+    }
+    // Unless it is asked to be strict, the server drops a field that it does not know.
+    let is_strict = matches!(admission.method, ApplyMethod::Kubectl | ApplyMethod::ServerSide);
+    findings.retain(|it| it.level == Level::Error && (is_strict || it.code != Some(code::UNKNOWN_FIELD)));
+    findings
 }
 
 /// Fails with the first resource that `release` would refuse, and names the others, so that one run shows them all.

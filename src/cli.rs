@@ -15,7 +15,6 @@ mod images;
 mod init;
 mod list;
 mod localize;
-mod paint;
 mod review;
 mod settings;
 mod terminal;
@@ -24,6 +23,8 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::system::temporary;
 
 #[derive(Parser)]
 #[command(
@@ -68,6 +69,12 @@ enum Command {
 
 /// The whole of the binary. It is no part of the library's API.
 pub fn run_command_line() -> ExitCode {
+    let status = run();
+    temporary::remove_all();
+    ExitCode::from(status)
+}
+
+fn run() -> u8 {
     let command = Cli::command();
     let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
     if let [_, verb, topic] = &arguments[..]
@@ -75,7 +82,7 @@ pub fn run_command_line() -> ExitCode {
         && command.find_subcommand(topic).is_none()
         && topic != "help"
     {
-        help::run(&topic.to_string_lossy());
+        return help::run(&topic.to_string_lossy());
     }
     let usage_status = review::usage_status(arguments.get(1).map(AsRef::as_ref));
     match command.try_get_matches_from(arguments).and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
@@ -95,7 +102,7 @@ pub fn run_command_line() -> ExitCode {
         Err(usage) => {
             // kustomize exits 1 on a bad flag, where clap would exit 2.
             let _ = usage.print();
-            ExitCode::from(if usage.use_stderr() { usage_status } else { 0 })
+            if usage.use_stderr() { usage_status } else { 0 }
         }
     }
 }

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+pub(crate) use builtin::stored;
 pub(crate) use chart::Chart;
 pub(crate) use places::Written;
 

@@ -15,6 +15,7 @@ mod helm;
 mod kube;
 mod kustomize;
 mod options;
+mod report;
 mod review;
 mod session;
 mod system;

@@ -13,6 +13,7 @@ pub(crate) mod fixed;
 pub(crate) mod images;
 pub(crate) mod init;
 pub(crate) mod list;
+pub(crate) mod plan;
 #[cfg(test)]
 mod tests;
 pub(crate) mod verify;

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use installation::Installation;
 pub(crate) use judge::{changed_crd_kinds, cluster_findings, judge, users_of_kinds};
 pub(crate) use output::{Format, Output, RootRenderer, render_one};
 pub(crate) use renderer::Renderer;

@@ -4,31 +4,38 @@
 //! what other apps supply. [`Expansion`] does that for all apps, again and again, until no answer changes.
 
 mod app;
+mod applier;
 mod argocd;
 mod chart;
+mod chart_use;
 mod cluster;
 mod controller;
 mod excuses;
 mod expansion;
 mod flux;
 mod gaps;
+mod helm_hooks;
 mod id;
 mod inputs;
+mod kubectl;
 mod outcome;
 mod planning;
 mod recipe;
 mod room;
 pub(crate) mod root;
+mod sequence;
 mod sources;
 mod tools;
 mod tree;
 mod world;
 
 pub(crate) use app::{App, ApplyMethod, ApplySettings};
+pub(crate) use applier::{Applier, Course, Doubt, Phase, Reason, Removal, Run, Step, Write};
 pub(crate) use cluster::{Branch, Cluster, Tool};
-pub(crate) use controller::Removal;
 pub(crate) use expansion::{Earlier, Expansion, Likeness};
 pub(crate) use gaps::{Gaps, Wanted};
 pub(crate) use id::{AppId, AppKind, ClusterId, TargetId};
+pub(crate) use kubectl::Kubectl;
 pub(crate) use outcome::{Outcome, Status};
+pub(crate) use sequence::{Sequence, Stall};
 pub(crate) use sources::{SourceTrees, same_repository};

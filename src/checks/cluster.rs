@@ -1,6 +1,7 @@
 //! Rules over all that one cluster gets. That is a closed world: what no app renders is not there.
 
 mod elsewhere;
+mod order;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,7 +10,7 @@ use crate::diagnostic::{Diagnostic, code};
 use crate::kube::crds::{Crds, defined_kind};
 use crate::kube::printed::{string, subject, title};
 use crate::kube::{Object, ObjectKey, apis};
-use crate::targets::{App, Cluster, Gaps, Wanted};
+use crate::targets::{App, Cluster, Gaps, Sequence, Wanted};
 use crate::yaml::{Key, Node};
 use elsewhere::Elsewhere;
 
@@ -45,6 +46,16 @@ fn is_namespaced(object: &Node, crds: &Crds) -> Option<bool> {
     built_in.map(|kind| kind.namespaced).or_else(|| crds.of(object).map(|crd| crd.is_namespaced()))
 }
 
+/// The key that the cluster would file an object under.
+pub(crate) fn settled_key(object: Object, default: &str, crds: &Crds) -> ObjectKey {
+    let namespace = match (is_namespaced(object.0, crds), object.namespace()) {
+        (Some(false), _) => "",
+        (_, "") => default,
+        (_, written) => written,
+    };
+    ObjectKey { namespace: namespace.into(), ..object.key() }
+}
+
 /// Gives an object the namespace that the cluster would file it under.
 pub(crate) fn settle_namespace(object: &mut Node, default: &str, crds: &Crds) {
     let is_cluster_scoped = is_namespaced(object, crds) == Some(false);
@@ -76,7 +87,7 @@ impl<'a> ClosedWorld<'a> {
         linked
     }
 
-    pub(crate) fn findings(&self) -> Vec<(&'a App, Diagnostic)> {
+    pub(crate) fn findings(&self, sequence: &Sequence<'a>) -> Vec<(&'a App, Diagnostic)> {
         let elsewhere = Elsewhere::new(self);
         let mut findings = self.missing_references(&elsewhere);
         for (app, finding) in self.missing_namespaces(&elsewhere) {
@@ -86,6 +97,7 @@ impl<'a> ClosedWorld<'a> {
             findings.push((app, self.gaps.weigh(finding, self.name, Wanted::ClusterScoped)));
         }
         findings.extend(self.owned_twice());
+        findings.extend(order::findings(self, sequence, &elsewhere));
         findings
     }
 

@@ -18,9 +18,9 @@ use crate::review::build::provenance::Provenance;
 use crate::review::causes;
 use crate::session::config::Config;
 use crate::session::settings::{Flags, Purpose, Settings};
-use crate::session::{self, RootRenderer};
+use crate::session::{self, Output, RootRenderer};
 use crate::system::files::View;
-use crate::system::{temporary, write};
+use crate::system::write;
 use crate::targets::root::{Root, Roots};
 use crate::util::count;
 
@@ -58,13 +58,13 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     let clusters = args.clusters.choice();
     if clusters.names_any() || clusters.has_details() {
-        apps::run(args);
+        return apps::run(args);
     }
     if let (true, Some(out)) = (args.all, &args.out_dir) {
-        build_all(&args, out);
+        return build_all(&args, out);
     }
     terminal::on_disk(args.flags.options(), |snapshot| match (&args.dirs[..], &args.out_dir) {
         _ if args.search.is_given() => Err(Diagnostic::error("`--include` and `--exclude` need `--all`")),
@@ -77,7 +77,7 @@ pub(super) fn run(args: Args) -> ! {
     })
 }
 
-fn build_all(args: &Args, out: &Path) -> ! {
+fn build_all(args: &Args, out: &Path) -> u8 {
     terminal::run(args.flags.options().jobs, 1, |sources| {
         let config = Config::read(&View::disk(), &args.dirs[0], sources)?;
         let flags = Flags { filter: args.search.filter()?, ..args.flags.flags() };
@@ -92,7 +92,9 @@ fn build_all(args: &Args, out: &Path) -> ! {
                 .hint("check the folder and the globs; the search passes over what `.gitignore` names"));
         }
         let prune = if args.prune { Prune::Unlisted(&args.dirs, &filter) } else { Prune::Nothing };
-        terminal::finish(build_many(&snapshot, &targets, out, prune), sources, 1)
+        let status = build_many(&snapshot, &targets, out, prune);
+        terminal::leave_to_exit(snapshot);
+        status
     })
 }
 
@@ -110,20 +112,27 @@ fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format
     if let Some(refusal) = refusal {
         return Err(refusal);
     }
+    let status = write_root(snapshot, &targets, &output, destination, format);
+    terminal::leave_to_exit((output, renderer));
+    status.map(|()| 0)
+}
+
+fn write_root(
+    snapshot: &Snapshot,
+    targets: &[Root],
+    output: &Output,
+    destination: Option<&Path>,
+    format: session::Format,
+) -> Result<()> {
     let lines = if format == session::Format::Json { output.json_lines()? } else { Vec::new() };
     let stream = output.stream().filter(|_| format == session::Format::Yaml).chain(lines.iter().map(String::as_str));
-    let Some(destination) = destination else {
-        write::to_stdout(stream)?;
-        temporary::exit(0)
-    };
-    let provenance = Provenance::of_roots(snapshot, &targets, destination);
+    let Some(destination) = destination else { return write::to_stdout(stream) };
+    let provenance = Provenance::of_roots(snapshot, targets, destination);
     if snapshot.view().is_folder(destination) {
-        out_dir::write_each(&output, destination, format, &provenance)?;
-    } else {
-        provenance.spare(destination)?;
-        write::to_file(destination, stream, provenance.readers(0, &output))?;
+        return out_dir::write_each(output, destination, format, &provenance);
     }
-    temporary::exit(0)
+    provenance.spare(destination)?;
+    write::to_file(destination, stream, provenance.readers(0, output))
 }
 
 fn build_many(snapshot: &Snapshot, targets: &[Root], out: &Path, prune: Prune) -> Result<u8> {

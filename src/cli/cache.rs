@@ -30,7 +30,7 @@ pub(super) enum Action {
     },
 }
 
-pub(super) fn run(action: Action) -> ! {
+pub(super) fn run(action: Action) -> u8 {
     terminal::on_disk(Options::default(), |_| {
         let dir = cache::default_dir()
             .ok_or_else(|| Diagnostic::error("this user has no cache directory").hint("set `KRENDER_CACHE_DIR`"))?;

@@ -21,7 +21,7 @@ pub(super) enum Action {
     },
 }
 
-pub(super) fn run(Action::Pull { folder, context }: Action) -> ! {
+pub(super) fn run(Action::Pull { folder, context }: Action) -> u8 {
     terminal::on_disk(Options::default(), |_| {
         let crds = cluster::crds(context.as_deref())?;
         Folders::create(&folder)?;

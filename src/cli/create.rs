@@ -41,7 +41,7 @@ pub(super) struct Args {
     annotations: Vec<String>,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     terminal::on_disk(options(), |snapshot| write(snapshot, args).map(|()| 0))
 }
 

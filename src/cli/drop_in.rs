@@ -41,12 +41,12 @@ pub(super) enum Command {
     },
 }
 
-pub(super) fn run(command: Command) -> ! {
+pub(super) fn run(command: Command) -> u8 {
     let outcome = match command {
-        Command::Verify(args) => verify::run(*args),
-        Command::Edit(args) => edit::run(args),
-        Command::Create(args) => create::run(args),
-        Command::Localize(args) => localize::run(args),
+        Command::Verify(args) => return verify::run(*args),
+        Command::Edit(args) => return edit::run(args),
+        Command::Create(args) => return create::run(args),
+        Command::Localize(args) => return localize::run(args),
         Command::Version { output, .. } => print_version(output.as_deref()),
         Command::Completion { shell } => print_completion(shell),
         Command::Cfg { .. } => Err(Diagnostic::error("kustomize's alpha commands `cfg` and `fn` are not supported")

@@ -99,7 +99,7 @@ pub(super) fn options() -> Options {
     Options { load_restrictor: LoadRestrictor::None, jobs: Some(std::num::NonZeroUsize::MIN), ..Options::default() }
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     terminal::on_disk(options(), |snapshot| {
         match args.action {
             Action::Set(what) => change(snapshot, |draft| what.apply(draft)),

@@ -1,14 +1,14 @@
 //! `krender help CODE`.
 
-use super::paint::{BOLD, PLAIN, Page};
 use super::terminal;
 use crate::diagnostic::code;
+use crate::report::page::{BOLD, PLAIN, Page};
 
-pub(super) fn run(topic: &str) -> ! {
+pub(super) fn run(topic: &str) -> u8 {
     terminal::run(None, 1, |_| {
         let code =
             code::named(&topic.to_lowercase()).map_err(|error| error.hint("`krender help` lists the commands"))?;
-        let mut page = Page::for_stdout();
+        let mut page = Page::new(terminal::stdout_look());
         page.line(BOLD, code.name);
         page.line(PLAIN, "");
         let accept = format!(
@@ -26,6 +26,6 @@ pub(super) fn run(topic: &str) -> ! {
         for (lead, text) in rows {
             page.wrapped(PLAIN, lead, code::without_links(text).split(' '));
         }
-        page.print().map(|()| 0)
+        terminal::print(&page.finish()).map(|()| 0)
     })
 }

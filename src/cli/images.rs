@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::clusters::ClusterFlags;
 use super::flags::{BuildFlags, GateFlags, SearchFlags};
-use super::paint::{BOLD, PLAIN, Page};
 use super::settings::{Given, in_session};
 use super::terminal;
 use crate::diagnostic::fold;
-use crate::review::causes;
+use crate::report;
+use crate::review::causes::{self, Cause};
 use crate::review::images::images;
 use crate::session::settings::Purpose;
 
@@ -38,7 +36,7 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     args.clusters.claim(&mut args.paths);
     let opening = args.gate.opening(&args.paths);
     let given = Given {
@@ -50,27 +48,15 @@ pub(super) fn run(mut args: Args) -> ! {
     };
     in_session(given, 1, |session| {
         let found = images(&session.revisions()?, &args.paths)?;
-        match args.format {
-            Format::Text => {
-                let mut page = Page::for_stdout();
-                for (image, roots) in &found.roots_of {
-                    page.line(BOLD, image);
-                    roots.iter().for_each(|root| page.line(PLAIN, &format!("  {root}")));
-                }
-                page.print()?;
-            }
-            Format::Json => {
-                let images = found.roots_of.iter().map(|(image, roots)| json!({ "image": image, "roots": roots }));
-                terminal::print_json(&images.collect(), false)?;
-            }
-        }
-        let skips = causes::group(found.skips.iter().map(|(name, report)| (Some(name.as_str()), report.clone())));
-        terminal::print_reports(&fold::fold(causes::merged(&skips).iter().map(causes::Cause::naming_roots).collect()));
-        terminal::print_reports(&causes::of_failures(
-            found.failures.iter().map(|(name, it)| (name.as_str(), it.clone())),
-        ));
-        Ok(u8::from(
-            !found.failures.is_empty() || skips.iter().any(|skip| session.settings().policy.fails_on(&skip.report)),
-        ))
+        terminal::print(&match args.format {
+            Format::Text => report::images::text(&found, terminal::stdout_look()),
+            Format::Json => report::images::json(&found)?,
+        })?;
+        let skips = causes::group(found.skips.iter().map(|(name, skip)| (Some(name.as_str()), skip.clone())));
+        terminal::print_reports(&fold::fold(causes::merged(&skips).iter().map(Cause::naming_roots).collect()));
+        let failures = found.failures.iter().map(|(name, error)| (name.as_str(), error.clone()));
+        terminal::print_reports(&causes::of_failures(failures));
+        let fails_on_skip = skips.iter().any(|skip| session.settings().policy.fails_on(&skip.report));
+        Ok(u8::from(!found.failures.is_empty() || fails_on_skip))
     })
 }

@@ -25,9 +25,9 @@ pub(super) struct Args {
     create: create::Args,
 }
 
-pub(super) fn run(Args { create }: Args) -> ! {
+pub(super) fn run(Args { create }: Args) -> u8 {
     if create != create::Args::default() || drop_in::is_called_kustomize() {
-        create::run(create);
+        return create::run(create);
     }
     let mut options = Options { is_gate: true, ..Options::default() };
     // To look around needs no network, and starts no helm.

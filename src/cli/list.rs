@@ -8,6 +8,7 @@ use super::clusters::ClusterFlags;
 use super::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use super::settings::{Given, in_session};
 use super::terminal;
+use crate::report;
 use crate::review::list::{Listed, list};
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
@@ -44,7 +45,7 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     args.clusters.claim(&mut args.paths);
     let named =
         if args.paths.is_empty() { [&[".".into()], &args.affected_by[..]].concat() } else { args.paths.clone() };
@@ -60,15 +61,13 @@ pub(super) fn run(mut args: Args) -> ! {
     in_session(given, 1, |session| {
         let revisions = session.revisions()?;
         let Listed { names, unread } = list(&revisions, &args.paths, &args.affected_by)?;
-        terminal::print_base(revisions.base.as_ref());
-        let names = names.iter().map(String::as_str);
         match args.format {
-            Format::Text => terminal::print_paths(names)?,
-            Format::Json => terminal::print_json(&names.collect(), true)?,
+            Format::Text => terminal::print_paths(names.iter().map(String::as_str))?,
+            Format::Json => terminal::print(&report::json_line(&names)?)?,
         }
-        if args.since.is_some() || terminal::is_verbose() {
-            terminal::print_unread(&unread);
-        }
+        let look = terminal::stderr_look();
+        let unread = if args.since.is_some() || look.is_verbose { &unread[..] } else { &[] };
+        terminal::print_lines(&report::remarks::lines(unread, revisions.base.as_ref(), &[], look));
         Ok(0)
     })
 }

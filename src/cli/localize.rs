@@ -22,7 +22,7 @@ pub(super) struct Args {
     no_verify: bool,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     terminal::on_disk(Options::default(), |snapshot| {
         let (folder, files) =
             localize(snapshot, &args.target, args.destination, args.scope.as_deref(), !args.no_verify)?;

@@ -20,7 +20,7 @@ pub(super) enum Command {
     Deps(deps::Args),
 }
 
-pub(super) fn run(command: Command) -> ! {
+pub(super) fn run(command: Command) -> u8 {
     match command {
         Command::Check(args) => check::run(args),
         Command::Diff(args) => diff::run(args),

@@ -38,10 +38,12 @@ impl Given<'_> {
     }
 }
 
-/// Exits with the command's status. An error gives `on_error`.
-pub(super) fn in_session(given: Given, on_error: u8, command: impl FnOnce(&mut Session) -> Result<u8> + Send) -> ! {
+/// Returns the command's status. An error gives `on_error`.
+pub(super) fn in_session(given: Given, on_error: u8, command: impl FnOnce(&mut Session) -> Result<u8> + Send) -> u8 {
     terminal::run(given.build.options().jobs, on_error, |sources| {
         let mut session = given.open(View::disk(), sources)?;
-        terminal::finish(command(&mut session), sources, on_error)
+        let status = command(&mut session);
+        terminal::leave_to_exit(session);
+        status
     })
 }

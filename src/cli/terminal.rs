@@ -2,14 +2,14 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::diagnostic::source::{Sources, display_path};
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Policy, Report, Result, fold, printable, secrets};
 use crate::kustomize::Snapshot;
 use crate::options::Options;
-use crate::session::checkout::{Base, BaseChoice};
+use crate::report::Look;
+use crate::report::page::Transcript;
 use crate::system::{temporary, write};
 use crate::util::{count, parallel};
 
@@ -21,8 +21,16 @@ pub(super) fn prepare(is_verbose: bool) {
     }
 }
 
-pub(super) fn is_verbose() -> bool {
-    log::max_level() >= log::LevelFilter::Info
+pub(super) fn stdout_look() -> Look {
+    look(anstream::AutoStream::choice(&std::io::stdout()))
+}
+
+pub(super) fn stderr_look() -> Look {
+    look(anstream::AutoStream::choice(&std::io::stderr()))
+}
+
+fn look(colour: anstream::ColorChoice) -> Look {
+    Look { is_coloured: colour != anstream::ColorChoice::Never, is_verbose: log::max_level() >= log::LevelFilter::Info }
 }
 
 struct Logger;
@@ -41,58 +49,73 @@ impl log::Log for Logger {
     fn flush(&self) {}
 }
 
-/// Runs a command on the build's threads, and exits with its status. An error is printed, and gives `on_error`.
+/// Runs a command on the build's threads, and returns its status. An error is printed, and gives `on_error`.
 pub(super) fn run(
     jobs: Option<NonZeroUsize>,
     on_error: u8,
     command: impl FnOnce(&Arc<Sources>) -> Result<u8> + Send,
-) -> ! {
+) -> u8 {
     let sources = Arc::new(Sources::default());
-    let outcome = parallel::run_from_main(jobs, || finish(command(&sources), &sources, on_error));
-    finish(outcome.map_err(Into::into), &sources, on_error)
+    let report = |error| {
+        print_reports(&[Report::new(error, &sources)]);
+        on_error
+    };
+    let status = parallel::run_from_main(jobs, || command(&sources).unwrap_or_else(report));
+    let status = status.unwrap_or_else(|error| report(error.into()));
+    leave_to_exit(sources);
+    status
 }
 
 /// The same, on the files as `kustomize build` sees them.
-pub(super) fn on_disk(options: Options, command: impl FnOnce(&Snapshot) -> Result<u8> + Send) -> ! {
+pub(super) fn on_disk(options: Options, command: impl FnOnce(&Snapshot) -> Result<u8> + Send) -> u8 {
     run(options.jobs, 1, |sources| {
         let snapshot = Snapshot::of_disk(options, sources.clone())?;
-        finish(command(&snapshot), sources, 1)
+        let status = command(&snapshot);
+        leave_to_exit(snapshot);
+        status
     })
 }
 
-/// Exits while all that was built is still alive, which spares freeing it.
-pub(super) fn finish(outcome: Result<u8>, sources: &Sources, on_error: u8) -> ! {
-    temporary::exit(outcome.unwrap_or_else(|error| {
-        print_reports(&[Report::new(error, sources)]);
-        on_error
-    }))
+/// The process is about to end, and freeing all that was built would add a tenth to a large run.
+pub(super) fn leave_to_exit<T>(value: T) {
+    std::mem::forget(value);
 }
 
 pub(super) fn print_reports(reports: &[Report]) {
-    if reports.is_empty() {
-        return;
+    if !reports.is_empty() {
+        let mut transcript = Transcript::new(stderr_look());
+        transcript.reports(reports);
+        print_aside(&transcript.text);
     }
-    let is_coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
-    let text: String =
-        reports.iter().map(|report| if is_coloured { report.styled() } else { report.to_string() } + "\n\n").collect();
-    // There is nowhere left to report a failure to write here.
-    let _ = anstream::AutoStream::always(std::io::stderr()).write_all(&text.as_bytes()[..text.len() - 1]);
 }
 
 /// On standard error.
 pub(super) fn print_line(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", printable::without_commands(&printable::lines(line)));
+    let mut transcript = Transcript::new(Look::default());
+    transcript.line(line);
+    print_aside(&transcript.text);
 }
 
-/// On standard output.
+pub(super) fn print_lines(lines: &[String]) {
+    for line in lines {
+        print_line(line);
+    }
+}
+
+/// On standard error, for text that a format has made safe to show.
+pub(super) fn print_aside(text: &str) {
+    // There is nowhere left to report a failure to write here.
+    let _ = anstream::AutoStream::always(std::io::stderr()).write_all(text.as_bytes());
+}
+
+/// The same on standard output.
+pub(super) fn print(text: &str) -> Result<()> {
+    write::to_stdout([text])
+}
+
+/// On standard output, for text that may hold anything.
 pub(super) fn print_text(text: &str) -> Result<()> {
     write::to_stdout([printable::without_commands(&printable::lines(text)).as_str()])
-}
-
-/// Indented, unless it is to be one line.
-pub(super) fn print_json(document: &serde_json::Value, is_one_line: bool) -> Result<()> {
-    let text = if is_one_line { format!("{document}\n") } else { format!("{document:#}\n") };
-    write::to_stdout([printable::json(&text).as_str()])
 }
 
 /// One a line, on standard output. A path that a runner would take for a command starts with `./`.
@@ -108,40 +131,4 @@ pub(super) fn print_findings(reports: Vec<Report>, policy: &Policy) -> Result<()
     let failing = reports.iter().filter(|report| policy.fails_on(report)).count();
     print_reports(&fold::fold(reports));
     if failing > 0 { Err(Policy::strict_failure(&count(failing, "warning"))) } else { Ok(()) }
-}
-
-/// Says how many changed files no root reads, or under `-v` which.
-pub(super) fn print_unread(unread: &[PathBuf]) {
-    let files = count(unread.len(), "changed file");
-    if unread.is_empty() {
-        return;
-    }
-    if is_verbose() {
-        let list = unread.iter().map(|path| format!("\n  {}", printable::inline(&display_path(path))));
-        print_line(&format!("No root reads {files}:{}", list.collect::<String>()));
-    } else {
-        print_line(&format!("No root reads {files}; `-v` lists them"));
-    }
-}
-
-/// Says which commit a comparison starts from, unless that is the one that is checked out.
-pub(super) fn print_base(base: Option<&Base>) {
-    let Some(Base { commit, choice }) = base else { return };
-    let commit = &commit[..commit.len().min(12)];
-    match choice {
-        BaseChoice::Head => {}
-        BaseChoice::Named(revision) => print_line(&format!("Compared with `{revision}`, which is {commit}")),
-        BaseChoice::MergeBase(revision) => {
-            print_line(&format!(
-                "Compared with {commit}, where this branch left `{revision}`; `--exact` takes that itself"
-            ));
-        }
-    }
-}
-
-/// What a change accepts for itself, a line each.
-pub(super) fn print_remarks(remarks: &[Report]) {
-    for remark in remarks {
-        print_line(&remark.one_line());
-    }
 }

@@ -23,7 +23,7 @@ pub(super) struct Args {
     flags: BuildFlags,
 }
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     terminal::on_disk(args.flags.options(), |snapshot| {
         let kustomize = Kustomize::new(&args.kustomize, &snapshot.options)?;
         let targets = Roots::under(snapshot, &args.paths, &args.search.filter()?)?;

@@ -51,6 +51,7 @@ macro_rules! optional {
 }
 
 mod broken;
+mod cautions;
 mod changes;
 mod charts;
 mod clusters;
@@ -63,6 +64,7 @@ mod steps;
 pub(crate) mod tests;
 
 pub(crate) use broken::*;
+pub(crate) use cautions::*;
 pub(crate) use changes::*;
 pub(crate) use charts::*;
 pub(crate) use clusters::*;
@@ -73,7 +75,7 @@ pub(crate) use slips::*;
 pub(crate) use steps::*;
 
 /// In the order of the manual.
-const FAMILIES: [Family; 9] = [
+const FAMILIES: [Family; 10] = [
     slips::FAMILY,
     input::FAMILY,
     steps::FAMILY,
@@ -83,6 +85,7 @@ const FAMILIES: [Family; 9] = [
     clusters::FAMILY,
     settings::FAMILY,
     changes::FAMILY,
+    cautions::FAMILY,
 ];
 
 /// The findings for which `build` prints nothing.

@@ -57,6 +57,11 @@ impl Policy {
         self.level_for(code) == Some(None)
     }
 
+    /// Whether the user has set a finding's code to less than an error.
+    pub(crate) fn lowers(&self, finding: &Diagnostic) -> bool {
+        finding.code.and_then(|code| self.level_for(code)).is_some_and(|level| level < Some(Level::Error))
+    }
+
     /// Whether findings with this code are wanted. Ask before a check that costs time.
     pub(crate) fn wants(&self, code: &Code) -> bool {
         (self.is_thorough || code.stage != Stage::Check) && !self.is_off(code)

@@ -155,19 +155,10 @@ impl Report {
         &self.words().notes
     }
 
-    /// The form that `--format json` prints.
-    pub(crate) fn json(&self) -> serde_json::Value {
-        serde_json::json!({
-            "level": self.level().word(),
-            "kind": self.code().is_none().then(|| self.0.diagnostic.kind.word()),
-            "code": self.code(),
-            "message": self.message(),
-            "file": self.file(),
-            "line": self.line(),
-            "column": self.column(),
-            "notes": self.notes(),
-            "hints": self.hints(),
-        })
+    /// `Kind/name` of the object that it is about, masked.
+    pub(crate) fn object_name(&self) -> Option<String> {
+        let subject = self.0.diagnostic.subject.as_ref()?;
+        Some(format!("{}/{}", subject.kind, self.0.secrets.finder().mask_text(&subject.name, MASK)))
     }
 
     pub(crate) fn with_note(mut self, note: String) -> Self {

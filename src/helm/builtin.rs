@@ -11,6 +11,7 @@ mod manifests;
 mod metadata;
 mod schema;
 mod scope;
+pub(crate) mod stored;
 mod unused;
 mod values;
 

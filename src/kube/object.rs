@@ -63,6 +63,22 @@ impl<'a> Object<'a> {
         ObjectKey::named(self.kind(), self.namespace(), self.name())
     }
 
+    /// What the cluster loses with the object, if that is more than a manifest can bring back.
+    pub(crate) fn loss(self) -> Option<&'static str> {
+        let claim_policy = || self.0.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]);
+        match self.group_and_kind() {
+            ("", "Namespace") => Some("everything in it"),
+            ("", "PersistentVolumeClaim") => Some("the data on its volume"),
+            ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of its kind"),
+            ("apps", "StatefulSet") if claim_policy() == "Delete" && self.has_claims() => Some("its claims"),
+            _ => None,
+        }
+    }
+
+    fn has_claims(self) -> bool {
+        self.0.at(&["spec", "volumeClaimTemplates"]).is_some_and(|templates| !templates.items().is_empty())
+    }
+
     /// What the tables know of its kind.
     pub(crate) fn built_in(self) -> Option<&'static types::BuiltInKind> {
         types::kind(self.api_version(), self.kind())
@@ -78,6 +94,7 @@ impl ObjectKey {
 
 impl fmt::Display for ObjectKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} `{}` in `{}`", self.kind, self.name, self.namespace)
+        write!(f, "{} `{}`", self.kind, self.name)?;
+        if self.namespace.is_empty() { Ok(()) } else { write!(f, " in `{}`", self.namespace) }
     }
 }

@@ -151,4 +151,11 @@ impl Snapshot {
         let is_ignored = |report: &Report| report.ignore_target(root).is_some_and(|it| self.policy.ignores.cover(&it));
         fold::distinct(distinct.map(|finding| self.report(finding)).filter(|report| !is_ignored(report)))
     }
+
+    /// Whether the user has turned a finding off, lowered it below an error, or ignored it.
+    pub(crate) fn accepts(&self, finding: &Diagnostic, root: &str) -> bool {
+        let report = self.report(finding.clone());
+        self.policy.lowers(finding)
+            || report.ignore_target(root).is_some_and(|target| self.policy.ignores.cover(&target))
+    }
 }

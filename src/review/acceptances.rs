@@ -3,12 +3,65 @@
 use std::path::PathBuf;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use crate::diagnostic::ignore::AllowComment;
-use crate::diagnostic::source::{SourceName, decode};
+use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Report, Result, code};
 use crate::session::{Revisions, Workspace};
 use crate::util::paths::Paths;
+
+/// The words of a comment that accepts what the change does to one object.
+pub(super) const ACCEPT: &str = "krender: accept";
+
+/// The objects whose loss or refusal the change accepts, by the names that its comments give.
+#[derive(Default)]
+pub(super) struct Accepted(IndexMap<String, Span>);
+
+impl Accepted {
+    /// A comment that the other revision has too, in any changed file, was for an earlier change.
+    pub(super) fn by_change(revisions: &Revisions) -> Result<Self> {
+        let added = accept_comments(&revisions.new, revisions.changed())?;
+        let Some(old) = revisions.old.as_ref().filter(|_| !added.is_empty()) else { return Ok(Accepted::default()) };
+        let mut spent: HashMap<String, usize> = HashMap::default();
+        for (name, _) in accept_comments(old, revisions.changed())? {
+            *spent.entry(name).or_default() += 1;
+        }
+        let mut accepted = IndexMap::new();
+        for (name, span) in added {
+            match spent.get_mut(&name) {
+                Some(count) if *count > 0 => *count -= 1,
+                _ => drop(accepted.insert(name, span)),
+            }
+        }
+        Ok(Accepted(accepted))
+    }
+
+    /// A kind may be written in any letter case, and the other parts have only small letters.
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.keys().any(|accepted| accepted.eq_ignore_ascii_case(name))
+    }
+}
+
+fn accept_comments(workspace: &Workspace, files: &Paths) -> Result<Vec<(String, Span)>> {
+    let mut comments = Vec::new();
+    for file in files.iter() {
+        let Ok(content) = workspace.view().read(file) else { continue };
+        let text = decode(content).0;
+        if !text.contains(ACCEPT) {
+            continue;
+        }
+        let source = workspace.snapshot.sources().add(SourceName::SecretFile(file.clone()), text)?;
+        for (offset, _) in source.text.match_indices(ACCEPT) {
+            let is_comment = source.text[..offset].trim_end_matches([' ', '\t']).ends_with('#');
+            let rest_of_line = source.text[offset + ACCEPT.len()..].lines().next().unwrap_or_default();
+            if let Some(name) = rest_of_line.split_whitespace().next().filter(|name| is_comment && name.contains('/')) {
+                comments.push((name.to_owned(), source.span(offset)));
+            }
+        }
+    }
+    Ok(comments)
+}
 
 /// No setting can turn these off. `unread` holds the changed files in which a comment accepts nothing.
 pub(super) fn of_change(revisions: &Revisions, unread: &[PathBuf]) -> Result<Vec<Report>> {
@@ -22,6 +75,10 @@ pub(super) fn of_change(revisions: &Revisions, unread: &[PathBuf]) -> Result<Vec
             let message = format!("the change adds a comment that allows `{}`", comment.name);
             remarks.push(Diagnostic::finding(code::NEW_ACCEPTANCE, message).at(comment.span));
         }
+    }
+    for (name, span) in Accepted::by_change(revisions)?.0 {
+        let message = format!("the change accepts what it does to `{name}`");
+        remarks.push(Diagnostic::finding(code::NEW_ACCEPTANCE, message).at(span));
     }
     Ok(remarks.into_iter().map(|remark| revisions.new.snapshot.report(remark)).collect())
 }

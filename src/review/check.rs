@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use foldhash::HashSet;
 
-use super::acceptances;
 use super::causes::{self, Cause};
+use super::{acceptances, plan};
 use crate::diagnostic::{Diagnostic, Report, Result, code};
 use crate::session::checkout::Base;
 use crate::session::{self, Reach, Request, Revisions, Selected, Selection, Workspace, select};
@@ -70,6 +70,7 @@ pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) 
     if novelty == Novelty::NewOnly {
         leave_out_known(revisions, &selection, &mut checked)?;
     }
+    add_hazards(revisions, &selection, &mut checked)?;
     let policy = &workspace.snapshot.policy;
     checked.fails |= checked.findings.iter().any(|finding| policy.fails_on(&finding.report));
     checked.remarks = acceptances::of_change(revisions, &selection.unread)?;
@@ -77,6 +78,24 @@ pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) 
     checked.unread = selection.unread;
     checked.guessed_tree = selection.guessed_tree;
     Ok(checked)
+}
+
+/// What the change does to the cluster is new, whatever the other revision has.
+fn add_hazards(revisions: &Revisions, selection: &Selection, checked: &mut Checked) -> Result<()> {
+    let Some(old) = &revisions.old else { return Ok(()) };
+    let workspace = &*revisions.new;
+    let roots = plan::of_selected_roots(Sides { old, new: workspace }, selection)?;
+    let mut reports = Vec::new();
+    for (id, mut plan) in plan::of_change(revisions, selection, roots)? {
+        // The rules have found these already, each under its own code.
+        plan.hazards.retain(|hazard| hazard.code != Some(code::REFUSED_OBJECT));
+        for report in workspace.snapshot_of(&id).reports(plan.hazards, &workspace.name_for_ignores(&id)) {
+            reports.push((Some(workspace.name_of(&id)), report));
+        }
+    }
+    checked.findings.extend(causes::group(reports));
+    checked.findings.sort_by_key(|finding| finding.report.level());
+    Ok(())
 }
 
 /// An object that has no CRD in its own root or cluster is held to one from elsewhere in the repository. So an edit of

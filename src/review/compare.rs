@@ -1,21 +1,22 @@
 //! Comparing two builds, resource by resource.
 
 mod fields;
-pub(super) mod hazards;
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) use fields::Edit;
 
+use super::plan::Fate;
 use crate::diagnostic::secrets::{Finder, MASK};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::kube::images;
 use crate::kube::printed::as_printed;
 use crate::kube::secrets::masked;
 use crate::kustomize::resource::{Id, Resource};
 use crate::session::Output;
+use crate::targets::Doubt;
 use crate::util::Sides;
 use crate::yaml::Node;
 use fields::Side;
@@ -23,11 +24,16 @@ use fields::Side;
 const BEFORE: &str = "*** (before)";
 const AFTER: &str = "*** (after)";
 
+/// What happens to a manifest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
     Added,
     Changed,
     Removed,
+    /// It renders as before, and has a fate all the same.
+    Unchanged,
+    /// A generated object, whose successor is listed as its change.
+    Superseded,
 }
 
 /// What happens to one resource.
@@ -43,34 +49,23 @@ pub(crate) struct Change {
     pub(crate) original_name: String,
     /// In the order of a JSON patch. An added or removed resource has one, of the whole.
     pub(crate) edits: Vec<Edit>,
-    pub(crate) hazards: Vec<Diagnostic>,
     /// The old and the new image of each container that gets another.
     pub(crate) images: Vec<[String; 2]>,
-    /// What a controller does about it, where that is not plain.
-    pub(crate) fate: Option<Fate>,
+    /// `None` between two overlays.
+    pub(crate) outlook: Option<Outlook>,
+    /// The name of the app that had it.
+    pub(crate) moved_from: Option<String>,
     /// The new one, unless it is removed. It is not masked.
     pub(super) resource: Resource,
-    /// The old object as kubectl reads it, if this is an update of it. It is not masked.
-    past: Option<Node>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Fate {
-    Deleted,
-    /// It stays in the cluster, and no app keeps it up.
-    Orphaned,
-    /// From the app with this name.
-    Moved(String),
-}
-
-impl Fate {
-    pub(crate) fn word(&self) -> &'static str {
-        match self {
-            Fate::Deleted => "deleted",
-            Fate::Orphaned => "orphaned",
-            Fate::Moved(_) => "moved",
-        }
-    }
+/// What the cluster will do with a resource.
+pub(crate) struct Outlook {
+    pub(crate) fate: Fate,
+    pub(crate) reason: Report,
+    pub(crate) doubt: Option<Doubt>,
+    /// Where the object lands. Empty if that is nowhere, or not known.
+    pub(crate) namespace: String,
 }
 
 #[derive(Clone, Copy)]
@@ -102,11 +97,10 @@ impl Change {
             stem: stem(resource).to_owned(),
             original_name: resource.original().name.to_owned(),
             edits,
-            hazards: Vec::new(),
             images: Vec::new(),
-            fate: None,
+            outlook: None,
+            moved_from: None,
             resource: resource.clone(),
-            past: None,
         }
     }
 
@@ -116,13 +110,12 @@ impl Change {
     }
 
     fn removed(resource: &Resource, comparing: Comparing) -> Result<Self> {
-        let object = as_printed(&resource.node)?;
-        let mut change =
-            Change::of(Action::Removed, resource, vec![Edit::whole(Some(comparing.shown(&object, MASK)), None)]);
-        if comparing.pairing == Pairing::Revisions {
-            change.hazards.extend(hazards::of_removal(resource.id(), &object));
-        }
-        Ok(change)
+        let shown = comparing.shown(&as_printed(&resource.node)?, MASK);
+        Ok(Change::of(Action::Removed, resource, vec![Edit::whole(Some(shown), None)]))
+    }
+
+    pub(super) fn without_edits(action: Action, manifest: &Node) -> Self {
+        Change::of(action, &Resource::new(manifest.clone()), Vec::new())
     }
 
     pub(super) fn between(old: &Resource, new: &Resource, comparing: Comparing) -> Result<Self> {
@@ -135,17 +128,25 @@ impl Change {
         let mut change = Change::of(Action::Changed, new, edits);
         change.images = changed_images(&old.node, &new.node);
         if old.id().name != new.id().name {
-            // Under another name the object is created afresh, so no rule for updates applies.
             change.old_name = Some(old.id().name.to_string());
-        } else if comparing.pairing == Pairing::Revisions {
-            change.past = Some(before);
         }
         Ok(change)
     }
 
+    pub(crate) fn fate(&self) -> Option<Fate> {
+        self.outlook.as_ref().map(|outlook| outlook.fate)
+    }
+
+    /// Whether the cluster does just what the manifests suggest.
+    pub(crate) fn has_plain_fate(&self) -> bool {
+        matches!(self.fate(), None | Some(Fate::Created | Fate::Updated | Fate::Moved))
+    }
+
     /// Hides the known secrets that stand outside any Secret's values.
     pub(super) fn mask(&mut self, finder: &Finder) {
-        self.edits.iter_mut().for_each(|edit| edit.mask(finder));
+        for edit in &mut self.edits {
+            edit.mask(finder);
+        }
         for name in [&mut self.stem, &mut self.original_name]
             .into_iter()
             .chain(&mut self.old_name)
@@ -158,10 +159,16 @@ impl Change {
 }
 
 impl Action {
-    pub(crate) const ALL: [Action; 3] = [Action::Added, Action::Changed, Action::Removed];
+    pub(crate) const OF_EDITS: [Action; 3] = [Action::Added, Action::Changed, Action::Removed];
 
     pub(crate) fn word(self) -> &'static str {
-        ["added", "changed", "removed"][self as usize]
+        match self {
+            Action::Added => "added",
+            Action::Changed => "changed",
+            Action::Removed => "removed",
+            Action::Unchanged => "unchanged",
+            Action::Superseded => "superseded",
+        }
     }
 }
 
@@ -190,40 +197,49 @@ pub(crate) fn stem(resource: &Resource) -> &str {
     name.rsplit_once('-').filter(|_| resource.books.needs_hash).map_or(name, |(stem, _)| stem)
 }
 
+/// What makes two resources the same one, from the surest to the loosest. Only overlays get past the first two.
+const LIKENESSES: [fn(&Resource) -> [&str; 4]; 5] = [
+    |it| [&it.id().api_version, &it.id().kind, it.id().effective_namespace(), &it.id().name],
+    |it| [it.gvk().group, &it.id().kind, it.id().effective_namespace(), stem(it)],
+    |it| [it.gvk().group, &it.id().kind, it.original().namespace, it.original().name],
+    |it| [it.gvk().group, &it.id().kind, "", stem(it)],
+    |it| [it.gvk().group, &it.id().kind, "", it.original().name],
+];
+
 /// Each new resource's old self, and the old ones that are left.
 fn pair(olds: &[Resource], news: &[Resource], pairing: Pairing) -> (Vec<Option<usize>>, Vec<usize>) {
-    let keys: [fn(&Resource) -> [&str; 4]; 5] = [
-        |it| [&it.id().api_version, &it.id().kind, it.id().effective_namespace(), &it.id().name],
-        |it| [it.gvk().group, &it.id().kind, it.id().effective_namespace(), stem(it)],
-        |it| [it.gvk().group, &it.id().kind, it.original().namespace, it.original().name],
-        |it| [it.gvk().group, &it.id().kind, "", stem(it)],
-        |it| [it.gvk().group, &it.id().kind, "", it.original().name],
-    ];
-    let (mut partners, mut is_left) = (vec![None; news.len()], vec![true; olds.len()]);
-    for key in &keys[..if pairing == Pairing::Overlays { keys.len() } else { 2 }] {
+    let likenesses = if pairing == Pairing::Overlays { &LIKENESSES[..] } else { &LIKENESSES[..2] };
+    let mut partners = vec![None; news.len()];
+    let mut is_left = vec![true; olds.len()];
+    for key in likenesses {
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::default();
         for index in (0..olds.len()).filter(|&index| is_left[index]) {
             waiting.entry(key(&olds[index])).or_default().push_back(index);
         }
         for (new, partner) in news.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
-            *partner = waiting.get_mut(&key(new)).and_then(VecDeque::pop_front);
-            partner.iter().for_each(|&index| is_left[index] = false);
+            if let Some(index) = waiting.get_mut(&key(new)).and_then(VecDeque::pop_front) {
+                *partner = Some(index);
+                is_left[index] = false;
+            }
         }
     }
     (partners, (0..olds.len()).filter(|&index| is_left[index]).collect())
 }
 
 fn changed_images(old: &Node, new: &Node) -> Vec<[String; 2]> {
-    let (olds, news) = (images::of(old), images::of(new));
+    let olds = images::of(old);
+    let news = images::of(new);
+    let kept: HashSet<_> = news.iter().collect();
     let mut gone: HashMap<&str, VecDeque<&str>> = HashMap::default();
-    let kept: foldhash::HashSet<_> = news.iter().collect();
-    olds.iter()
-        .filter(|old| !kept.contains(old))
-        .for_each(|(name, image)| gone.entry(name).or_default().push_back(image));
-    let stayed: foldhash::HashSet<_> = olds.iter().collect();
+    for (container, image) in olds.iter().filter(|old| !kept.contains(old)) {
+        gone.entry(container).or_default().push_back(image);
+    }
+    let stayed: HashSet<_> = olds.iter().collect();
     let mut changed = Vec::new();
-    for (name, image) in news.iter().filter(|new| !stayed.contains(new)) {
-        changed.extend(gone.get_mut(name).and_then(VecDeque::pop_front).map(|old| [old.to_owned(), image.to_string()]));
+    for (container, image) in news.iter().filter(|new| !stayed.contains(new)) {
+        if let Some(former) = gone.get_mut(container).and_then(VecDeque::pop_front) {
+            changed.push([former.to_owned(), image.to_string()]);
+        }
     }
     changed
 }

@@ -4,19 +4,17 @@ mod fates;
 mod links;
 mod model;
 mod moves;
-pub(crate) mod noise;
 mod pinned;
-pub(crate) mod sections;
 mod suspect;
 mod target;
 
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-pub(crate) use model::{Diff, Status, TargetDiff};
+pub(crate) use model::{AppPlace, Diff, Status, TargetDiff};
 
-use super::acceptances;
-use super::compare::{Comparing, Pairing, compare, hazards};
+use super::compare::{Comparing, Pairing, compare};
+use super::{acceptances, plan};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
 use crate::session::{Reach, Renderer, Request, Revisions, Selection, Workspace, render_one, select};
@@ -36,10 +34,8 @@ pub(crate) fn of_change(revisions: &Revisions, within: &[PathBuf], shows_secrets
 
     let mut all = compare_targets(workspaces, &selection, comparing)?;
     moves::find(workspaces, &mut all, comparing)?;
-    for (id, compared) in &mut all {
-        hazards::add_refusals(workspaces.new, id, &compared.context, &mut compared.diff.changes)?;
-    }
-    fates::foretell(workspaces, &mut all);
+    let roots = all.iter_mut().filter_map(|(id, it)| Some((id.folder()?.clone(), it.root_plan.take()?))).collect();
+    fates::add(workspaces, &plan::of_change(revisions, &selection, roots)?, &mut all);
     if workspaces.new.snapshot.policy.wants(code::BROKEN_REFERENCE) {
         for (id, hazard) in links::broken(workspaces, &selection, &all) {
             // An app that the change does not reach may have a hazard all the same.

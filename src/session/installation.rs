@@ -130,7 +130,7 @@ impl Installation {
 
     /// Whether an app renders, and is judged, just as in another state that this one was made from, or that was made
     /// from this one.
-    pub(super) fn agrees_on(&self, other: &Installation, id: &AppId) -> bool {
+    pub(crate) fn agrees_on(&self, other: &Installation, id: &AppId) -> bool {
         match (self.expansion.apps.get_index_of(id), other.expansion.apps.get_index_of(id)) {
             (Some(ours), Some(theirs)) => Arc::ptr_eq(&self.results[ours], &other.results[theirs]),
             _ => false,
@@ -154,11 +154,11 @@ impl Installation {
         self.printed_crds.get_or_compute(SameNode(object.clone()), || as_printed(object))
     }
 
-    fn is_own(&self, app: &App, object: &Node) -> bool {
+    /// The entry has only the objects that no app has.
+    pub(crate) fn is_own(&self, app: &App, object: &Node) -> bool {
         !app.id.is_entry() || !self.covered.contains(&Object(object).key())
     }
 
-    /// The entry has only the objects that no app has.
     pub(super) fn outcome(&self, app: &App) -> Outcome {
         app.outcome().clone().and_then(|mut built: Built| {
             built.resources.retain(|resource| self.is_own(app, &resource.node));

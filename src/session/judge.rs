@@ -9,7 +9,6 @@ use super::installation::{Examination, Installation};
 use super::renderer::{Renderer, surroundings};
 use super::schemas::{self, FoundCrds};
 use super::workspace::{RenderedCluster, Workspace};
-use crate::checks::cluster::ClosedWorld;
 use crate::diagnostic::{Diagnostic, Report, Result, code};
 use crate::kube::Object;
 use crate::kube::crds::defined_kind;
@@ -186,7 +185,8 @@ pub(crate) fn cluster_findings(workspace: &Workspace, cluster: &ClusterId) -> Ve
 fn find_across_apps(installation: &Installation, snapshot: &Snapshot) -> Vec<(usize, Diagnostic)> {
     let expansion = &installation.expansion;
     let destinations = Vec::from_iter(installation.destinations(snapshot).into_values());
-    let in_destinations = parallel::map(&destinations, true, ClosedWorld::findings).into_iter().flatten();
+    let sequence = expansion.sequence(snapshot);
+    let in_destinations = parallel::map(&destinations, true, |world| world.findings(&sequence)).into_iter().flatten();
     let mut findings = Vec::new();
     for (app, finding) in in_destinations.chain(expansion.relations(snapshot)) {
         // The build has seen why it did not follow such a name.

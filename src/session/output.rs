@@ -9,6 +9,7 @@ use crate::apply;
 use crate::checks::{self, Objects};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::kube::Object;
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::as_printed;
 use crate::kube::secrets;
@@ -18,7 +19,7 @@ use crate::kustomize::engine::{Builder, Built};
 use crate::kustomize::inputs;
 use crate::kustomize::resource::Resource;
 use crate::targets::root::Root;
-use crate::targets::{App, ApplyMethod};
+use crate::targets::{App, Kubectl};
 use crate::util::parallel;
 use crate::yaml::{Node, json, parse_config};
 
@@ -186,10 +187,11 @@ impl Surroundings<'_> {
     }
 
     fn check(self, built: &mut Built, printed: &[Node], crds: &Crds) -> Result<Vec<Node>> {
-        let method_of = |object: &Node| match self.app {
-            Some((installation, app)) => installation.expansion.method(app, object),
-            None => ApplyMethod::Kubectl,
+        let applier = match self.app {
+            Some((installation, app)) => installation.expansion.applier(app, self.snapshot),
+            None => Box::new(Kubectl),
         };
+        let method_of = |object: &Node| applier.method(Object(object));
         let objects = Objects {
             resources: &built.resources,
             printed,

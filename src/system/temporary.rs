@@ -177,9 +177,9 @@ fn watch_signals() {
 #[cfg(not(unix))]
 fn watch_signals() {}
 
-/// Ends the process without freeing its memory, which would add a tenth to a large build.
-pub(crate) fn exit(status: u8) -> ! {
-    remove_all_and(|| std::process::exit(status.into()))
+/// For the end of the process, which drops none of what it has built.
+pub(crate) fn remove_all() {
+    remove_all_and(|| ());
 }
 
 fn remove_all_and<T>(end: impl FnOnce() -> T) -> T {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::chart_use::ChartUse;
 use super::id::AppId;
 use super::inputs::Inputs;
 use super::outcome::Outcome;
@@ -42,6 +43,7 @@ pub(super) struct Rendering {
     pub(super) inputs: Inputs,
     pub(super) answers: Vec<(Query, Answer)>,
     pub(super) outcome: Outcome,
+    pub(super) charts: Vec<ChartUse>,
     /// The objects that other apps may ask for, as kubectl reads them.
     pub(super) supplies: Vec<Node>,
     /// Objects held back because a dependency of this app is missing.
@@ -89,6 +91,34 @@ impl App {
     /// Where to point when a message is about the app as a whole.
     pub(crate) fn span(&self) -> Span {
         name_span(self.definition())
+    }
+
+    /// Where the definition has a field of its `spec`, or else its name.
+    pub(super) fn field_span(&self, field: &str) -> Span {
+        let entry = self.definition().get("spec").and_then(Node::as_map).and_then(|spec| spec.entry(field));
+        entry.map_or(Span::NONE, |entry| entry.key.span).or(self.span())
+    }
+
+    /// Whether two definitions have the same in some fields of their `spec`.
+    pub(super) fn agrees_with(&self, other: &App, fields: &[&str]) -> bool {
+        fields.iter().all(|&field| {
+            match (self.definition().at(&["spec", field]), other.definition().at(&["spec", field])) {
+                (Some(own), Some(others)) => own.same_content(others),
+                (own, others) => own.is_none() && others.is_none(),
+            }
+        })
+    }
+
+    pub(crate) fn charts(&self) -> &[ChartUse] {
+        &self.rendering.charts
+    }
+
+    /// Whether a chart of the app asks if the cluster serves an API of this group.
+    pub(crate) fn asks_about_group(&self, group: &str) -> bool {
+        self.rendering
+            .answers
+            .iter()
+            .any(|(query, _)| matches!(query, Query::Api(api) if api.split('/').next() == Some(group)))
     }
 
     /// Where the definition says in which namespace the objects go.

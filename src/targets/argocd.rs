@@ -1,6 +1,7 @@
 //! Argo CD: its Applications and ApplicationSets, as its controllers and its repo-server render them.
 
 mod application;
+mod appliers;
 mod clusters;
 mod directory;
 mod environment;
@@ -13,21 +14,23 @@ mod set;
 mod settings;
 mod shape;
 mod source;
+mod sync_options;
 mod templates;
 
 use super::app::{App, ApplyMethod, ApplySettings};
-use super::controller::{Controller, Removal, Settled};
+use super::applier::Applier;
+use super::controller::{Controller, Settled};
 use super::gaps::Gap;
 use super::id::{AppId, AppKind};
+use super::kubectl::Kubectl;
 use super::planning::Planning;
 use super::recipe::Recipe;
-use super::tree::items_at;
 use super::world::{Filing, World};
-use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Node;
+use appliers::{ApplicationController, SetController};
 use clusters::HOME;
-use patch::FINALIZER;
+use sync_options::SyncOptions;
 
 const GROUP: &str = "argoproj.io";
 
@@ -64,26 +67,26 @@ impl Controller for ArgoCd {
     }
 
     fn apply_settings(&self, id: &AppId, definition: &Node, world: &World) -> ApplySettings {
-        let options = items_at(definition, &["spec", "syncPolicy", "syncOptions"]);
-        let has = |option: &str| options.iter().any(|own| own.text() == option);
+        let options = SyncOptions::of(definition);
         let (namespace, method) = match id.kind {
-            AppKind::Application => {
-                let method = method_among(has).unwrap_or(ApplyMethod::ClientSide);
-                (definition.text_at(&["spec", "destination", "namespace"]), method)
-            }
+            AppKind::Application => (definition.text_at(&["spec", "destination", "namespace"]), options.method(None)),
             AppKind::ApplicationSet => (id.namespace.as_str(), ApplyMethod::Replace),
             _ => (HOME, ApplyMethod::Kubectl),
         };
         ApplySettings {
             destination: clusters::name_of(clusters::destination(definition, world)),
             namespace: namespace.to_owned(),
-            creates_namespace: has("CreateNamespace=true"),
+            creates_namespace: options.has("CreateNamespace=true"),
             method,
         }
     }
 
-    fn method(&self, app: &App, object: &Node) -> ApplyMethod {
-        method_among(|option| has_sync_option(object, option)).unwrap_or(app.apply.method)
+    fn applier<'a>(&self, app: &'a App, cluster: Settled<'a>) -> Box<dyn Applier + 'a> {
+        match app.id.kind {
+            AppKind::Application => Box::new(ApplicationController::new(app, cluster)),
+            AppKind::ApplicationSet => Box::new(SetController(app)),
+            _ => Box::new(Kubectl),
+        }
     }
 
     /// An app is taken to keep to its destination's namespace. One that goes into Argo CD's own may define any other.
@@ -107,45 +110,9 @@ impl Controller for ArgoCd {
         }
     }
 
-    fn deletes(&self, app: &App, object: &Node, removal: Removal, _: &Sources) -> bool {
-        let policy = app.definition().at(&["spec", "syncPolicy"]);
-        let policy = |path: &[&str]| policy.map_or("", |policy| policy.text_at(path));
-        match (app.id.kind, removal) {
-            (AppKind::Application, Removal::OfApp) => {
-                has_finalizer(app.definition()) && !has_sync_option(object, "Delete=false")
-            }
-            (AppKind::Application, Removal::OfObject) => {
-                policy(&["automated", "prune"]) == "true"
-                    && policy(&["automated", "enabled"]) != "false"
-                    && !has_sync_option(object, "Prune=false")
-            }
-            (_, Removal::OfApp) => true,
-            (_, Removal::OfObject) => !matches!(policy(&["applicationsSync"]), "create-only" | "create-update"),
-        }
-    }
-
-    fn cascade(&self, app: &App) -> Option<&'static str> {
-        has_finalizer(app.definition()).then_some("its finalizer")
-    }
-
     fn relations<'a>(&self, cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
-        projects::findings(cluster)
+        let mut findings = projects::findings(cluster);
+        findings.extend(appliers::excluded_objects(cluster));
+        findings
     }
-}
-
-fn method_among(has_option: impl Fn(&str) -> bool) -> Option<ApplyMethod> {
-    if has_option("Replace=true") {
-        return Some(ApplyMethod::Replace);
-    }
-    has_option("ServerSideApply=true").then_some(ApplyMethod::ServerSide)
-}
-
-fn has_finalizer(application: &Node) -> bool {
-    items_at(application, &["metadata", "finalizers"]).iter().any(|finalizer| finalizer.text().starts_with(FINALIZER))
-}
-
-/// Whether an object asks for a way of syncing by its own annotation.
-fn has_sync_option(object: &Node, option: &str) -> bool {
-    let options = object.text_at(&["metadata", "annotations", "argocd.argoproj.io/sync-options"]);
-    options.split(',').any(|own| own.trim() == option)
 }

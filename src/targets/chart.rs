@@ -1,11 +1,14 @@
 //! A chart as a controller gets it, with its dependencies, and one install of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use foldhash::quality::FixedState;
 use regex::bytes::Regex;
 
+use super::chart_use::ChartUse;
 use super::outcome::skip;
 use super::planning::Planning;
 use super::sources::{ClusterSources, Origin, PreparedChart, Tree};
@@ -62,8 +65,17 @@ fn prepare(cluster: &ClusterSources, tree: &Tree, folder: &Path) -> PreparedChar
         }
     }
     apis.retain(|api| !is_built_in(api.split('/').next().unwrap_or_default()));
+    let files = gathered.as_ref().ok().map(|(files, _)| files);
+    let metadata = files.and_then(|files| metadata(files, folder, cluster)).unwrap_or_default();
+    let mut contents = files.into_iter().flat_map(Files::values);
+    let reads_revision = contents.any(|content| memchr::memmem::find(content, b"Release.Revision").is_some());
     let chart = gathered.map(|(files, is_on_disk)| Chart::of_files(folder, files, is_on_disk));
-    PreparedChart { chart, inputs: gathering.inputs, apis }
+    PreparedChart { chart, inputs: gathering.inputs, apis, metadata, reads_revision }
+}
+
+fn metadata(files: &Files, folder: &Path, cluster: &ClusterSources) -> Option<Node> {
+    let text = decode(files.get(Path::new("Chart.yaml"))?.clone()).0;
+    tree::parse(SourceName::File(folder.join("Chart.yaml")), text, cluster.snapshot.sources()).ok()
 }
 
 fn is_built_in(group: &str) -> bool {
@@ -172,6 +184,15 @@ impl Install {
             kube_version: options.kube_version.clone().or(release.map(|release| release.version.clone())),
             api_versions: known.chain(served).cloned().collect(),
         };
+        planning.charts.push(ChartUse {
+            chart: chart.clone(),
+            name: prepared.metadata.text_at(&["name"]).to_owned(),
+            version: prepared.metadata.text_at(&["version"]).to_owned(),
+            entry,
+            reads_revision: prepared.reads_revision,
+            packed_by_version: None,
+            terms: 0,
+        });
         let request = Request {
             chart,
             name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -195,6 +216,14 @@ impl Install {
         (self.request.release, self.request.namespace) = (release.to_string(), namespace.to_owned());
         self.request.name = chart.to_owned();
         Ok(())
+    }
+
+    pub(super) fn chart(&self) -> &Chart {
+        &self.request.chart
+    }
+
+    pub(super) fn digest_of_values(&self) -> u64 {
+        FixedState::default().hash_one((&self.request.values, &self.request.settings))
     }
 
     pub(super) fn switches(&mut self) -> &mut Switches {

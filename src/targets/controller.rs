@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::app::{App, ApplyMethod, ApplySettings};
+use super::app::{App, ApplySettings};
+use super::applier::Applier;
 use super::gaps::{Gap, Gaps};
 use super::id::{AppId, AppKind};
 use super::planning::Planning;
@@ -12,6 +13,7 @@ use super::recipe::Recipe;
 use super::world::{Filing, World};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::util::once::OnceMap;
 use crate::yaml::Node;
 
 /// A cluster whose apps have settled.
@@ -21,15 +23,8 @@ pub(super) struct Settled<'a> {
     pub(super) world: &'a World,
     pub(super) gaps: &'a Gaps,
     pub(super) sources: &'a Sources,
-}
-
-/// Why an object may leave the cluster.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Removal {
-    /// Its app no longer renders it.
-    OfObject,
-    /// Its app is removed.
-    OfApp,
+    /// The tool's settings that are documents of their own, each parsed once.
+    pub(super) settings: &'a OnceMap<String, Option<Node>>,
 }
 
 /// Definitions are objects as kubectl reads them.
@@ -64,21 +59,10 @@ pub(super) trait Controller: Sync {
     /// The destination is left empty where that is the cluster that holds the definition.
     fn apply_settings(&self, id: &AppId, definition: &Node, world: &World) -> ApplySettings;
 
-    /// How one object is applied, where it can choose for itself.
-    fn method(&self, app: &App, _object: &Node) -> ApplyMethod {
-        app.apply.method
-    }
+    fn applier<'a>(&self, app: &'a App, cluster: Settled<'a>) -> Box<dyn Applier + 'a>;
 
     /// Where the objects of an app that could not be rendered would go.
     fn gap(&self, app: &App) -> Gap;
-
-    /// Whether the cluster loses an object.
-    fn deletes(&self, app: &App, object: &Node, removal: Removal, sources: &Sources) -> bool;
-
-    /// What deletes an app's objects when the app goes, if the user has to opt in to that.
-    fn cascade(&self, _app: &App) -> Option<&'static str> {
-        None
-    }
 
     /// Whether an app applies an object only if it is missing, or only in part, so that another may have it too.
     fn shares(&self, _app: &App, _object: &Node, _sources: &Sources) -> bool {

@@ -7,14 +7,16 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::app::{App, ApplyMethod, ApplySettings, Rendering};
+use super::app::{App, ApplySettings, Rendering};
+use super::applier::Applier;
 use super::cluster::Cluster;
-use super::controller::{Controller, Removal, Settled};
+use super::controller::{Controller, Settled};
 use super::excuses;
 use super::gaps::Gaps;
 use super::id::AppId;
 use super::outcome::Status;
 use super::room::AppRoom;
+use super::sequence::Sequence;
 use super::sources::{ClusterSources, SourceTrees};
 use super::tools::controller_of;
 use super::world::World;
@@ -25,6 +27,7 @@ use crate::kube::secrets;
 use crate::kustomize::Snapshot;
 use crate::kustomize::load::{YamlFile, unreadable};
 use crate::system::files::View;
+use crate::util::once::OnceMap;
 use crate::util::paths::Paths;
 use crate::util::{limits, parallel};
 use crate::yaml::Node;
@@ -44,6 +47,7 @@ pub(crate) struct Expansion {
     /// Every rendering of every round. Another state of the files goes through the same rounds, and finds them here.
     renderings: HashMap<AppId, Vec<Arc<Rendering>>>,
     read: OnceLock<Paths>,
+    settings: OnceMap<String, Option<Node>>,
 }
 
 /// The same cluster in another state of the files, from which all that the change leaves alone is taken over.
@@ -108,6 +112,7 @@ impl Expansion {
             world: World::new(cluster.external.clone()),
             renderings: HashMap::default(),
             read: OnceLock::new(),
+            settings: OnceMap::default(),
         };
         let mut rounds = Rounds { sources: &sources, controller, earlier, room: AppRoom::new(&trees.apps), expansion };
         for _ in 0..limits::APP_ROUNDS {
@@ -160,22 +165,27 @@ impl Expansion {
 
     /// The findings about how apps relate.
     pub(crate) fn relations<'a>(&'a self, snapshot: &'a Snapshot) -> Vec<(&'a App, Diagnostic)> {
-        let settled = Settled { apps: &self.apps, world: &self.world, gaps: &self.gaps, sources: snapshot.sources() };
-        self.controller().relations(settled)
+        self.controller().relations(self.settled(snapshot))
     }
 
-    pub(crate) fn method(&self, app: &App, object: &Node) -> ApplyMethod {
-        self.controller().method(app, object)
+    fn settled<'a>(&'a self, snapshot: &'a Snapshot) -> Settled<'a> {
+        let sources = snapshot.sources();
+        Settled { apps: &self.apps, world: &self.world, gaps: &self.gaps, sources, settings: &self.settings }
     }
 
-    /// Whether the cluster loses an object.
-    pub(crate) fn deletes(&self, app: &App, object: &Node, removal: Removal, snapshot: &Snapshot) -> bool {
-        self.controller().deletes(app, object, removal, snapshot.sources())
+    pub(crate) fn applier<'a>(&'a self, app: &'a App, snapshot: &'a Snapshot) -> Box<dyn Applier + 'a> {
+        self.controller().applier(app, self.settled(snapshot))
     }
 
-    /// What deletes an app's objects when the app goes, if the user has to opt in to that.
-    pub(crate) fn cascade(&self, app: &App) -> Option<&'static str> {
-        self.controller().cascade(app)
+    pub(crate) fn sequence<'a>(&'a self, snapshot: &'a Snapshot) -> Sequence<'a> {
+        Sequence::new(&self.apps, |app| self.applier(app, snapshot))
+    }
+
+    /// Whether the definition of an app from another state would render the same in this one.
+    pub(crate) fn would_render_alike(&self, app: &App, changed: &Paths, view: &View) -> bool {
+        let mut answers = app.rendering.answers.iter();
+        !app.inputs().are_touched(changed, view)
+            && answers.all(|(query, then)| self.world.answer(query, &app.id).is_same(then, Node::same_content))
     }
 
     /// Whether an app applies an object only if it is missing, or only in part, so that another may have it too.

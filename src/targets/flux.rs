@@ -1,11 +1,13 @@
 //! Flux: its Kustomizations and HelmReleases, as the controllers render them.
 
+mod appliers;
 mod artifact;
 mod envsubst;
 mod ignore;
 mod kustomization;
 mod order;
 mod release;
+mod release_size;
 mod sops;
 mod source;
 mod spec;
@@ -15,8 +17,9 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use super::app::{App, ApplyMethod, ApplySettings};
+use super::applier::Applier;
 use super::chart::is_from_crds_folder;
-use super::controller::{Controller, Removal, Settled};
+use super::controller::{Controller, Settled};
 use super::gaps::Gap;
 use super::id::{AppId, AppKind};
 use super::planning::Planning;
@@ -27,6 +30,7 @@ use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::ObjectKey;
 use crate::yaml::Node;
+use appliers::{HelmController, KustomizeController};
 use spec::HOME;
 
 pub(super) struct Flux;
@@ -108,22 +112,11 @@ impl Controller for Flux {
         }
     }
 
-    fn deletes(&self, app: &App, object: &Node, removal: Removal, sources: &Sources) -> bool {
-        let spec = |key| app.definition().text_at(&["spec", key]);
-        if removal == Removal::OfApp && spec("suspend") == "true" {
-            return false;
+    fn applier<'a>(&self, app: &'a App, cluster: Settled<'a>) -> Box<dyn Applier + 'a> {
+        match app.id.kind {
+            AppKind::HelmRelease => Box::new(HelmController { app, cluster }),
+            _ => Box::new(KustomizeController { app, cluster }),
         }
-        if app.id.kind == AppKind::HelmRelease {
-            // helm never changes or removes what stands in a chart's `crds` folder.
-            return !is_from_crds_folder(object, sources) && !says(object, "helm.sh/resource-policy", "keep");
-        }
-        let prunes = match (spec("deletionPolicy"), removal) {
-            ("Delete" | "WaitForTermination", Removal::OfApp) => true,
-            ("Orphan", Removal::OfApp) => false,
-            _ => app.id.is_entry() || spec("prune") == "true",
-        };
-        let opts_out = [("prune", "disabled"), ("reconcile", "disabled"), ("ssa", "ignore")];
-        prunes && !opts_out.iter().any(|(key, word)| says(object, &format!("kustomize.toolkit.fluxcd.io/{key}"), word))
     }
 
     fn shares(&self, app: &App, object: &Node, sources: &Sources) -> bool {
@@ -135,9 +128,4 @@ impl Controller for Flux {
     fn relations<'a>(&self, cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
         order::findings(cluster)
     }
-}
-
-/// Whether a label or an annotation has a word.
-fn says(object: &Node, key: &str, word: &str) -> bool {
-    ["labels", "annotations"].iter().any(|field| object.text_at(&["metadata", field, key]).eq_ignore_ascii_case(word))
 }

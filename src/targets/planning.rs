@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::chart_use::ChartUse;
 use super::id::AppId;
 use super::inputs::{Inputs, Pattern, PinnedInput};
 use super::room::AppRoom;
@@ -24,6 +25,7 @@ pub(super) struct Planning<'a> {
     pub(super) answers: Vec<(Query, Answer)>,
     pub(super) inputs: Inputs,
     pub(super) findings: Vec<Diagnostic>,
+    pub(super) charts: Vec<ChartUse>,
     /// The first object that the app needs and that no app supplies, and the error that says so.
     pub(super) missing_dependency: Option<(ObjectKey, Diagnostic)>,
     /// The first reason to skip the app.
@@ -40,6 +42,7 @@ impl<'a> Planning<'a> {
             answers: Vec::new(),
             inputs: Inputs::default(),
             findings: Vec::new(),
+            charts: Vec::new(),
             missing_dependency: None,
             skipped_for: None,
         }

@@ -53,6 +53,9 @@ pub(super) struct PreparedChart {
     pub(super) inputs: Vec<PathBuf>,
     /// The APIs of custom resources that its templates ask the cluster about.
     pub(super) apis: BTreeSet<String>,
+    /// Its `Chart.yaml`. Null if that cannot be read, which rendering reports.
+    pub(super) metadata: Node,
+    pub(super) reads_revision: bool,
 }
 
 /// The objects of one file.

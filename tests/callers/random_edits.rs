@@ -27,14 +27,16 @@ fn setting(name: &str, default: u64) -> u64 {
 #[test]
 fn on_the_examples_and_the_test_data() {
     let trees = ["examples", "testdata"].map(|tree| Path::new(PROJECT).join(tree));
-    trees.iter().filter(|tree| tree.exists()).for_each(|tree| edit_at_random(tree, 80));
+    for tree in &trees {
+        edit_at_random(tree, 80);
+    }
 }
 
-/// The suites are no part of this repository. CI has them, and fails earlier without.
 #[test]
+#[ignore = "the suites are no part of this repository, so `.ci/run` asks for this test where it has them"]
 fn on_the_real_suites() {
     let conformance = Path::new(PROJECT).join("../shared/conformance");
-    let Ok(suites) = fs::read_dir(conformance.join("suites")) else { return eprintln!("there are no suites to edit") };
+    let suites = fs::read_dir(conformance.join("suites")).unwrap();
     for name in suites.map(|suite| suite.unwrap().file_name().into_string().unwrap()) {
         if let Some(suite) = name.strip_suffix(".jsonl").filter(|suite| suite.starts_with("real-")) {
             let folder = text(&succeed(Command::new(conformance.join("run")).args(["--where", suite])).stdout);

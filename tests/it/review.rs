@@ -9,11 +9,18 @@ mod discreet;
 mod explain;
 mod flux;
 mod inputs;
+mod plan;
+mod plan_cases;
 mod quiet;
 #[cfg(unix)]
 mod random_changes;
+mod random_cluster;
+#[cfg(unix)]
+mod random_cluster_changes;
 mod repository;
 mod seen;
+mod session;
 mod settings;
+mod verdict;
 
 const HELM_ENGINE: &str = "--helm-engine=builtin --helm-command=no-such-helm";

@@ -5,10 +5,11 @@ use std::path::Path;
 use super::{Args, Format, print_pruned};
 use crate::cli::settings::Given;
 use crate::cli::terminal;
-use crate::diagnostic::{Diagnostic, Policy, Result, fold, printable};
+use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::kustomize::Snapshot;
+use crate::report;
 use crate::review::build::provenance::Provenance;
-use crate::review::build::{self, BuiltApp, BuiltCluster, out_dir};
+use crate::review::build::{self, BuiltCluster, out_dir};
 use crate::review::causes::{self, Cause};
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
@@ -18,7 +19,7 @@ use crate::system::write;
 use crate::targets::Status;
 use crate::util::{count, parallel};
 
-pub(super) fn run(args: Args) -> ! {
+pub(super) fn run(args: Args) -> u8 {
     terminal::run(args.flags.options().jobs, 1, |sources| {
         let given = Given {
             opening: Opening::default(),
@@ -40,7 +41,10 @@ pub(super) fn run(args: Args) -> ! {
             Some(out) => write_folder(snapshot, &built, out, &args, &read)?,
             None => write_stream(snapshot, &built, &args, &read)?,
         }
-        terminal::finish(report(&built, &snapshot.policy), sources, 1)
+        let status = print_summary(&built, &snapshot.policy);
+        terminal::leave_to_exit(built);
+        terminal::leave_to_exit((revisions, session));
+        status
     })
 }
 
@@ -57,8 +61,8 @@ fn write_folder(snapshot: &Snapshot, built: &BuiltCluster, out: &Path, args: &Ar
 
 fn write_stream(snapshot: &Snapshot, built: &BuiltCluster, args: &Args, read: &ReadFiles) -> Result<()> {
     let texts = parallel::map(&built.apps, true, |app| match args.output_format {
-        Format::Json => json_line(app),
-        Format::Yaml => Ok(stream(app)),
+        Format::Json => report::apps::json_line(app),
+        Format::Yaml => Ok(report::apps::yaml(app)),
     });
     let texts: Vec<String> = texts.into_iter().collect::<Result<_>>()?;
     let pieces = texts.iter().map(String::as_str);
@@ -72,7 +76,7 @@ fn write_stream(snapshot: &Snapshot, built: &BuiltCluster, args: &Args, read: &R
     write::to_file(file, pieces, readers)
 }
 
-fn report(built: &BuiltCluster, policy: &Policy) -> Result<u8> {
+fn print_summary(built: &BuiltCluster, policy: &Policy) -> Result<u8> {
     let with_status = |status| built.apps.iter().filter(move |app| app.outcome.status() == status);
     let failures =
         Vec::from_iter(with_status(Status::Failed).filter_map(|app| Some((app.id.to_string(), app.reason.clone()?))));
@@ -89,22 +93,4 @@ fn report(built: &BuiltCluster, policy: &Policy) -> Result<u8> {
         return Err(Policy::strict_failure("the findings above"));
     }
     Ok(u8::from(failed > 0))
-}
-
-/// A comment that names the app, and its objects.
-fn stream(app: &BuiltApp) -> String {
-    let name = printable::inline(&app.id.to_string()).into_owned();
-    match app.outcome.rendered() {
-        Some(output) => output.stream().fold(format!("---\n# {name}\n"), |all, piece| all + piece),
-        None => format!("---\n# {name}: {}\n", app.outcome.status().word()),
-    }
-}
-
-fn json_line(app: &BuiltApp) -> Result<String> {
-    let lines = app.outcome.rendered().map_or(Ok(Vec::new()), |output| output.json_lines())?;
-    let resources = Vec::from_iter(lines.iter().map(|line| line.trim_end())).join(",");
-    let reason = serde_json::Value::from(app.reason.as_ref().map(|report| report.message()));
-    let id = serde_json::Value::from(app.id.to_string());
-    let status = app.outcome.status().word();
-    Ok(format!(r#"{{"id":{id},"status":"{status}","reason":{reason},"resources":[{resources}]}}"#) + "\n")
 }

@@ -1,8 +1,5 @@
 //! `krender check`.
 
-mod formats;
-mod text;
-
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -11,11 +8,10 @@ use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::review::causes::{self, Cause};
+use crate::report::check::{annotations, github, gitlab, json, lines, sarif, text};
 use crate::review::check::{Novelty, check};
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
-use crate::system::write;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -56,7 +52,7 @@ enum Format {
     Line,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     args.clusters.claim(&mut args.paths);
     let base = args.base.base(args.since.as_ref(), "--since");
     let opening = Opening { anchor: None, base, is_staged: args.staged, ..args.gate.opening(&args.paths) };
@@ -72,24 +68,17 @@ pub(super) fn run(mut args: Args) -> ! {
                 tree.display()
             ));
         }
-        let causes = causes::merged(&checked.findings);
-        let remarks = checked.remarks.iter().map(|it| Cause { report: it.clone(), roots: Vec::new(), stops: false });
-        let annotated = Vec::from_iter(remarks.chain(causes.iter().cloned()));
+        let look = terminal::stderr_look();
         match args.format {
-            Format::Text => text::print_findings(&checked, &causes),
-            Format::Json => terminal::print_json(&formats::json(&checked), false)?,
-            Format::Github => write::to_stdout([String::from_iter(
-                annotated.iter().map(|it| formats::annotation(it, view)),
-            )
-            .as_str()])?,
-            Format::Gitlab => terminal::print_json(&formats::code_quality(&annotated, view), false)?,
-            Format::Sarif => terminal::print_json(&formats::sarif(&annotated, view), false)?,
-            Format::Line => {
-                terminal::print_text(&String::from_iter(annotated.iter().map(|it| it.report.one_line() + "\n")))?
-            }
+            Format::Text => terminal::print_aside(&text::findings(&checked, look)),
+            Format::Json => terminal::print(&json::document(&checked)?)?,
+            Format::Github => terminal::print(&github::commands(&annotations(&checked, view)))?,
+            Format::Gitlab => terminal::print(&gitlab::code_quality(&annotations(&checked, view))?)?,
+            Format::Sarif => terminal::print(&sarif::log(&annotations(&checked, view))?)?,
+            Format::Line => terminal::print_text(&lines(&checked))?,
         }
         if !matches!(args.format, Format::Json) {
-            text::print_summary(&checked, &causes);
+            terminal::print_aside(&text::summary(&checked, look));
         }
         Ok(u8::from(checked.fails))
     })

@@ -9,8 +9,8 @@ use crate::cli::flags::{BuildFlags, GateFlags};
 use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
 use crate::diagnostic::Result;
-use crate::diagnostic::printable;
-use crate::review::deps::{self, Graph, Shape};
+use crate::report::graph::{dot, mermaid};
+use crate::review::deps;
 use crate::session::settings::Purpose;
 use crate::session::{Request, Session, select};
 use crate::targets::root::has_kustomization;
@@ -38,7 +38,7 @@ enum Format {
     Dot,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     args.clusters.claim(&mut args.dirs);
     let opening = args.gate.opening(&args.dirs);
     let search = &Default::default();
@@ -77,42 +77,4 @@ fn of_roots(session: &Session, args: &Args) -> Result<()> {
         Format::Mermaid => terminal::print_text(&mermaid(&deps::graph(&snapshot, roots)?)),
         Format::Dot => terminal::print_text(&dot(&deps::graph(&snapshot, roots)?)),
     }
-}
-
-fn mermaid(graph: &Graph) -> String {
-    let escape = |c: char| match c.is_alphanumeric() || " /.-_:?=@".contains(c) {
-        true => c.to_string(),
-        false => format!("#{};", u32::from(c)),
-    };
-    let nodes = graph.nodes.iter().enumerate().map(|(index, (name, shape))| {
-        let (open, close) = match shape {
-            Shape::Kustomization => ("[", "]"),
-            Shape::Component => ("([", "])"),
-            Shape::Remote => ("[(", ")]"),
-        };
-        format!("  n{index}{open}\"{}\"{close}\n", name.chars().map(escape).collect::<String>())
-    });
-    let edges = graph.edges.iter().map(|(from, to, field)| match field {
-        Some(field) => format!("  n{from} -. {field} .-> n{to}\n"),
-        None => format!("  n{from} --> n{to}\n"),
-    });
-    format!("flowchart LR\n{}", nodes.chain(edges).collect::<String>())
-}
-
-fn dot(graph: &Graph) -> String {
-    let nodes = graph.nodes.iter().enumerate().map(|(index, (name, shape))| {
-        let shape = match shape {
-            Shape::Kustomization => "box",
-            Shape::Component => "component",
-            Shape::Remote => "cylinder",
-        };
-        let label =
-            printable::lines(name).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', r"\n");
-        format!("  n{index} [label=\"{label}\", shape={shape}];\n")
-    });
-    let edges = graph.edges.iter().map(|(from, to, field)| match field {
-        Some(field) => format!("  n{from} -> n{to} [label=\"{field}\", style=dashed];\n"),
-        None => format!("  n{from} -> n{to};\n"),
-    });
-    format!("digraph kustomizations {{\n  rankdir=LR;\n{}}}\n", nodes.chain(edges).collect::<String>())
 }

@@ -1,9 +1,5 @@
 //! `krender diff`.
 
-mod json;
-mod markdown;
-mod text;
-
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -12,10 +8,13 @@ use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::diagnostic::{Diagnostic, fold};
+use crate::diagnostic::{Diagnostic, Policy, Result, fold};
+use crate::report::diff::noise::Noise;
+use crate::report::diff::{json, markdown, text};
+use crate::report::remarks;
 use crate::review::causes;
-use crate::review::diff::noise::Noise;
-use crate::review::diff::{self, TargetDiff};
+use crate::review::diff::{self, Diff};
+use crate::session::Session;
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
 use crate::util::Sides;
@@ -59,49 +58,67 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     args.clusters.claim(&mut args.dirs);
     let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
     in_session(given, TROUBLE, |session| {
-        let mut diff = match (&args.base, &args.dirs[..]) {
-            (Some(_), trees) => diff::of_change(&session.revisions()?, trees, args.show_secrets)?,
-            _ if args.clusters.choice().names_any() => {
-                return Err(Diagnostic::error("to compare a cluster needs `--base REV`"));
-            }
-            _ if args.search.is_given() => return Err(Diagnostic::error("`--include` and `--exclude` need `--base`")),
-            (None, [old, new]) => diff::of_overlays(&session.snapshot()?, Sides { old, new }, args.show_secrets)?,
-            _ => {
-                let error = Diagnostic::error("there is nothing to compare with");
-                return Err(error.hint("pass `--base REV`, such as `--base HEAD`, or name two folders"));
-            }
-        };
+        let diff = compare(session, &args)?;
         let settings = session.settings();
         let noise = if args.all_fields { Noise::default() } else { Noise::with(&settings.ignored_fields) };
-        match args.format {
-            Format::Text => text::page(&diff.targets, &noise)?.print()?,
-            Format::Markdown => terminal::print_text(&markdown::comment(&diff, &noise)?)?,
-            Format::Json => terminal::print_json(&json::document(&diff)?, false)?,
-        }
-        if !matches!(args.format, Format::Json) {
-            terminal::print_unread(&diff.unread);
-            terminal::print_base(diff.base.as_ref());
-            terminal::print_remarks(&diff.remarks);
-        }
-        let failures = diff.targets.iter().filter_map(|target| {
-            let error = target.error().or(target.unaccepted_skip(&settings.policy))?;
-            Some((target.name.as_str(), error.clone()))
-        });
-        let errors = causes::of_failures(failures);
-        if !errors.is_empty() {
-            terminal::print_line("");
-            terminal::print_reports(&errors);
-        }
-        if settings.policy.is_thorough {
-            let findings = diff.targets.iter_mut().flat_map(|target| std::mem::take(&mut target.findings));
-            terminal::print_findings(fold::distinct(findings), &settings.policy)?;
-        }
-        Ok(if errors.is_empty() { u8::from(diff.targets.iter().any(TargetDiff::differs)) } else { TROUBLE })
+        print(&diff, &noise, args.format)?;
+        conclude(diff, &settings.policy)
     })
+}
+
+fn compare(session: &mut Session, args: &Args) -> Result<Diff> {
+    if args.base.is_some() {
+        return diff::of_change(&session.revisions()?, &args.dirs, args.show_secrets);
+    }
+    if args.clusters.choice().names_any() {
+        return Err(Diagnostic::error("to compare a cluster needs `--base REV`"));
+    }
+    if args.search.is_given() {
+        return Err(Diagnostic::error("`--include` and `--exclude` need `--base`"));
+    }
+    let [old, new] = &args.dirs[..] else {
+        let error = Diagnostic::error("there is nothing to compare with");
+        return Err(error.hint("pass `--base REV`, such as `--base HEAD`, or name two folders"));
+    };
+    diff::of_overlays(&session.snapshot()?, Sides { old, new }, args.show_secrets)
+}
+
+fn print(diff: &Diff, noise: &Noise, format: Format) -> Result<()> {
+    let look = terminal::stdout_look();
+    match format {
+        Format::Text => {
+            terminal::print(&text::page(diff, noise, look)?)?;
+            terminal::print_lines(&text::lines_of_no_difference(diff, look));
+        }
+        Format::Markdown => terminal::print_text(&markdown::comment(diff, noise)?)?,
+        Format::Json => return terminal::print(&json::document(diff)?),
+    }
+    terminal::print_lines(&remarks::lines(&diff.unread, diff.base.as_ref(), &diff.remarks, look));
+    Ok(())
+}
+
+/// Prints what kept targets from being compared, and under `--strict` their findings.
+fn conclude(diff: Diff, policy: &Policy) -> Result<u8> {
+    let mut failures = Vec::new();
+    for target in &diff.targets {
+        if let Some(error) = target.error().or(target.unaccepted_skip(policy)) {
+            failures.push((target.name.as_str(), error.clone()));
+        }
+    }
+    let errors = causes::of_failures(failures.into_iter());
+    if !errors.is_empty() {
+        terminal::print_line("");
+        terminal::print_reports(&errors);
+    }
+    let status = if errors.is_empty() { u8::from(diff.differs()) } else { TROUBLE };
+    if policy.is_thorough {
+        terminal::print_findings(fold::distinct(diff.targets.into_iter().flat_map(|target| target.findings)), policy)?;
+    }
+    Ok(status)
 }

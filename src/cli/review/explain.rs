@@ -1,19 +1,18 @@
 //! `krender explain`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cli::clusters::{ClusterFlags, configured_clusters};
 use crate::cli::flags::BuildFlags;
-use crate::cli::paint::{BOLD, CYAN, DIM, PLAIN, Page, RED};
 use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
-use crate::diagnostic::source::{Location, Sources};
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Policy, Result};
 use crate::fetch::GitUrl;
 use crate::kustomize::Snapshot;
-use crate::kustomize::resource::Step;
-use crate::review::explain::{Author, Question, Traced, render_apps};
+use crate::report::explain::{every_line, history};
+use crate::review::explain::{Question, Traced, render_apps};
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
 use crate::session::{Output, render_one};
@@ -38,14 +37,14 @@ pub(in crate::cli) struct Args {
     flags: BuildFlags,
 }
 
-pub(super) fn run(mut args: Args) -> ! {
+pub(super) fn run(mut args: Args) -> u8 {
     if let Some(folder) = take_folder(&mut args) {
         let options = args.flags.options();
-        terminal::run(options.jobs, 1, |sources| {
+        return terminal::run(options.jobs, 1, |sources| {
             let mut snapshot = Snapshot::of_disk(options, sources.clone())?;
             snapshot.policy = snapshot.policy.warning_of_slips();
             explain(&args, sources, &snapshot.policy, &|name| render_one(&snapshot.traced(name), &folder))
-        })
+        });
     }
     let (opening, search) = (Opening::default(), &Default::default());
     let given = Given { opening, build: &args.flags, search, clusters: &args.clusters, purpose: Purpose::Inspect };
@@ -87,90 +86,8 @@ fn explain(
     let traced = Traced::new(sources.clone(), render, question)?;
     terminal::print_findings(traced.findings().to_vec(), policy)?;
     let page = match words.get(1) {
-        Some(field) => history(&traced, field)?,
-        None => every_line(&traced.lines()?),
+        Some(field) => history(&traced, field, terminal::stdout_look())?,
+        None => every_line(&traced.lines()?, terminal::stdout_look()),
     };
-    page.print().map(|()| 0)
-}
-
-fn history(traced: &Traced, field: &str) -> Result<Page> {
-    let (mut page, id) = (Page::for_stdout(), traced.resource().id());
-    page.line(BOLD, &format!("{}/{} {field}", id.kind, id.name));
-    for (author, value) in traced.history(field)? {
-        page.line(PLAIN, "");
-        let place = author.place.as_ref().map_or_else(|| "(no file)".to_owned(), ToString::to_string);
-        page.put(CYAN, &place).line(DIM, &format!("  {}", describe(&author.step)));
-        if let Some(value) = author.value {
-            page.line(DIM, &format!("  value from {value}"));
-        }
-        if let Some(entry) = author.through {
-            page.line(DIM, &format!("  through {entry}"));
-        }
-        match value {
-            Some(value) => value.lines().for_each(|line| page.line(PLAIN, &format!("  {line}"))),
-            None => page.line(RED, "  (removed)"),
-        }
-    }
-    Ok(page)
-}
-
-fn every_line(lines: &[(Option<Author>, String)]) -> Page {
-    let places = lines.iter().flat_map(|(author, _)| author).flat_map(|author| [&author.place, &author.value]);
-    let folder = common_folder(places.flatten().map(|place| Path::new(&place.file)));
-    let short = |place: &Location| place.to_string()[folder.len()..].to_owned();
-    let label = |(author, _): &(Option<Author>, String)| match author {
-        Some(Author { place: Some(place), value: Some(value), .. }) => format!("{} < {}", short(place), short(value)),
-        Some(Author { place: Some(place), .. }) => short(place),
-        Some(author) => describe(&author.step).to_owned(),
-        None => String::new(),
-    };
-    let labels: Vec<String> = lines.iter().map(label).collect();
-    let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
-    let mut page = Page::for_stdout();
-    if !folder.is_empty() {
-        page.line(DIM, &format!("Files are in {folder}"));
-    }
-    for (label, (author, line)) in labels.iter().zip(lines) {
-        let is_original = author.as_ref().is_none_or(|author| author.is_original);
-        page.put(if is_original { DIM } else { CYAN }, &format!("{label:width$}")).line(PLAIN, &format!(" | {line}"));
-    }
-    page
-}
-
-/// The text, up to a separator, that all files start with.
-fn common_folder<'a>(files: impl Iterator<Item = &'a Path>) -> String {
-    let mut files = files.map(Path::to_string_lossy);
-    let mut common = files.next().unwrap_or_default().into_owned();
-    for file in files {
-        while !file.starts_with(&common) {
-            common.pop();
-        }
-    }
-    common.truncate(common.rfind(std::path::is_separator).map_or(0, |separator| separator + 1));
-    common
-}
-
-/// A step, by the kustomization's word for it.
-fn describe(step: &Step) -> &str {
-    match step {
-        Step::Read => "resource",
-        Step::Generator => "generator",
-        Step::Hash => "name hash",
-        Step::Reference => "name reference",
-        Step::Var => "vars",
-        Step::Controller(field) => field,
-        Step::Output => "output",
-        Step::Transformer(kind) => match kind.as_str() {
-            "PatchTransformer" | "PatchStrategicMergeTransformer" | "PatchJson6902Transformer" => "patch",
-            "NamespaceTransformer" => "namespace",
-            "PrefixTransformer" => "namePrefix",
-            "SuffixTransformer" => "nameSuffix",
-            "LabelTransformer" => "labels",
-            "AnnotationsTransformer" => "annotations",
-            "ReplicaCountTransformer" => "replicas",
-            "ImageTagTransformer" => "images",
-            "ReplacementTransformer" => "replacements",
-            other => other,
-        },
-    }
+    terminal::print(&page).map(|()| 0)
 }

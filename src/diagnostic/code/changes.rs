@@ -2,17 +2,19 @@
 
 family! {
     title: "In `diff`",
-    introduction: "These hazards stand before the hunks.",
+    introduction: "These hazards stand before the hunks. The errors also [fail](plan.md#the-gate) `check --since` and \
+        `check --staged`.",
 
-    const DESTRUCTIVE_REMOVAL = "destructive-removal": Warning, Comparison, Any {
-        finds: "The removal of a Namespace, a CustomResourceDefinition or a PersistentVolumeClaim, or of an app that \
-            takes its objects with it.",
-        why: "Pruning it deletes data.",
-        example: "A claim that is renamed.",
-        fix: "Make sure that its data may go.",
+    const DESTRUCTIVE_REMOVAL = "destructive-removal": Error, Comparison, Any {
+        finds: "A Namespace, a CustomResourceDefinition or a PersistentVolumeClaim that is deleted or replaced.",
+        why: "Its data goes with it.",
+        example: "A claim that is renamed, or a release that gets a new name.",
+        fix: "Keep it, or accept the loss with the comment that the error shows.",
+        other_levels: "A warning for a hook, for a root that is removed, and for an app that takes along objects of \
+            other kinds, or ones that are not known.",
     }
 
-    const IMMUTABLE_FIELD = "immutable-field": Warning, Comparison, Any {
+    const IMMUTABLE_FIELD = "immutable-field": Error, Comparison, Any {
         finds: "A change to a field that cannot be [updated](validation.md#updates).",
         why: "Applying it fails until the object is deleted.",
         example: "A workload's selector, a Job's template, a binding's `roleRef`, or the data of an `immutable` \
@@ -20,11 +22,18 @@ family! {
         fix: "Undo the change, rename the object, or delete it first.",
     }
 
-    const REFUSED_UPDATE = "refused-update": Warning, Comparison, Any {
+    const REFUSED_UPDATE = "refused-update": Error, Comparison, Any {
         finds: "A change that the server refuses as an [update](validation.md#updates), though it would create the \
             new object.",
         why: "Applying it fails while the old object exists.",
         example: "A claim that shrinks, a CRD that drops the version that it stored, or a broken `oldSelf` rule.",
+        fix: "Do as the message says.",
+    }
+
+    const REFUSED_OBJECT = "refused-object": Error, Comparison, Any {
+        finds: "An object of the change that the server would not create. `check` has the same under its own code.",
+        why: "The apply fails on it, and holds back what comes after.",
+        example: "A new Deployment without a selector.",
         fix: "Do as the message says.",
     }
 

@@ -89,4 +89,26 @@ family! {
         example: "A missing CRD, while its operator's chart is out of reach.",
         fix: "Make that app render.",
     }
+
+    const NEEDED_TOO_EARLY = "needed-too-early": Warning, Check, Any {
+        finds: "An object whose CRD, Namespace or Secret can [only come after it](plan.md#order-on-a-new-cluster).",
+        why: "On a new cluster, the two wait for each other for ever.",
+        example: "One Kustomization holds a HelmRelease, and an object of a kind that its chart defines.",
+        fix: "Move the object to a later wave, or to an app that depends on this one.",
+    }
+
+    const EXCLUDED_KIND = "excluded-kind": Warning, Check, Any {
+        finds: "An object of a kind that Argo CD is told to exclude.",
+        why: "It is never applied.",
+        example: "An Endpoints object, which the stock `argocd-cm` lists under `resource.exclusions`.",
+        fix: "Take the kind off that list, or remove the object.",
+    }
+
+    const RELEASE_TOO_LARGE = "release-too-large": Error, Check, Any {
+        finds: "A HelmRelease whose chart and objects do not fit in a Secret of 1 MiB.",
+        why: "helm cannot store the release, so each install and upgrade fails.",
+        example: "A backup that lies in the chart's folder.",
+        fix: "Name what the chart does not need in `.helmignore`.",
+        other_levels: "A warning within a tenth of the limit, since the size is an estimate.",
+    }
 }

@@ -32,7 +32,7 @@ impl ChartCache {
     }
 }
 
-fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
+pub(super) fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
     let ignore = HelmIgnore::parse(files.get(Path::new(IGNORE_FILE)).map_or(&[], Vec::as_slice))?;
     let mut kept = Vec::new();
     for (path, bytes) in files {

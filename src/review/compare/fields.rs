@@ -9,6 +9,7 @@ use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 use super::{AFTER, BEFORE};
 use crate::diagnostic::Result;
 use crate::diagnostic::secrets::{Finder, MASK};
+use crate::diagnostic::source::Span;
 use crate::kube::secrets::without_copies;
 use crate::kustomize::patch::json::pointer_step;
 use crate::yaml::path;
@@ -69,6 +70,11 @@ impl Edit {
     pub(crate) fn members(&self) -> Vec<&str> {
         let ((Some(map), None) | (None, Some(map))) = (&self.old, &self.new) else { return Vec::new() };
         map.entries().iter().map(|entry| entry.key.text.as_str()).collect()
+    }
+
+    /// Where the new value is written.
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.new.as_ref().map(|value| value.span).filter(|span| *span != Span::NONE)
     }
 
     pub(crate) fn is_removal(&self) -> bool {

@@ -1,63 +1,101 @@
-//! What a controller does to the objects that its apps no longer render.
+//! Joining the plan with the changes of the manifests.
 
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::model::Status;
 use super::target::Compared;
-use crate::diagnostic::{Diagnostic, code};
-use crate::kube::printed::subject;
-use crate::review::compare::{Action, Fate};
+use crate::diagnostic::Diagnostic;
+use crate::kube::{Object, ObjectKey};
+use crate::kustomize::Snapshot;
+use crate::review::compare::{Action, Change, Edit, Outlook};
+use crate::review::plan::{Address, Fate, Forecast, Plan};
 use crate::session::Workspace;
-use crate::targets::{App, Removal, TargetId};
-use crate::util::{Sides, count};
-use crate::yaml::Node;
+use crate::targets::{ClusterId, TargetId};
+use crate::util::Sides;
 
-pub(super) fn foretell(workspaces: Sides<&Workspace>, all: &mut IndexMap<TargetId, Compared>) {
-    for (id, compared) in all.iter_mut().filter(|(id, _)| id.cluster().is_some()) {
-        for change in compared.diff.changes.iter_mut().filter(|change| change.action == Action::Removed) {
-            if is_deleted(workspaces, id, &change.resource.node) {
-                change.fate = Some(Fate::Deleted);
-            } else {
-                change.fate = Some(Fate::Orphaned);
-                change.hazards.clear();
-            }
+/// Gives each change its fate, and lists the objects that have one though they render as before.
+pub(super) fn add(workspaces: Sides<&Workspace>, plan: &Plan, all: &mut IndexMap<TargetId, Compared>) {
+    // An object that one app lets go has its fate in the app that goes on rendering it.
+    let mut in_clusters: HashMap<(&ClusterId, &Address), &Forecast> = HashMap::default();
+    for (id, of_target) in plan {
+        let Some(cluster) = id.cluster() else { continue };
+        in_clusters.extend(of_target.forecasts.iter().map(|(address, forecast)| ((cluster, address), forecast)));
+        all.entry(id.clone()).or_insert_with(|| Compared::untouched(workspaces.new, id));
+    }
+    for (id, compared) in all {
+        let snapshot = workspaces.new.snapshot_of(id);
+        let own = plan.get(id);
+        let mut listed = HashSet::default();
+        for change in &mut compared.diff.changes {
+            let workspace = if change.action == Action::Removed { workspaces.old } else { workspaces.new };
+            let find = |address: &Address| {
+                own.and_then(|own| own.forecasts.get(address))
+                    .or_else(|| in_clusters.get(&(id.cluster()?, address)).copied())
+            };
+            let found = addresses(workspace, id, change).into_iter().find_map(|it| Some((find(&it)?, it)));
+            change.outlook = Some(match &found {
+                Some((forecast, address)) => outlook(change, address, forecast, snapshot),
+                None => plain_outlook(change, snapshot),
+            });
+            listed.extend(found.map(|(_, address)| address));
         }
-        if matches!(compared.diff.status, Status::Removed) {
-            compared.hazards.extend(cascade(workspaces.old, id, compared.diff.count(Action::Removed)));
+        let Some(own) = own else { continue };
+        compared.hazards.extend_from_slice(&own.hazards);
+        compared.cautions.extend_from_slice(&own.cautions);
+        if id.cluster().is_some() {
+            let unlisted = own.forecasts.iter().filter(|(address, _)| !listed.contains(*address));
+            add_unlisted(&mut compared.diff.changes, unlisted, snapshot);
         }
     }
 }
 
-/// Whether the cluster loses an object that an app had. If the app is gone too, that takes its parent to delete it.
-fn is_deleted<'a>(workspaces: Sides<&'a Workspace>, id: &TargetId, mut object: &'a Node) -> bool {
-    let Some(cluster) = id.cluster() else { return false };
-    let apps = workspaces.old.app(id).map_or(0, |(installation, _)| installation.expansion.apps.len());
-    let mut owner = id.clone();
-    // An app may define itself, or two may define each other.
-    for _ in 0..apps {
-        if let Some((installation, app)) = workspaces.new.app(&owner) {
-            return installation.expansion.deletes(app, object, Removal::OfObject, &workspaces.new.snapshot);
-        }
-        let Some((installation, app)) = workspaces.old.app(&owner) else { return false };
-        // Where a whole entry is gone, the controller finds nothing to apply, and so prunes nothing.
-        if app.id.is_entry() || !installation.expansion.deletes(app, object, Removal::OfApp, &workspaces.old.snapshot) {
-            return false;
-        }
-        owner = TargetId::in_cluster(cluster, &app.parent);
-        object = app.definition();
-    }
-    true
+/// The object may be of a kind that has no namespace, whatever its manifest or its app says.
+fn addresses(workspace: &Workspace, id: &TargetId, change: &Change) -> [Address; 2] {
+    let apply = workspace.app(id).map(|(_, app)| app.apply.clone()).unwrap_or_default();
+    let key = Object(&change.resource.node).key();
+    let namespace = if key.namespace.is_empty() { apply.namespace.as_str() } else { &key.namespace };
+    [namespace, ""].map(|namespace| Address {
+        destination: apply.destination.clone(),
+        key: ObjectKey { namespace: namespace.into(), ..key.clone() },
+    })
 }
 
-/// The hazard of a removed app that has asked for its objects to go with it.
-fn cascade(old: &Workspace, id: &TargetId, removed: usize) -> Option<Diagnostic> {
-    let (installation, app): (_, &App) = old.app(id)?;
-    let cause = installation.expansion.cascade(app)?;
-    let objects = match app.outcome().error() {
-        Some(_) => "its objects".to_owned(),
-        None if removed == 0 => return None,
-        None => count(removed, "object"),
+fn outlook(change: &Change, address: &Address, forecast: &Forecast, snapshot: &Snapshot) -> Outlook {
+    let first_edit = change.edits.iter().find_map(Edit::span).filter(|_| forecast.fate == Fate::Updated);
+    let reason = Diagnostic::error(forecast.explanation()).at(first_edit.unwrap_or(forecast.span()));
+    Outlook {
+        fate: forecast.fate,
+        reason: snapshot.report(reason),
+        doubt: forecast.reason.doubt,
+        namespace: address.key.namespace.to_string(),
+    }
+}
+
+/// For a change that means nothing to the plan, such as that of a hook which leaves nothing behind.
+fn plain_outlook(change: &Change, snapshot: &Snapshot) -> Outlook {
+    let (fate, reason) = match change.action {
+        Action::Added => (Fate::Created, "it is new"),
+        Action::Removed => (Fate::Orphaned, "nothing is known to delete it"),
+        _ => (Fate::NotApplied, "the cluster gets the same object as before"),
     };
-    let message = format!("`{}` is removed, and {cause} deletes {objects}", app.id.name);
-    Some(Diagnostic::finding(code::DESTRUCTIVE_REMOVAL, message).at(app.span()).about(subject(app.definition(), "")))
+    let reason = Diagnostic::error(reason).at(Object(&change.resource.node).name_span());
+    Outlook { fate, reason: snapshot.report(reason), doubt: None, namespace: change.id.namespace.to_string() }
+}
+
+fn add_unlisted<'a>(
+    changes: &mut Vec<Change>,
+    unlisted: impl Iterator<Item = (&'a Address, &'a Forecast)>,
+    snapshot: &Snapshot,
+) {
+    let former_names: HashSet<_> = changes
+        .iter()
+        .filter_map(|change| Some((change.id.kind.clone(), change.old_name.as_deref()?.into())))
+        .collect();
+    for (address, forecast) in unlisted {
+        let is_superseded = former_names.contains(&(address.key.kind.clone(), address.key.name.clone()));
+        let action = if is_superseded { Action::Superseded } else { Action::Unchanged };
+        let mut change = Change::without_edits(action, &forecast.manifest);
+        change.outlook = Some(outlook(&change, address, forecast, snapshot));
+        changes.push(change);
+    }
 }

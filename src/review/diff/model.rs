@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::{Policy, Report, code};
-use crate::review::compare::{Action, Change};
+use crate::review::compare::Change;
+use crate::review::plan::Fate;
 use crate::session::checkout::Base;
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub(crate) struct TargetDiff {
     pub(crate) changes: Vec<Change>,
     /// What a reviewer must not miss.
     pub(crate) hazards: Vec<Report>,
+    pub(crate) cautions: Vec<Report>,
     /// Of the new side.
     pub(crate) findings: Vec<Report>,
     /// Present if it is an app, or a cluster's entry.
@@ -50,6 +52,12 @@ pub(crate) enum Status {
     Skipped(Report),
 }
 
+impl Diff {
+    pub(crate) fn differs(&self) -> bool {
+        self.targets.iter().any(TargetDiff::differs)
+    }
+}
+
 impl TargetDiff {
     pub(super) fn new(name: String, app: Option<AppPlace>) -> Self {
         TargetDiff {
@@ -57,6 +65,7 @@ impl TargetDiff {
             status: Status::Compared,
             changes: Vec::new(),
             hazards: Vec::new(),
+            cautions: Vec::new(),
             findings: Vec::new(),
             app,
         }
@@ -79,8 +88,8 @@ impl TargetDiff {
         skip.filter(|skip| policy.fails_on(skip))
     }
 
-    pub(crate) fn count(&self, action: Action) -> usize {
-        self.changes.iter().filter(|change| change.action == action).count()
+    pub(crate) fn destroys_or_fails(&self) -> bool {
+        self.changes.iter().filter_map(Change::fate).any(|fate| fate.destroys() || fate == Fate::Refused)
     }
 
     /// What is special about the target as a whole.

@@ -7,7 +7,7 @@ use super::target::Compared;
 use crate::diagnostic::Result;
 use crate::kube::{Object, ObjectKey};
 use crate::kustomize::resource::Resource;
-use crate::review::compare::{Action, Change, Comparing, Fate};
+use crate::review::compare::{Action, Change, Comparing};
 use crate::session::Workspace;
 use crate::targets::{ClusterId, TargetId};
 use crate::util::Sides;
@@ -41,7 +41,7 @@ pub(super) fn find(
         let resource = |at: Position| all[at.target].diff.changes[at.change].resource.clone();
         let mut moved = Change::between(&resource(from), &resource(to), comparing)?;
         if from.target != to.target {
-            moved.fate = Some(Fate::Moved(all[from.target].diff.name.clone()));
+            moved.moved_from = Some(all[from.target].diff.name.clone());
         }
         all[to.target].diff.changes[to.change] = moved;
         left.insert(from);

@@ -5,24 +5,24 @@ use super::suspect::Suspect;
 use crate::diagnostic::{Code, Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
 use crate::kustomize::schema::Schema;
-use crate::review::compare::{Change, Comparing, compare, hazards};
+use crate::review::compare::{Change, Comparing, compare};
+use crate::review::plan::{self, RootPlan};
 use crate::session::{Output, Renderer, Workspace};
 use crate::targets::{App, Outcome, TargetId};
 use crate::util::Sides;
-use crate::yaml::{Node, emit};
+use crate::yaml::emit;
 
 /// A target's diff, while the other targets can still add to it.
 pub(super) struct Compared {
     pub(super) diff: TargetDiff,
-    /// Those that are about the target as a whole. Each change has its own.
     pub(super) hazards: Vec<Diagnostic>,
+    pub(super) cautions: Vec<Diagnostic>,
     /// Why the target was not compared, or not all of it.
     obstacles: Vec<Diagnostic>,
     pub(super) stops_on_both_sides: bool,
     /// For a root.
     pub(super) suspect: Suspect,
-    /// The new objects that bear on the updates of others.
-    pub(super) context: Vec<Node>,
+    pub(super) root_plan: Option<RootPlan>,
 }
 
 impl Compared {
@@ -35,10 +35,11 @@ impl Compared {
         Compared {
             diff: TargetDiff::new(workspace.name_of(id), place),
             hazards: Vec::new(),
+            cautions: Vec::new(),
             obstacles: Vec::new(),
             stops_on_both_sides: false,
             suspect: Suspect::default(),
-            context: Vec::new(),
+            root_plan: None,
         }
     }
 
@@ -46,11 +47,9 @@ impl Compared {
     pub(super) fn finish(self, snapshot: &Snapshot, name: &str) -> TargetDiff {
         let mut diff = self.diff;
         let mut hazards = self.obstacles;
-        for change in &mut diff.changes {
-            hazards.append(&mut change.hazards);
-        }
         hazards.extend(self.hazards);
         diff.hazards = snapshot.reports(hazards, name);
+        diff.cautions = snapshot.reports(self.cautions, name);
         diff
     }
 }
@@ -76,8 +75,10 @@ pub(super) fn compare_one(renderers: Sides<&Renderer>, id: &TargetId, comparing:
         return Ok(compared);
     }
     compared.diff.changes = changes(workspaces, id, &mut outputs, comparing)?;
-    let objects = outputs.new.iter().flat_map(|output| &output.resources).map(|resource| &resource.node);
-    compared.context = objects.filter(|object| hazards::is_context(object)).cloned().collect();
+    if id.folder().is_some() && !compared.diff.changes.is_empty() {
+        let resources = Sides { old: &outputs.old, new: &outputs.new }.map(|it| Some(&it.as_ref()?.resources[..]));
+        compared.root_plan = Some(plan::of_root(workspaces, id, resources)?);
+    }
     if id.folder().is_some() && workspaces.new.snapshot.policy.wants(code::BROKEN_REFERENCE) {
         compared.suspect = Suspect::new(&outputs, &compared.diff.changes)?;
     }

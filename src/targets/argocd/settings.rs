@@ -1,7 +1,11 @@
-//! What `argocd-cm` says of rendering. Where it is not known, nothing is refused that it could allow.
+//! What `argocd-cm` says of rendering and applying. Where it is not known, nothing is refused that it could allow.
 
+use crate::diagnostic::source::{SourceName, Span};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::targets::controller::Settled;
+use crate::targets::id::AppId;
 use crate::targets::planning::Planning;
+use crate::targets::tree;
 use crate::targets::world::Query;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
@@ -13,6 +17,19 @@ pub(super) const fn query(path: &'static [&'static str]) -> Query {
 /// Null where the ConfigMap lacks the field.
 fn field(planning: &mut Planning, path: &'static [&'static str]) -> Option<Node> {
     planning.ask(query(path)).objects.pop()
+}
+
+/// One value of a cluster's settings, unless it is empty.
+pub(super) fn datum(key: &str, cluster: Settled) -> Option<Node> {
+    let data = cluster.world.answer(&query(&["data"]), &AppId::default()).objects.pop()?;
+    data.get(key).filter(|value| !value.text_unless_null().is_empty()).cloned()
+}
+
+/// The same for a value that is YAML itself, with the place of that text.
+pub(super) fn document(key: &str, cluster: Settled) -> Option<(Node, Span)> {
+    let value = datum(key, cluster)?;
+    let parse = || tree::parse(SourceName::Label(key.into()), value.text().to_owned(), cluster.sources).ok();
+    Some((cluster.settings.get_or_compute(key.to_owned(), parse)?, value.span))
 }
 
 pub(super) fn build_options(planning: &mut Planning) -> Option<String> {

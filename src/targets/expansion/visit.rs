@@ -30,7 +30,7 @@ impl Visit<'_> {
     pub(super) fn render(&self) -> Rendering {
         let mut planning = Planning::new(self.sources, self.world, self.id, self.room);
         let recipe = self.controller.plan(self.id, self.definition, &mut planning);
-        let Planning { answers, mut inputs, findings, missing_dependency, skipped_for, .. } = planning;
+        let Planning { answers, mut inputs, findings, charts, missing_dependency, skipped_for, .. } = planning;
         inputs.paths.extend(self.controller.files_of_rules(&inputs.paths, &self.sources.top));
 
         let mut supplies = Vec::new();
@@ -51,6 +51,7 @@ impl Visit<'_> {
             inputs,
             answers,
             outcome: Outcome::of_app(result.map_err(|error| self.blame(error))),
+            charts,
             supplies,
             withheld,
             missing_dependency: missing_dependency.map(|(missing, _)| missing),
@@ -63,6 +64,7 @@ impl Visit<'_> {
             inputs: Inputs::default(),
             answers: Vec::new(),
             outcome: Outcome::Failed(self.blame(error)),
+            charts: Vec::new(),
             supplies: Vec::new(),
             withheld: Vec::new(),
             missing_dependency: None,

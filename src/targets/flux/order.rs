@@ -1,5 +1,7 @@
 //! `dependsOn`: an app that waits for nothing that exists, or in a circle, is never applied.
 
+use indexmap::IndexMap;
+
 use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::kube::ObjectKey;
 use crate::kube::printed::subject;
@@ -23,8 +25,7 @@ pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
         for entry in items_at(app.definition(), &["spec", "dependsOn"]) {
             let wanted = wanted_by(app, entry);
             let id = ObjectKey::named(wanted.kind.word(), &wanted.namespace, &wanted.name);
-            let at_home = AppId { home: String::new(), ..wanted.clone() };
-            if let Some(other) = apps.get_index_of(&wanted).or_else(|| apps.get_index_of(&at_home)) {
+            if let Some(other) = index_of(&wanted, apps) {
                 edges[index].push((other, entry));
             } else if !cluster.world.is_external(&id) && cluster.world.get(&id).is_none() {
                 let home = apps.get(&app.parent).map_or("", |parent| &parent.apply.destination);
@@ -46,6 +47,16 @@ pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
         findings.push((&apps[first], finding));
     }
     findings
+}
+
+/// The entries of `dependsOn` that name an app of the cluster, each with that app.
+pub(super) fn dependencies<'a>(app: &'a App, apps: &'a IndexMap<AppId, App>) -> Vec<(&'a Node, &'a App)> {
+    let entries = items_at(app.definition(), &["spec", "dependsOn"]).iter();
+    entries.filter_map(|entry| Some((entry, &apps[index_of(&wanted_by(app, entry), apps)?]))).collect()
+}
+
+fn index_of(wanted: &AppId, apps: &IndexMap<AppId, App>) -> Option<usize> {
+    apps.get_index_of(wanted).or_else(|| apps.get_index_of(&AppId { home: String::new(), ..wanted.clone() }))
 }
 
 fn wanted_by(app: &App, entry: &Node) -> AppId {

@@ -1,10 +1,13 @@
 //! A HelmRelease: its chart, its name, and what is done to the chart's objects.
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
+
+use foldhash::quality::FixedState;
 
 use super::source::Artifact;
 use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, with_fields};
-use super::{source, values};
+use super::{release_size, source, values};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::Ref;
@@ -15,6 +18,7 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::cache::sha256_hex;
+use crate::targets::app::App;
 use crate::targets::chart::{self, Install, is_from_crds_folder};
 use crate::targets::id::AppId;
 use crate::targets::outcome::skip;
@@ -53,6 +57,7 @@ settings! {
         values_file: Text,
         values_files: Vec<Text>,
         ignore_missing_values_files: bool,
+        reconcile_strategy: Text,
     }
 
     struct InstallOptions {
@@ -87,7 +92,11 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
         _ => return Err(Diagnostic::error("a HelmRelease needs either `chart` or `chartRef`")),
     };
     let namespace = if spec.target_namespace.is_empty() { &id.namespace } else { &*spec.target_namespace };
-    install.name(&chart, &Text::new(release_name(&spec, id), spec.release_name.span), namespace)?;
+    install.name(
+        &chart,
+        &Text::new(release_name(&spec.release_name, &spec.target_namespace, id), spec.release_name.span),
+        namespace,
+    )?;
     install.add_tree(&values.tree, planning.cluster)?;
     values.integers.into_iter().for_each(|setting| install.set(setting));
     install.is_partial = values.is_partial;
@@ -96,11 +105,26 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     switches.skip_tests = !spec.test.enable;
     switches.skip_hooks = spec.install.disable_hooks;
     switches.skip_schema = spec.install.disable_schema_validation;
-    Ok(Recipe::of(Part::Chart(Box::new(install)), move |built, cluster| post_render(built, &spec, cluster)))
+    if let Some(used) = planning.charts.last_mut() {
+        used.terms = FixedState::default().hash_one((used.terms, install.digest_of_values()));
+    }
+    let packed = install.chart().clone();
+    let definition = definition.clone();
+    Ok(Recipe::of(Part::Chart(Box::new(install)), move |built, cluster| {
+        let mut built = post_render(built, &spec, cluster)?;
+        built.findings.extend(release_size::finding(&packed, &built.resources, &definition, &cluster.snapshot));
+        Ok(built)
+    }))
 }
 
-fn release_name(spec: &Spec, id: &AppId) -> String {
-    let name = match (&*spec.release_name, &*spec.target_namespace) {
+/// The name by which helm knows an app's release.
+pub(super) fn name_of(app: &App) -> String {
+    let field = |key| app.definition().text_at(&["spec", key]);
+    release_name(field("releaseName"), field("targetNamespace"), &app.id)
+}
+
+fn release_name(given: &str, target_namespace: &str, id: &AppId) -> String {
+    let name = match (given, target_namespace) {
         ("", "") => id.name.clone(),
         ("", target) => format!("{target}-{}", id.name),
         (given, _) => given.to_owned(),
@@ -143,6 +167,7 @@ fn from_reference(
 fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Result<(Install, String)> {
     let id = source::id_of(&spec.source_ref, namespace);
     let (span, entry) = (spec.source_ref.name.span.or(spec.source_ref.span), spec.chart.span);
+    let is_packed_by_flux = id.kind != "HelmRepository" && !spec.chart.ends_with(".tgz");
     let (artifact, folder) = match id.kind.as_str() {
         "HelmRepository" => from_repository(planning, spec, id, span),
         _ => from_tree(planning, spec, id, span),
@@ -155,6 +180,16 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
         planning.reads(&tree, &artifact.place(file));
     }
     let mut install = Install::new(planning, &tree, &folder, entry)?;
+    if let Some(used) =
+        planning.charts.last_mut().filter(|_| is_packed_by_flux && &*spec.reconcile_strategy != "Revision")
+    {
+        used.packed_by_version = Some(spec.reconcile_strategy.span.or(entry));
+        // A HelmChart whose own fields change is packed again.
+        let names = Vec::from_iter(
+            [&spec.chart, &spec.source_ref.name].into_iter().chain(files.iter().copied()).map(|it| &**it),
+        );
+        used.terms = FixedState::default().hash_one(names);
+    }
     let mut defaults = Node::empty_map(entry);
     for file in &files {
         let path = artifact.place(file);

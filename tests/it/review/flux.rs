@@ -139,11 +139,14 @@ fn diff_tells_deleted_from_orphaned_and_moved() {
     repository.write("apps/shop/extra.yaml", &config_map("extra", "a"));
     repository.commit();
     repository.git("mv apps/shop/extra.yaml apps/other");
-    assert_eq!(fates(&repository), json!([["moved", "prod:Kustomization/flux-system/shop"]]));
+    assert_eq!(fates(&repository), json!([["replaced", "prod:Kustomization/flux-system/shop"]]));
     repository.git("rm -qf apps/other/extra.yaml");
     assert_eq!(fates(&repository), json!([["deleted", null]]));
     repository.edit(APP, "prune: true", "prune: false");
+    repository.git(&format!("commit -q -m first {APP}"));
     assert_eq!(fates(&repository), json!([["orphaned", null]]));
+    repository.write("apps/other/extra.yaml", &config_map("extra", "a"));
+    assert_eq!(fates(&repository), json!([["moved", "prod:Kustomization/flux-system/shop"]]));
 }
 
 #[test]
@@ -323,7 +326,11 @@ fn apps_go_to_a_stream_or_to_a_file_each() {
         .exits(0)
         .says("HelmRelease/shop/web")
         .never_says("kind: Namespace");
-    repository.run("build --flux clusters/prod --app wbe").exits(1).says("web");
+    repository
+        .run("build --flux clusters/prod --app wbe")
+        .exits(1)
+        .says("there is no app `wbe`")
+        .says("did you mean `web`?");
     repository.run("build --flux clusters/prod --out-dir out").exits(0);
     assert!(repository.read("out/HelmRelease/shop/web.yaml").contains("shop.example.com"));
 }

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::ops::Range;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -168,11 +169,15 @@ fn holds_for(seed: u64) -> usize {
     roots.union(&old_roots).filter(differs).count()
 }
 
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("KRENDER_TREES") else { return usual };
+    let (first, end) = range.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[test]
 fn every_root_whose_output_changes_is_reached() {
-    let range = std::env::var("KRENDER_TREES").unwrap_or_else(|_| "0..60".to_owned());
-    let (first, end) = range.split_once("..").unwrap();
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let seeds = seeds(0..60);
     let changed: usize = seeds.clone().into_par_iter().map(holds_for).sum();
     println!("{changed} changed roots were reached, in {} trees", seeds.end - seeds.start);
     assert!(changed > 0);
