@@ -41,7 +41,10 @@ UPDATES_OF_AN_OBJECT = 5
 LEFT_OUT_KINDS = {"APIService", "Binding", "IPAddress"}
 # These depend on the other objects of this one cluster, or on its address families.
 LEFT_OUT = re.compile(rf"{mutate.LEFT_OUT.pattern}|already marked as default|already in use")
-STORAGE_CLASSES = [{"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name},
+DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
+# The server and krender both get these, and no other class is the default.
+STORAGE_CLASSES = [{"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass",
+                    "metadata": {"name": name, "annotations": {DEFAULT_CLASS: str(name == "fixed").lower()}},
                     "provisioner": "example.com/disk", "allowVolumeExpansion": name == "growing"}
                    for name in ("growing", "fixed")]
 INVALID = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "not_valid"}}
@@ -128,7 +131,8 @@ class Applier:
         self.cluster.server.patch(f"{url}/status", {"status": status}, MERGE_PATCH)
 
     def can_create(self, template: Any) -> bool:
-        return mutate.survives_rendering(template) and not self.server_side(named(template, "free"), dry_run=True)
+        is_usable = mutate.survives_rendering(template) and DEFAULT_CLASS not in json.dumps(template)
+        return is_usable and not self.server_side(named(template, "free"), dry_run=True)
 
 
 def usable_seeds(objects: list[Any], applier: Applier, mutator: Mutator) -> dict[str, list[Any]]:
@@ -216,7 +220,7 @@ def ask_server(objects: list[Any], folder: Path, arguments: argparse.Namespace) 
     random.shuffle(objects)
     # The server and kubectl otherwise spend much of a short run collecting garbage.
     os.environ["GOGC"] = "400"
-    admission_off = mutate.ADMISSION_OFF.replace("Priority,", "")
+    admission_off = mutate.ADMISSION_OFF.replace("Priority,", "").replace("DefaultStorageClass,", "")
     with apiserver.start(arguments.server, f"--disable-admission-plugins={admission_off}") as server:
         cluster = mutate.Cluster(server, mutate.needed_crds(objects))
         applier = Applier(cluster, folder)

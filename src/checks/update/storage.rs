@@ -3,7 +3,7 @@
 use super::fields::FieldPair;
 use super::refusal::Refusals;
 use crate::checks::admission::Destination;
-use crate::checks::read::amount;
+use crate::checks::read::{amount, known};
 use crate::kube::Object;
 use crate::yaml::Node;
 
@@ -24,6 +24,15 @@ pub(super) fn claim(fields: &FieldPair, destination: &Destination, refusals: &mu
     }
     let class = spec.child("storageClassName");
     class_name(&class, &annotation, refusals);
+    if class.old.is_none()
+        && annotation.old.is_none()
+        && let Some(name) = class.new.and_then(known)
+        && let Some(default) = default_class(destination)
+        && default.name() != name
+    {
+        let fault = format!("cannot change from the default class `{}`, which the claim was given", default.name());
+        refusals.refuse(&class, fault, "keep the class, or copy the data to a new claim");
+    }
 
     let size = spec.at("resources.requests.storage");
     let (Some(old), Some(new)) = (size.old.and_then(amount), size.new.and_then(amount)) else { return };
@@ -49,18 +58,25 @@ fn class_name(class: &FieldPair, annotation: &FieldPair, refusals: &mut Refusals
     }
 }
 
+fn classes<'a>(destination: &Destination<'a>) -> impl Iterator<Item = Object<'a>> + use<'a> {
+    let objects = destination.storage_classes.iter().map(Object);
+    objects.filter(|object| object.group_and_kind() == ("storage.k8s.io", "StorageClass"))
+}
+
+/// The class that a claim gets if it names none. `None` unless just one is known to be that.
+fn default_class<'a>(destination: &Destination<'a>) -> Option<Object<'a>> {
+    let is_default = |class: &Object| class.0.text_at(&["metadata", "annotations", DEFAULT_CLASS_ANNOTATION]) == "true";
+    let mut defaults = classes(destination).filter(is_default);
+    let first = defaults.next()?;
+    defaults.all(|other| other.name() == first.name()).then_some(first)
+}
+
 /// `None` also if the class is not known.
 fn why_not_expandable(class: Option<&Node>, destination: &Destination) -> Option<String> {
-    let all = destination.storage_classes.iter().map(Object);
-    let mut classes = all.filter(|object| object.group_and_kind() == ("storage.k8s.io", "StorageClass"));
     let class = match class.map(Node::text) {
         Some("") => return Some("the claim has no StorageClass".to_owned()),
-        Some(name) => classes.find(|class| class.name() == name)?,
-        None => {
-            let mut defaults = classes
-                .filter(|class| class.0.text_at(&["metadata", "annotations", DEFAULT_CLASS_ANNOTATION]) == "true");
-            defaults.next().filter(|_| defaults.next().is_none())?
-        }
+        Some(name) => classes(destination).find(|class| class.name() == name)?,
+        None => default_class(destination)?,
     };
     let allows = class.0.get("allowVolumeExpansion").map_or("", Node::text_unless_null);
     matches!(allows, "" | "false").then(|| format!("the StorageClass `{}` does not allow it", class.name()))

@@ -49,7 +49,8 @@ fn job(rest: &str) -> String {
 fn judged<T>(old: &str, new: &str, method: ApplyMethod, judge: impl Fn(&Admission) -> T) -> T {
     let mut crds = Crds::default();
     crds.extend([&parsed(CRD)]);
-    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fixed}, provisioner: a}";
+    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: a,
+        metadata: {name: fixed, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}";
     let destination = Destination {
         crds: &crds,
         release: None,
@@ -101,6 +102,14 @@ fn a_claim_grows_only_where_its_class_may_allow_it() {
         ],
     );
     assert_edits(&claim.replace("fixed", "unknown"), &[("1Gi", "2Gi", "")]);
+    assert_edits(
+        &claim.replace("storageClassName: fixed", "volumeMode: Filesystem"),
+        &[
+            ("1Gi", "2Gi", size),
+            ("volumeMode: Filesystem", "storageClassName: fixed", ""),
+            ("volumeMode: Filesystem", "storageClassName: other", "refused-update spec.storageClassName"),
+        ],
+    );
     assert_eq!(refused(&claim, &claim, Replace), "immutable-field spec.volumeName");
 }
 
