@@ -19,7 +19,7 @@ use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Kind, Policy, Result, code};
 use crate::fetch::Fetcher;
 use crate::kube::secrets;
-use crate::options::HelmEngine;
+use crate::options::{HelmEngine, HelmVersion};
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
 use crate::template::{self, Entropy};
@@ -43,6 +43,8 @@ pub(crate) struct Request {
     pub(crate) settings: Vec<setting::Setting>,
     pub(crate) capabilities: Capabilities,
     pub(crate) switches: Switches,
+    /// Whose rules the builtin engine follows. The helm program follows its own.
+    pub(crate) version: HelmVersion,
     /// A helm home that is trusted, plugins and all. Without one, helm gets an empty one.
     pub(crate) home: Option<PathBuf>,
 }
@@ -59,8 +61,9 @@ pub(crate) struct Values {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Capabilities {
     pub(crate) kube_version: Option<String>,
-    /// Besides those that helm knows.
     pub(crate) api_versions: Vec<String>,
+    /// They are a cluster's own answer, as in an install, and so take the place of the APIs that helm knows.
+    pub(crate) are_discovered: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,6 +74,8 @@ pub(crate) struct Switches {
     pub(crate) debug: bool,
     pub(crate) devel: bool,
     pub(crate) skip_schema: bool,
+    /// The chart may print helm's version. The caller stands in for a helm that is not this machine's anyway.
+    pub(crate) prints_any_build: bool,
 }
 
 /// Who asks. Nothing here changes the output.
@@ -158,7 +163,7 @@ impl Helm {
     /// Returns a finding if the values could not be checked.
     fn check_values(&self, request: &Request, caller: &Caller) -> Result<Option<Diagnostic>> {
         let sources = caller.sources.lasting();
-        let chart = self.charts.chart(&request.chart, &sources);
+        let chart = self.charts.chart(&request.chart, request.version, &sources);
         let checked =
             chart.and_then(|chart| builtin::check_values(&chart, request, &sources, &self.schema_access(caller)));
         let why = match checked {
@@ -186,7 +191,7 @@ impl Helm {
 
     fn with_builtin(&self, request: &Request, caller: &Caller) -> template::Result<Stream> {
         let sources = caller.sources.lasting();
-        let chart = self.charts.chart(&request.chart, &sources)?;
+        let chart = self.charts.chart(&request.chart, request.version, &sources)?;
         let finds_unused = caller.policy.wants(code::UNUSED_VALUE);
         let run = |entropy: &Entropy, finds_unused| {
             let started = Instant::now();

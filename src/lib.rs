@@ -28,4 +28,6 @@ pub use api::{Canceller, Findings, Gate, Rendered, RenderedResource, build};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use diagnostic::{Level, Report};
-pub use options::{FetchOptions, HelmEngine, HelmOptions, LoadRestrictor, Options, PluginOptions, Reorder};
+pub use options::{
+    FetchOptions, HelmEngine, HelmOptions, HelmVersion, LoadRestrictor, Options, PluginOptions, Reorder,
+};

@@ -5,7 +5,7 @@ mod external;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-pub use external::{FetchOptions, HelmEngine, HelmOptions, PluginOptions};
+pub use external::{FetchOptions, HelmEngine, HelmOptions, HelmVersion, PluginOptions};
 
 /// Whether each feature gate that the settings name is on.
 pub(crate) type FeatureGates = std::collections::BTreeMap<String, bool>;

@@ -6,6 +6,7 @@
 mod app;
 mod applier;
 mod argocd;
+mod capabilities;
 mod chart;
 mod chart_use;
 mod cluster;
@@ -21,12 +22,14 @@ mod kubectl;
 mod outcome;
 mod planning;
 mod recipe;
+mod revision;
 mod room;
 pub(crate) mod root;
 mod sequence;
 mod sources;
 mod tools;
 mod tree;
+mod version;
 mod world;
 
 pub(crate) use app::{App, ApplyMethod, ApplySettings};
@@ -39,3 +42,4 @@ pub(crate) use kubectl::Kubectl;
 pub(crate) use outcome::{Outcome, Status};
 pub(crate) use sequence::{Sequence, Stall};
 pub(crate) use sources::{SourceTrees, same_repository};
+pub(crate) use version::ControllerVersion;

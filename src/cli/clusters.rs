@@ -28,7 +28,7 @@ pub(super) struct ClusterFlags {
     /// Manifests of what only the cluster has: cluster Secrets, `argocd-cm`, or Flux's variables and values
     #[arg(long, value_name = "FILE", help_heading = "Clusters")]
     clusters: Vec<PathBuf>,
-    /// A branch that means this checkout to Argo CD [default: the default branch]
+    /// A branch that means this checkout, besides the one that is checked out [default: the default branch]
     #[arg(long, value_name = "NAME", help_heading = "Clusters")]
     branch: Vec<String>,
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::options::{HelmEngine, HelmOptions, PluginOptions};
+use crate::options::{HelmEngine, HelmOptions, HelmVersion, PluginOptions};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
@@ -22,6 +22,9 @@ pub(super) struct ExternalArgs {
     /// What renders charts [default: helm for a build of folders, and otherwise builtin]
     #[arg(long, value_name = "ENGINE", help_heading = "Helm")]
     helm_engine: Option<Engine>,
+    /// Whose rules the builtin engine follows [default: 3, and in a cluster those of its controller]
+    #[arg(long, value_name = "MAJOR", help_heading = "Helm")]
+    helm_version: Option<Major>,
     /// The helm to run, which makes helm the default engine [default: helm]
     #[arg(long, value_name = "PATH", help_heading = "Helm")]
     helm_command: Option<PathBuf>,
@@ -64,6 +67,23 @@ enum Engine {
     Builtin,
 }
 
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(super) enum Major {
+    #[value(name = "3")]
+    Three,
+    #[value(name = "4")]
+    Four,
+}
+
+impl From<Major> for HelmVersion {
+    fn from(major: Major) -> Self {
+        match major {
+            Major::Three => HelmVersion::V3,
+            Major::Four => HelmVersion::V4,
+        }
+    }
+}
+
 impl ExternalArgs {
     /// `None` leaves it to krender.toml.
     pub(super) fn enables_helm(&self) -> Option<bool> {
@@ -86,6 +106,7 @@ impl ExternalArgs {
         HelmOptions {
             enabled: self.enables_helm().unwrap_or(false),
             engine: self.engine().unwrap_or_default(),
+            version: self.helm_version.map(Into::into),
             command: self.helm_command.clone().unwrap_or_else(|| "helm".into()),
             kube_version: self.helm_kube_version.clone(),
             api_versions: self.helm_api_versions.clone(),

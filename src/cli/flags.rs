@@ -14,9 +14,9 @@ use crate::targets::root::Filter;
 
 #[derive(clap::Args)]
 pub(super) struct BuildFlags {
-    /// Whether a kustomization may read files outside its own folder
-    #[arg(long, value_name = "RULE", default_value = "LoadRestrictionsRootOnly")]
-    load_restrictor: Restrictor,
+    /// Whether a kustomization may read files outside its own folder [default: LoadRestrictionsRootOnly]
+    #[arg(long, value_name = "RULE")]
+    load_restrictor: Option<Restrictor>,
     /// The order of the output, unless the root has `sortOptions`
     #[arg(long, value_name = "ORDER", default_value = "legacy")]
     reorder: Order,
@@ -83,6 +83,7 @@ impl BuildFlags {
             enable_helm: self.external.enables_helm(),
             helm_engine: self.external.engine(),
             names_helm: self.external.names_helm(),
+            names_restrictor: self.load_restrictor.is_some(),
             ..Flags::default()
         }
     }
@@ -90,7 +91,7 @@ impl BuildFlags {
     pub(super) fn options(&self) -> Options {
         let wants_label = std::env::var_os("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on");
         Options {
-            load_restrictor: match self.load_restrictor {
+            load_restrictor: match self.load_restrictor.unwrap_or(Restrictor::RootOnly) {
                 Restrictor::RootOnly => LoadRestrictor::RootOnly,
                 Restrictor::None => LoadRestrictor::None,
             },

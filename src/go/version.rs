@@ -16,6 +16,21 @@ pub(crate) fn is_exact(text: &str) -> bool {
     Partial::parse(text).is_some_and(|partial| partial.given == 3)
 }
 
+/// What becomes of a tag with fewer than three numbers, such as `v2` or `20250101`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Short {
+    Counts,
+    IsPassedOver,
+}
+
+/// The newest of some tags that a range admits.
+pub(crate) fn newest<'a>(tags: impl Iterator<Item = &'a str>, range: &str, short: Short) -> Option<&'a str> {
+    let range = Range::parse(range)?;
+    let versions =
+        tags.filter(|tag| short == Short::Counts || is_exact(tag)).filter_map(|tag| Some((parse(tag)?, tag)));
+    versions.filter(|(version, _)| range.admits(version)).max().map(|(_, tag)| tag)
+}
+
 /// A version whose last numbers may be missing or wildcards.
 struct Partial {
     lowest: Version,

@@ -1,4 +1,4 @@
-//! `helm template` as helm 3.19 does it, without helm. Templates reach nothing but the files of their chart.
+//! `helm template` as helm 3.19 or 4.2 does it, without helm. Templates reach nothing but the files of their chart.
 
 mod cache;
 mod capabilities;
@@ -30,7 +30,7 @@ use crate::template::{Budget, Bytes, Entropy, Error, File, Output, Result, Runne
 use crate::yaml::Node;
 use chart::Chart;
 use family::Member;
-use functions::LIBRARY;
+use functions::library;
 
 const LONGEST_RELEASE_NAME: usize = 53;
 
@@ -108,11 +108,12 @@ fn read_values(
     sources: &Sources,
 ) -> Result<()> {
     for file in &request.values {
-        if chart.defaults_source.as_ref().is_some_and(|own| own.text.as_bytes() == file.content) {
+        if chart.defaults_source.as_ref().is_some_and(|own| values::was_read_from(own, &file.content, chart.helm)) {
             given.push(None);
             continue;
         }
-        let (source, tree) = values::parse(SourceName::Label("values".to_owned()), file.content.clone(), sources)?;
+        let (source, tree) =
+            values::parse_values(SourceName::Label("values".to_owned()), file.content.clone(), chart.helm, sources)?;
         given.push(Some(GivenValues { source, tree: tree.clone().unwrap_or_default() }));
         tree?;
     }
@@ -123,7 +124,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContex
     let RenderContext { entropy, finds_unused, sources, schemas } = around;
     let budget = &Budget::default();
     let release = release_name(request, entropy, budget)?;
-    let capabilities = capabilities::Capabilities::new(&request.capabilities)?;
+    let capabilities = capabilities::Capabilities::new(&request.capabilities, request.version)?;
     chart.check_installable(&capabilities.kube_version)?;
     let given = values::combine(files)?;
     values::apply(&request.settings, &given, budget)?;
@@ -142,7 +143,7 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContex
     }
     let suspects = if finds_unused { unused::suspects(chart, files, &values) } else { Vec::new() };
     let entropy = entropy.for_purpose(format!("{}/{release}", request.namespace));
-    let mut runner = Runner::new(&LIBRARY, &templates, budget, &entropy);
+    let mut runner = Runner::new(library(request.version), &templates, budget, &entropy);
     runner.watch.unseen = suspects.iter().flat_map(unused::Suspects::origins).collect();
     let defaults = chart.defaults_source.as_ref().map_or("", |source| &source.text);
     runner.taint = Taint::of(&given.viewed_as(given.ty).into(), defaults, &sources.secrets);
@@ -154,7 +155,9 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContex
             outputs.push((page.name.clone(), functions::without_no_value(output)));
         }
     }
-    capabilities::check_for_build_details(&family, &outputs)?;
+    if !request.switches.prints_any_build {
+        capabilities::check_for_build_details(&family, &outputs)?;
+    }
     outputs.sort_by(|(a, _), (b, _)| a.cmp(b));
     let crds = if request.switches.include_crds { manifests::crds(&family) } else { Vec::new() };
     Ok(RenderedChart { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
@@ -166,11 +169,11 @@ fn release_name(request: &Request, entropy: &Entropy, budget: &Budget) -> Result
         (name, "") => name.to_owned(),
         ("", template) => {
             let mut templates = Templates::default();
-            let file = File::parse(&Arc::new(Script::Loose(template.to_owned())), &LIBRARY);
+            let file = File::parse(&Arc::new(Script::Loose(template.to_owned())), library(request.version));
             // helm gives this template other functions than a chart's, such as `env`.
             let output = file.and_then(|file| {
                 templates.add("nameTemplate", &file);
-                Runner::new(&LIBRARY, &templates, budget, entropy).render("nameTemplate", &Value::NIL)
+                Runner::new(library(request.version), &templates, budget, entropy).render("nameTemplate", &Value::NIL)
             });
             output.map_err(|_| Error::unsupported("this `nameTemplate`"))?.text
         }

@@ -38,6 +38,16 @@ pub(crate) fn defined_kind(crd: &Node) -> (&str, &str) {
     (crd.text_at(&["spec", "group"]), crd.text_at(&["spec", "names", "kind"]))
 }
 
+/// Each `group/version` and `group/version/Kind` that a CRD adds to a cluster's discovery.
+pub(crate) fn served_apis(crd: &Node) -> Vec<String> {
+    let (group, kind) = defined_kind(crd);
+    let mut apis = Vec::new();
+    for version in Crd(crd).served_versions() {
+        apis.extend([format!("{group}/{version}"), format!("{group}/{version}/{kind}")]);
+    }
+    apis
+}
+
 pub(crate) fn is_true(node: &Node, key: &str) -> bool {
     node.get(key).is_some_and(|value| value.tag == Tag::Bool && value.text().eq_ignore_ascii_case("true"))
 }

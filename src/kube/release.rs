@@ -1,6 +1,7 @@
 //! The Kubernetes that a build is for: a release, or a live cluster.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::apis::{self, Api};
 use super::cluster;
@@ -40,9 +41,14 @@ impl Release {
             return Err(Diagnostic::error(format_args!("Kubernetes 1.{minor} is older than any that krender knows"))
                 .hint(format_args!("use 1.{} or newer, or `--kube-version cluster`", known.start())));
         }
-        let served = apis::all().iter().filter(|api| api.is_served_in(minor.min(*known.end())));
-        let served = served.flat_map(|api| [api.api_version.to_owned(), capability(api)]).collect();
+        let served = served_in(minor.min(*known.end()));
         Ok(Self { version, minor, served, is_cluster: false })
+    }
+
+    /// What a cluster of unknown version is taken to serve.
+    pub(crate) fn served_by_newest() -> &'static BTreeSet<String> {
+        static SERVED: LazyLock<BTreeSet<String>> = LazyLock::new(|| served_in(*apis::known_releases().end()));
+        &SERVED
     }
 
     /// The release whose column of the table applies.
@@ -63,6 +69,11 @@ impl std::fmt::Display for Release {
             write!(f, "Kubernetes 1.{}", self.minor)
         }
     }
+}
+
+fn served_in(minor: u32) -> BTreeSet<String> {
+    let served = apis::all().iter().filter(|api| api.is_served_in(minor));
+    served.flat_map(|api| [api.api_version.to_owned(), capability(api)]).collect()
 }
 
 fn capability(api: &Api) -> String {

@@ -24,6 +24,8 @@ pub struct HelmOptions {
     pub enabled: bool,
     /// What renders them: `--helm-engine`.
     pub engine: HelmEngine,
+    /// Whose rules the builtin engine follows: `--helm-version`. By default helm 3's, or a cluster's controller's.
+    pub version: Option<HelmVersion>,
     /// The program: `--helm-command`.
     pub command: PathBuf,
     /// For charts without a `kubeVersion`: `--helm-kube-version`.
@@ -39,6 +41,7 @@ impl Default for HelmOptions {
         Self {
             enabled: false,
             engine: HelmEngine::Helm,
+            version: None,
             command: "helm".into(),
             kube_version: None,
             api_versions: Vec::new(),
@@ -54,8 +57,19 @@ pub enum HelmEngine {
     /// `helm template`, as in kustomize.
     #[default]
     Helm,
-    /// krender's own engine, which gives the bytes of helm 3.19. A chart that needs more still goes to helm.
+    /// krender's own engine, which gives the bytes of helm 3.19 or 4.2. A chart that needs more still goes to helm.
     Builtin,
+}
+
+/// The helm whose rules the builtin engine follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HelmVersion {
+    /// helm 3.19.
+    #[default]
+    V3,
+    /// helm 4.2.
+    V4,
 }
 
 /// Which plugins may run, and with what.

@@ -14,11 +14,11 @@ use crate::diagnostic::{Code, Diagnostic, Level, Policy, Result, code};
 use crate::fetch::is_http;
 use crate::kube::{Release, crd_files};
 use crate::kustomize::load::unreadable;
-use crate::options::{FeatureGates, HelmEngine};
+use crate::options::{FeatureGates, HelmEngine, HelmVersion};
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::targets::root::{Declared, DeclaredGlob};
-use crate::targets::{Branch, Cluster, Tool};
+use crate::targets::{Branch, Cluster, ControllerVersion, Tool};
 use crate::util::paths::relative_path;
 use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
 
@@ -45,6 +45,9 @@ struct File {
     /// What renders charts.
     #[cfg_attr(test, schemars(schema_with = "tests::engine"))]
     helm_engine: Option<Text>,
+    /// The helm whose rules the builtin engine follows: 3 or 4.
+    #[cfg_attr(test, schemars(schema_with = "tests::helm_version"))]
+    helm_version: crate::yaml::Node,
     /// Fail on warnings too.
     strict: bool,
     /// Keys or fields whose changes `diff` only counts.
@@ -93,6 +96,15 @@ struct ClusterEntry {
     kube_version: Option<Text>,
     /// Whether each feature gate of the API server is on, such as { HPAScaleToZero = true }.
     feature_gates: WrittenGates,
+    /// The Flux that the cluster runs, such as "2.8". Without this, the one that the cluster renders, or the newest.
+    #[cfg_attr(test, schemars(schema_with = "tests::release"))]
+    flux_version: Option<Text>,
+    /// The Argo CD that the cluster runs, such as "3.4". Without this, the one that the cluster renders, or the newest.
+    #[cfg_attr(test, schemars(schema_with = "tests::release"))]
+    argocd_version: Option<Text>,
+    /// The helm whose rules the builtin engine follows: 3 or 4. Without this, the controller's.
+    #[cfg_attr(test, schemars(schema_with = "tests::helm_version"))]
+    helm_version: crate::yaml::Node,
     /// URLs that mean this repository, besides git's remotes.
     repo_urls: Vec<String>,
     /// Files with manifests of what only the cluster has.
@@ -100,7 +112,7 @@ struct ClusterEntry {
     clusters: crate::yaml::Node,
     /// Objects that something else creates: `Kind/name` or `Kind/namespace/name`, each part a glob.
     external: Vec<Text>,
-    /// The branches that mean the checkout to Argo CD. Without this, the default branch.
+    /// The branches that mean the checkout, besides the one that is checked out. Without this, the default branch.
     branches: Vec<String>,
 }
 
@@ -115,6 +127,7 @@ pub(crate) struct Config {
     pub(crate) crds: Vec<PathBuf>,
     pub(crate) enables_helm: bool,
     pub(crate) helm_engine: Option<HelmEngine>,
+    pub(crate) helm_version: Option<HelmVersion>,
     pub(crate) is_strict: bool,
     pub(crate) ignored_fields: Vec<String>,
     pub(crate) clusters: Vec<Cluster>,
@@ -173,6 +186,27 @@ fn kube_version(text: &str) -> Result<String> {
     Release::resolve(text, 1).map(|_| text.to_owned())
 }
 
+/// A number or a string.
+fn helm_version(written: &crate::yaml::Node) -> Result<Option<HelmVersion>> {
+    if written.is_null() {
+        return Ok(None);
+    }
+    let choices = [("3", HelmVersion::V3), ("4", HelmVersion::V4)];
+    one_of(written.text(), &choices).map(Some).map_err(|error| error.at(written.span))
+}
+
+fn controller_version(entry: &ClusterEntry, tool: Tool) -> Result<Option<ControllerVersion>> {
+    let (own, other) = match tool {
+        Tool::Flux => (&entry.flux_version, &entry.argocd_version),
+        Tool::ArgoCd => (&entry.argocd_version, &entry.flux_version),
+    };
+    if let Some(other) = other {
+        let word = tool.word();
+        return Err(Diagnostic::error(format_args!("a cluster with `{word}` takes `{word}-version`")).at(other.span));
+    }
+    optional(own, ControllerVersion::parse)
+}
+
 type WrittenGates = std::collections::BTreeMap<String, Spanned<bool>>;
 
 fn feature_gates(written: &WrittenGates) -> Result<FeatureGates> {
@@ -216,6 +250,7 @@ impl Config {
             crds: written.crds.iter().map(|it| parsed(it, |it| reader.schemas(it))).collect::<Result<_>>()?,
             enables_helm: written.enable_helm,
             helm_engine: optional(&written.helm_engine, |it| one_of(it, &ENGINES))?,
+            helm_version: helm_version(&written.helm_version)?,
             is_strict: written.strict,
             clusters: reader.clusters(&written.cluster)?,
             levels,
@@ -312,6 +347,8 @@ impl Reader<'_> {
                 external: entry.external.iter().map(|it| parsed(it, ObjectPattern::parse)).collect::<Result<_>>()?,
                 kube_version: optional(&entry.kube_version, kube_version)?,
                 feature_gates: feature_gates(&entry.feature_gates)?,
+                controller_version: controller_version(entry, tool)?,
+                helm_version: helm_version(&entry.helm_version)?,
                 branches: Branch::list(&entry.branches),
                 is_borrowed: false,
             });

@@ -12,10 +12,10 @@ use super::config::Config;
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Policy, Result};
 use crate::kube::crd_files;
-use crate::options::{HelmEngine, Options};
+use crate::options::{HelmEngine, LoadRestrictor, Options};
 use crate::system::files::View;
-use crate::targets::Cluster;
 use crate::targets::root::Filter;
+use crate::targets::{Cluster, Tool};
 use crate::util::Sides;
 use crate::util::paths::Paths;
 
@@ -28,6 +28,8 @@ pub(crate) struct Flags {
     pub(crate) helm_engine: Option<HelmEngine>,
     /// `--helm-command` is given.
     pub(crate) names_helm: bool,
+    /// `--load-restrictor` is given.
+    pub(crate) names_restrictor: bool,
     /// `--include` and `--exclude`.
     pub(crate) filter: Filter,
     pub(crate) clusters: ClusterChoice,
@@ -91,6 +93,7 @@ impl Settings {
         options.crds.splice(0..0, config.crds.iter().cloned());
         options.helm.enabled = flags.enable_helm.unwrap_or(config.enables_helm);
         options.helm.engine = flags.helm_engine.or(config.helm_engine).unwrap_or(purpose.default_engine(flags));
+        options.helm.version = options.helm.version.or(config.helm_version);
         options.is_gate = purpose.is_gate();
 
         let mut clusters = flags.clusters.choose(&config.clusters, view)?;
@@ -98,6 +101,14 @@ impl Settings {
             for cluster in &mut clusters {
                 cluster.kube_version = None;
             }
+        }
+        for cluster in &mut clusters {
+            cluster.helm_version = flags.options.helm.version.or(cluster.helm_version).or(config.helm_version);
+        }
+        // Flux builds with no restriction, and it is what will build a folder that no app uses yet.
+        let is_all_flux = !config.clusters.is_empty() && config.clusters.iter().all(|it| it.tool == Tool::Flux);
+        if is_all_flux && purpose.is_gate() && !flags.names_restrictor {
+            options.load_restrictor = LoadRestrictor::None;
         }
         let roots = if flags.clusters.names_any() { None } else { Some(flags.filter.with(&config.declared)) };
         Ok(Settings {

@@ -178,6 +178,17 @@ impl Repository {
         target.strip_prefix("refs/remotes/origin/").map(str::to_owned)
     }
 
+    /// The branch that is checked out. CI checks out a branch's last commit instead, and then each at `HEAD` counts.
+    pub(crate) fn checked_out_branches(&self) -> Vec<String> {
+        let attached = self.ask_line(&["symbolic-ref", "--quiet", "HEAD"]);
+        let at_head = ["for-each-ref", "--points-at=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes/origin"];
+        let refs = attached.or_else(|_| self.ask_line(&at_head)).unwrap_or_default();
+        let name = |line: &str| {
+            Some(line.strip_prefix("refs/heads/").or(line.strip_prefix("refs/remotes/origin/"))?.to_owned())
+        };
+        refs.lines().filter_map(name).collect()
+    }
+
     /// Their names, one a line.
     pub(crate) fn tags(&self) -> Result<String> {
         self.ask_line(&["tag", "--list"])

@@ -16,6 +16,7 @@ mod shape;
 mod source;
 mod sync_options;
 mod templates;
+mod version;
 
 use super::app::{App, ApplyMethod, ApplySettings};
 use super::applier::Applier;
@@ -25,6 +26,7 @@ use super::id::{AppId, AppKind};
 use super::kubectl::Kubectl;
 use super::planning::Planning;
 use super::recipe::Recipe;
+use super::version::VersionClue;
 use super::world::{Filing, World};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Node;
@@ -56,6 +58,10 @@ impl Controller for ArgoCd {
 
     fn filing(&self, object: &Node) -> Filing {
         Filing { cluster: clusters::described_by(object), ..Filing::default() }
+    }
+
+    fn version_clue(&self, object: &Node) -> Option<VersionClue> {
+        version::clue(object)
     }
 
     fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {

@@ -3,32 +3,35 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use foldhash::quality::FixedState;
-use regex::bytes::Regex;
 
+use super::capabilities::AskedApis;
 use super::chart_use::ChartUse;
+use super::helm_hooks::is_hook;
 use super::outcome::skip;
 use super::planning::Planning;
 use super::sources::{ClusterSources, Origin, PreparedChart, Tree};
 use super::tree::{self, items_at};
+use super::version::ControllerVersion;
 use super::world::Query;
 use crate::diagnostic::code::Concern;
 use crate::diagnostic::secrets::has_placeholder;
-use crate::diagnostic::source::{SourceName, Span, decode};
+use crate::diagnostic::source::{SourceName, Sources, Span, decode};
 use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fetch::charts::{Logins, Pull, Registry};
 use crate::fetch::{Ref, is_http};
 use crate::helm::setting::Setting;
-use crate::helm::{Caller, Capabilities, Chart, Request, Switches, Values, Written};
+use crate::helm::{Caller, Capabilities, Chart, Helm, Request, Switches, Values, Written};
+use crate::kube::crds::served_apis;
 use crate::kube::printed::as_written;
-use crate::kube::secrets;
+use crate::kube::{Object, Release, secrets};
 use crate::kustomize::inputs::through_links;
 use crate::util::limits;
 use crate::util::paths::clean;
 use crate::yaml::de::Text;
-use crate::yaml::{Node, emit, find_repeated_keys};
+use crate::yaml::{Node, Stream, emit, find_repeated_keys};
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
@@ -53,19 +56,10 @@ pub(super) fn cached(cluster: &ClusterSources, chart: Ref) -> Result<Arc<Tree>> 
 }
 
 fn prepare(cluster: &ClusterSources, tree: &Tree, folder: &Path) -> PreparedChart {
-    static API: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""([a-z0-9-]+(?:\.[a-z0-9-]+)+/v[0-9a-z]+(?:/[A-Za-z0-9]+)?)""#).expect("it is valid")
-    });
     let mut gathering = Gathering { cluster, inputs: Vec::new(), bytes: 0 };
     let gathered = gathering.files(tree, folder, 0);
-    let mut apis = BTreeSet::new();
-    for content in gathered.iter().flat_map(|(files, _)| files.values()) {
-        if [&b"APIVersions"[..], b"apiVersions.has"].iter().any(|word| memchr::memmem::find(content, word).is_some()) {
-            apis.extend(API.captures_iter(content).map(|found| String::from_utf8_lossy(&found[1]).into_owned()));
-        }
-    }
-    apis.retain(|api| !is_built_in(api.split('/').next().unwrap_or_default()));
     let files = gathered.as_ref().ok().map(|(files, _)| files);
+    let apis = files.map(AskedApis::of).unwrap_or_default();
     let metadata = files.and_then(|files| metadata(files, folder, cluster)).unwrap_or_default();
     let mut contents = files.into_iter().flat_map(Files::values);
     let reads_revision = contents.any(|content| memchr::memmem::find(content, b"Release.Revision").is_some());
@@ -76,10 +70,6 @@ fn prepare(cluster: &ClusterSources, tree: &Tree, folder: &Path) -> PreparedChar
 fn metadata(files: &Files, folder: &Path, cluster: &ClusterSources) -> Option<Node> {
     let text = decode(files.get(Path::new("Chart.yaml"))?.clone()).0;
     tree::parse(SourceName::File(folder.join("Chart.yaml")), text, cluster.snapshot.sources()).ok()
-}
-
-fn is_built_in(group: &str) -> bool {
-    crate::kube::apis::all().iter().any(|api| crate::kube::apis::group_of(api.api_version) == group)
 }
 
 struct Gathering<'a> {
@@ -162,28 +152,65 @@ fn holds(entry: &str, name: &str) -> bool {
         || version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()) || version == ".tgz")
 }
 
+/// How a controller calls helm.
+#[derive(Clone, Copy)]
+pub(super) struct Installer {
+    pub(super) first_with_helm_4: ControllerVersion,
+    /// helm asks the cluster itself, as in `helm install`. Otherwise `helm template` is told what the cluster serves.
+    pub(super) asks_cluster: bool,
+}
+
+/// Which objects fail the install with a key that kustomize refuses, and the note that says why.
+#[derive(Clone, Copy)]
+pub(super) enum KeyCheck {
+    None,
+    WithoutHooks(&'static str),
+    All(&'static str),
+}
+
 pub(super) struct Install {
     request: Request,
     written: Vec<Written>,
     entry: Span,
     /// Some of its values are known only to the cluster, so a failure may be for want of them.
     pub(super) is_partial: bool,
+    pub(super) key_check: KeyCheck,
+    /// The APIs that the chart asks about and that only its own `crds` folders define.
+    own_apis: Vec<String>,
 }
 
 impl Install {
     /// `entry` is the place that names the chart.
-    pub(super) fn new(planning: &mut Planning, tree: &Tree, folder: &Path, entry: Span) -> Result<Self> {
+    pub(super) fn new(
+        planning: &mut Planning,
+        installer: Installer,
+        tree: &Tree,
+        folder: &Path,
+        entry: Span,
+    ) -> Result<Self> {
         let cluster = planning.cluster;
         let prepared = tree.charts.get_or_compute(folder.to_owned(), || Arc::new(prepare(cluster, tree, folder)));
         planning.reads_stops(tree, prepared.inputs.iter().cloned());
         let chart = prepared.chart.clone().map_err(|error| error.at(entry))?;
         let (options, release) = (&cluster.snapshot.options.helm, cluster.snapshot.services.release.as_ref());
-        let served = prepared.apis.iter().filter(|api| !planning.ask(Query::Api(api.to_string())).is_empty());
-        let known = options.api_versions.iter().chain(release.into_iter().flat_map(|release| &release.served));
-        let capabilities = Capabilities {
-            kube_version: options.kube_version.clone().or(release.map(|release| release.version.clone())),
-            api_versions: known.chain(served).cloned().collect(),
+        let built_in = release.map_or(Release::served_by_newest(), |release| &release.served);
+        let mut api_versions = Vec::from_iter(options.api_versions.iter().chain(built_in).cloned());
+        let mut own_apis = Vec::new();
+        for api in &prepared.apis.all {
+            if !planning.ask(Query::Api(api.clone())).is_empty() {
+                api_versions.push(api.clone());
+            } else if prepared.apis.own.contains(api) {
+                own_apis.push(api.clone());
+            }
+        }
+        let kube_version = match release {
+            _ if options.kube_version.is_some() => options.kube_version.clone(),
+            Some(release) if installer.asks_cluster => Some(release.version.clone()),
+            // Only the numbers are passed on, without a vendor's suffix.
+            Some(release) => release.version.split(['-', '+']).next().map(str::to_owned),
+            None => None,
         };
+        let capabilities = Capabilities { kube_version, api_versions, are_discovered: installer.asks_cluster };
         planning.charts.push(ChartUse {
             chart: chart.clone(),
             name: prepared.metadata.text_at(&["name"]).to_owned(),
@@ -202,10 +229,11 @@ impl Install {
             values: Vec::new(),
             settings: Vec::new(),
             capabilities,
-            switches: Switches { debug: options.debug, ..Switches::default() },
+            switches: Switches { debug: options.debug, prints_any_build: true, ..Switches::default() },
+            version: planning.helm_version(installer.first_with_helm_4),
             home: None,
         };
-        Ok(Install { request, written: Vec::new(), entry, is_partial: false })
+        Ok(Install { request, written: Vec::new(), entry, is_partial: false, key_check: KeyCheck::None, own_apis })
     }
 
     /// `chart` is what messages call it.
@@ -230,8 +258,14 @@ impl Install {
         &mut self.request.switches
     }
 
-    pub(super) fn capabilities(&mut self) -> &mut Capabilities {
-        &mut self.request.capabilities
+    pub(super) fn set_kube_version(&mut self, version: String) {
+        self.request.capabilities.kube_version = Some(version);
+    }
+
+    /// They take the place of all that the cluster serves.
+    pub(super) fn set_apis(&mut self, apis: Vec<String>) {
+        self.request.capabilities.api_versions = apis;
+        self.own_apis.clear();
     }
 
     pub(super) fn add_text(&mut self, name: SourceName, content: Vec<u8>) {
@@ -259,11 +293,49 @@ impl Install {
         Ok(())
     }
 
+    /// A chart's `crds` are in the cluster before its templates are. Which subcharts bring theirs depends on the
+    /// values, so all are presumed to, and the chart is rendered again if one did not.
+    fn render(&self, helm: &Helm, caller: &Caller) -> Result<Stream> {
+        if self.own_apis.is_empty() || !self.request.switches.include_crds {
+            return helm.render(&self.request, caller);
+        }
+        let render_with = |apis: &[String]| {
+            let mut request = self.request.clone();
+            request.capabilities.api_versions.extend_from_slice(apis);
+            helm.render(&request, caller)
+        };
+        let stream = render_with(&self.own_apis)?;
+        let crds = stream.documents.iter().filter(|object| is_from_crds_folder(object, caller.sources));
+        let installed = BTreeSet::from_iter(crds.flat_map(served_apis));
+        let served = Vec::from_iter(self.own_apis.iter().filter(|api| installed.contains(*api)).cloned());
+        if served == self.own_apis { Ok(stream) } else { render_with(&served) }
+    }
+
+    fn check_keys(&self, document: &Node, sources: &Sources) -> Result<()> {
+        let why = match self.key_check {
+            KeyCheck::All(why) => why,
+            KeyCheck::WithoutHooks(why) if !is_hook(Object(document)) => why,
+            _ => return Ok(()),
+        };
+        if stands_in_crds_folder(document, sources) {
+            return Ok(());
+        }
+        let mut repeats = Vec::new();
+        find_repeated_keys(document, &mut repeats);
+        // kustomize writes an object's own annotations anew in some of its steps, and each then stands once.
+        let annotations = document.at(&["metadata", "annotations"]).map_or(&[][..], Node::entries);
+        repeats.retain(|repeat| annotations.iter().all(|entry| entry.key.span != repeat.span));
+        let Some(refusal) = repeats.into_iter().next().or_else(|| document.refused_key()) else { return Ok(()) };
+        let mut error = Diagnostic::error(&refusal.message).at(refusal.span).note(why);
+        error.related.clone_from(&refusal.related);
+        Err(error.during(self.entry, "in this chart"))
+    }
+
     pub(super) fn run(&self, cluster: &ClusterSources, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
         let (base, entry) = (&cluster.snapshot, self.entry);
         let is_gate = base.options.is_gate;
         let caller = Caller { entry, written: &self.written, is_gate, policy: &base.policy, sources: base.sources() };
-        let stream = base.services.helm.render(&self.request, &caller).map_err(|error| {
+        let stream = self.render(&base.services.helm, &caller).map_err(|error| {
             match self.is_partial || error.notes.iter().chain([&error.message]).any(|text| has_placeholder(text)) {
                 true => skip("the chart fails without the values that only the cluster has").at(entry).note(error),
                 false => error,
@@ -278,6 +350,7 @@ impl Install {
                     .at(document.span)
                     .during(entry, "in this chart"));
             }
+            self.check_keys(document, base.sources())?;
             if base.policy.wants(code::DUPLICATE_KEY) {
                 find_repeated_keys(document, findings);
             }
@@ -296,11 +369,14 @@ pub(super) fn is_about_kustomize(finding: &Diagnostic) -> bool {
     finding.code.is_some_and(|code| code.tool == Concern::Kustomize)
 }
 
-/// Whether an object stands in a chart's `crds` folder, which helm installs apart from the release.
-pub(super) fn is_from_crds_folder(object: &Node, sources: &crate::diagnostic::source::Sources) -> bool {
-    object.text_at(&["kind"]) == "CustomResourceDefinition"
-        && sources.find(object.span).is_some_and(|(source, _)| match &source.name {
-            SourceName::Rendered { template, .. } => !template.contains("/templates/"),
-            _ => true,
-        })
+/// Whether an object is a CRD of a chart's `crds` folder, which helm installs apart from the release.
+pub(super) fn is_from_crds_folder(object: &Node, sources: &Sources) -> bool {
+    object.text_at(&["kind"]) == "CustomResourceDefinition" && stands_in_crds_folder(object, sources)
+}
+
+pub(super) fn stands_in_crds_folder(object: &Node, sources: &Sources) -> bool {
+    sources.find(object.span).is_some_and(|(source, _)| match &source.name {
+        SourceName::Rendered { template, .. } => !template.contains("/templates/"),
+        _ => true,
+    })
 }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::id::ClusterId;
+use super::version::ControllerVersion;
 use crate::diagnostic::ignore::ObjectPattern;
-use crate::options::FeatureGates;
+use crate::options::{FeatureGates, HelmVersion};
 
 /// Paths start at the working directory.
 #[derive(Clone)]
@@ -21,7 +22,11 @@ pub(crate) struct Cluster {
     pub(crate) external: Vec<ObjectPattern>,
     pub(crate) kube_version: Option<String>,
     pub(crate) feature_gates: FeatureGates,
-    /// The branches that mean this checkout to Argo CD.
+    /// Without it, what the cluster renders may tell.
+    pub(crate) controller_version: Option<ControllerVersion>,
+    /// Takes the place of the helm that the controller has.
+    pub(crate) helm_version: Option<HelmVersion>,
+    /// The branches that mean this checkout, besides the one that is checked out.
     pub(crate) branches: Vec<Branch>,
     /// Only the other revision's settings name the cluster, so its entry may be missing.
     pub(crate) is_borrowed: bool,
@@ -70,6 +75,8 @@ impl Cluster {
             external: Vec::new(),
             kube_version: None,
             feature_gates: FeatureGates::new(),
+            controller_version: None,
+            helm_version: None,
             branches: vec![Branch::Default],
             is_borrowed: false,
         }
@@ -83,6 +90,11 @@ impl Cluster {
             && self.repo_urls == other.repo_urls
             && self.branches == other.branches
             && self.kube_version == other.kube_version
+            && self.runs_same_controller(other)
+    }
+
+    pub(crate) fn runs_same_controller(&self, other: &Cluster) -> bool {
+        self.controller_version == other.controller_version && self.helm_version == other.helm_version
     }
 
     /// Whether both are said to hold the same, besides what their apps render.

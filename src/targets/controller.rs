@@ -10,6 +10,7 @@ use super::gaps::{Gap, Gaps};
 use super::id::{AppId, AppKind};
 use super::planning::Planning;
 use super::recipe::Recipe;
+use super::version::VersionClue;
 use super::world::{Filing, World};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
@@ -43,6 +44,9 @@ pub(super) trait Controller: Sync {
 
     /// How apps find an object, besides by its kind and name.
     fn filing(&self, object: &Node) -> Filing;
+
+    /// What an object says of the tool's own version.
+    fn version_clue(&self, object: &Node) -> Option<VersionClue>;
 
     /// Whether apps of a kind cost so much that they wait until all others have settled.
     fn renders_last(&self, _kind: AppKind) -> bool {

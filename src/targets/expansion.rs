@@ -19,6 +19,7 @@ use super::room::AppRoom;
 use super::sequence::Sequence;
 use super::sources::{ClusterSources, SourceTrees};
 use super::tools::controller_of;
+use super::version::ControllerVersion;
 use super::world::World;
 use crate::diagnostic::source::{SourceName, display_path};
 use crate::diagnostic::{Diagnostic, Result};
@@ -125,6 +126,12 @@ impl Expansion {
 
     pub(crate) fn cluster(&self) -> &Cluster {
         &self.cluster
+    }
+
+    /// What `krender.toml` says, or else what the cluster renders.
+    #[allow(dead_code, reason = "`init` and the built-in schemas are about to use it")]
+    pub(crate) fn controller_version(&self) -> Option<ControllerVersion> {
+        self.cluster.controller_version.or(self.world.version().map(|(version, _)| version))
     }
 
     pub(crate) fn entry(&self) -> &App {
@@ -291,10 +298,17 @@ impl Rounds<'_> {
         for app in apps.values().skip(1).chain(apps.values().take(1)) {
             for object in &app.rendering.supplies {
                 world.add(object, &app.id, self.controller.filing(object));
+                // A controller that is installed in another cluster does not render this one.
+                if let Some(clue) = self.controller.version_clue(object).filter(|_| app.apply.destination.is_empty()) {
+                    world.add_clue(clue, &app.id);
+                }
             }
         }
         for object in given.iter() {
             world.add(object, &AppId::default(), self.controller.filing(object));
+            if let Some(clue) = self.controller.version_clue(object) {
+                world.add_clue(clue, &AppId::default());
+            }
         }
     }
 

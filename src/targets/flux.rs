@@ -6,6 +6,7 @@ mod envsubst;
 mod ignore;
 mod kustomization;
 mod order;
+mod post_render;
 mod release;
 mod release_size;
 mod sops;
@@ -13,6 +14,7 @@ mod source;
 mod spec;
 mod substitute;
 mod values;
+mod version;
 
 use std::path::{Path, PathBuf};
 
@@ -25,6 +27,7 @@ use super::id::{AppId, AppKind};
 use super::planning::Planning;
 use super::recipe::Recipe;
 use super::tree::items_at;
+use super::version::VersionClue;
 use super::world::{Filing, World};
 use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Diagnostic, Result};
@@ -71,6 +74,10 @@ impl Controller for Flux {
     /// A release costs the most, so it waits until its values have settled.
     fn renders_last(&self, kind: AppKind) -> bool {
         kind == AppKind::HelmRelease
+    }
+
+    fn version_clue(&self, object: &Node) -> Option<VersionClue> {
+        version::clue(object)
     }
 
     fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {

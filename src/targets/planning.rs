@@ -7,12 +7,14 @@ use super::id::AppId;
 use super::inputs::{Inputs, Pattern, PinnedInput};
 use super::room::AppRoom;
 use super::sources::{ClusterSources, Origin, Tree};
+use super::version::ControllerVersion;
 use super::world::{Answer, Query, World};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::go::glob::Glob;
 use crate::kube::ObjectKey;
 use crate::kustomize::inputs::through_links;
+use crate::options::HelmVersion;
 
 /// Names that are compared with a misspelt one.
 const MOST_CANDIDATES: usize = 2_000;
@@ -56,6 +58,28 @@ impl<'a> Planning<'a> {
         let answer = self.world.answer(&query, self.id);
         self.answers.push((query, answer.clone()));
         answer
+    }
+
+    /// What `krender.toml` says, or else what the cluster renders.
+    pub(super) fn controller_version(&mut self) -> Option<ControllerVersion> {
+        let stated = self.cluster.settings.controller_version;
+        stated.or_else(|| ControllerVersion::read(self.ask(Query::Version).objects.first()?.text()))
+    }
+
+    /// A controller whose version is not known counts as the newest.
+    pub(super) fn is_older_than(&mut self, limit: ControllerVersion) -> bool {
+        match self.cluster.settings.controller_version {
+            Some(stated) => stated < limit,
+            None => !self.ask(Query::IsOlderThan(limit)).is_empty(),
+        }
+    }
+
+    /// The helm that renders this cluster's charts. `first_with_4` is the controller's first release with helm 4.
+    pub(super) fn helm_version(&mut self, first_with_4: ControllerVersion) -> HelmVersion {
+        if let Some(stated) = self.cluster.settings.helm_version {
+            return stated;
+        }
+        if self.is_older_than(first_with_4) { HelmVersion::V3 } else { HelmVersion::V4 }
     }
 
     /// Notes that the app fails without an object, which `field` names at `span`.

@@ -1,16 +1,15 @@
 //! The trees that apps are built from: the checkout, one of its commits, or a repository in the cache.
 
-use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
+use super::capabilities::AskedApis;
 use super::cluster::{Branch, Cluster};
 use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::{GitUrl, Pin, Ref};
-use crate::go::version;
 use crate::helm::Chart;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::Built;
@@ -51,8 +50,7 @@ pub(super) struct Tree {
 pub(super) struct PreparedChart {
     pub(super) chart: Result<Chart>,
     pub(super) inputs: Vec<PathBuf>,
-    /// The APIs of custom resources that its templates ask the cluster about.
-    pub(super) apis: BTreeSet<String>,
+    pub(super) apis: AskedApis,
     /// Its `Chart.yaml`. Null if that cannot be read, which rendering reports.
     pub(super) metadata: Node,
     pub(super) reads_revision: bool,
@@ -165,14 +163,6 @@ fn host_and_path(url: &str) -> String {
     format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
 }
 
-/// The newest of some tags, one a line, that a range admits.
-pub(super) fn newest_tag<'a>(tags: &'a str, range: &str) -> Result<&'a str> {
-    let admitted = version::Range::parse(range);
-    let versions = tags.lines().filter_map(|tag| Some((version::parse(tag)?, tag)));
-    let newest = versions.filter(|(version, _)| admitted.as_ref().is_some_and(|it| it.admits(version))).max();
-    newest.map(|(_, tag)| tag).ok_or_else(|| Diagnostic::error(format_args!("no tag is in the range `{range}`")))
-}
-
 impl ClusterSources {
     pub(super) fn new(snapshot: Arc<Snapshot>, trees: Arc<SourceTrees>, settings: Cluster) -> Self {
         let view = snapshot.view();
@@ -191,16 +181,23 @@ impl ClusterSources {
         is_among(&self.settings.repo_urls) || is_among(self.remote_urls())
     }
 
+    /// Whether a URL and a revision mean the files that are checked out.
+    pub(super) fn is_checked_out(&self, url: &str, revision: &str) -> bool {
+        self.is_checkout(url)
+            && (matches!(revision, "" | "HEAD") || self.deploys(revision.trim_start_matches("refs/heads/")))
+    }
+
     /// Whether a branch is one that the checkout stands for.
-    pub(super) fn deploys(&self, branch: &str) -> bool {
-        self.settings.branches.iter().any(|own| match own {
+    fn deploys(&self, branch: &str) -> bool {
+        let is_listed = self.settings.branches.iter().any(|own| match own {
             Branch::Named(name) => name == branch,
             Branch::Default => match self.repository.as_ref().and_then(|repository| repository.default_branch()) {
                 Some(name) => name == branch,
                 // A clone in CI seldom knows which is the default.
                 None => matches!(branch, "main" | "master"),
             },
-        })
+        });
+        is_listed || self.repository.as_ref().is_some_and(|repository| repository.has_checked_out(branch))
     }
 
     /// The commit that a revision names in this clone, if it has it.

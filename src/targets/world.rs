@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 
 use super::id::AppId;
+use super::version::{ControllerVersion, VersionClue};
 use crate::diagnostic::ignore::ObjectPattern;
 use crate::diagnostic::source::Span;
 use crate::kube::base64;
-use crate::kube::crds::{Crd, defined_kind, is_crd};
+use crate::kube::crds::{is_crd, served_apis};
 use crate::kube::links::makers;
 use crate::kube::{Object, ObjectKey};
 use crate::yaml::Node;
@@ -24,6 +25,10 @@ pub(super) enum Query {
     Clusters,
     /// A `group/version` or `group/version/Kind` that another app's CRD serves.
     Api(String),
+    /// The controller's version, as a text.
+    Version,
+    /// Whether the controller is known to be older than this. Learning of a newer one then renders no chart again.
+    IsOlderThan(ControllerVersion),
 }
 
 /// How apps find an object, besides by its kind and name.
@@ -77,6 +82,10 @@ pub(super) struct World {
     /// Nothing leaves this, or two charts that each leave a CRD to the other would never settle.
     apis: HashMap<String, Vec<AppId>>,
     external: Vec<ObjectPattern>,
+    /// The best of this round, with its supplier.
+    version: Option<(VersionClue, AppId)>,
+    /// That of an earlier round, or an app that installs the controller and fails under it would never settle.
+    former_version: Option<(VersionClue, AppId)>,
 }
 
 impl World {
@@ -86,7 +95,22 @@ impl World {
 
     /// Forgets all objects, for a new round.
     pub(super) fn clear(&mut self) {
-        *self = World { apis: std::mem::take(&mut self.apis), ..World::new(std::mem::take(&mut self.external)) };
+        let former_version = self.version.take().or(self.former_version.take());
+        let apis = std::mem::take(&mut self.apis);
+        *self = World { apis, former_version, ..World::new(std::mem::take(&mut self.external)) };
+    }
+
+    /// Of clues that weigh the same, the earlier stays.
+    pub(super) fn add_clue(&mut self, clue: VersionClue, supplier: &AppId) {
+        if self.version.as_ref().is_none_or(|(best, _)| clue.weight > best.weight) {
+            self.version = Some((clue, supplier.clone()));
+        }
+    }
+
+    /// The controller's version as the cluster's objects tell it, and the app that renders the one that does.
+    pub(super) fn version(&self) -> Option<(ControllerVersion, &AppId)> {
+        let (clue, supplier) = self.version.as_ref().or(self.former_version.as_ref())?;
+        Some((clue.version, supplier))
     }
 
     /// Whether the apps of any tool may ask for an object.
@@ -122,13 +146,10 @@ impl World {
     }
 
     fn add_apis(&mut self, crd: &Node, supplier: &AppId) {
-        let (group, kind) = defined_kind(crd);
-        for version in Crd(crd).served_versions() {
-            for api in [format!("{group}/{version}"), format!("{group}/{version}/{kind}")] {
-                let suppliers = self.apis.entry(api).or_default();
-                if !suppliers.contains(supplier) {
-                    suppliers.push(supplier.clone());
-                }
+        for api in served_apis(crd) {
+            let suppliers = self.apis.entry(api).or_default();
+            if !suppliers.contains(supplier) {
+                suppliers.push(supplier.clone());
             }
         }
     }
@@ -165,6 +186,19 @@ impl World {
                 }
                 answer
             }
+            Query::Version => match self.version() {
+                Some((version, supplier)) => {
+                    let objects = vec![Node::plain(version.to_string(), Span::NONE)];
+                    Answer { objects, suppliers: vec![supplier.clone()], is_unknown: false }
+                }
+                None => Answer::default(),
+            },
+            Query::IsOlderThan(limit) => match self.version() {
+                Some((version, supplier)) if version < *limit => {
+                    Answer { objects: Vec::new(), suppliers: vec![supplier.clone()], is_unknown: true }
+                }
+                _ => Answer::default(),
+            },
             Query::Clusters => self.answer_of(self.clusters.iter().map(|(_, index)| *index)),
             Query::Api(api) => {
                 let others = self.apis.get(api).into_iter().flatten().filter(|supplier| *supplier != asker);

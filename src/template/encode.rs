@@ -36,7 +36,10 @@ fn shape<'a>(value: &'a Value, budget: &Budget) -> Result<JsonShape<'a>> {
         Data::List(list) => JsonShape::List(list.items()),
         Data::Map(map) => budget.spend(map.len()).map(|()| JsonShape::Object(map.entries()))?,
         Data::Record(record) => {
-            let written = record.flat_fields().filter(|field| !field.is_optional || field.value.is_true());
+            let written = record
+                .flat_fields()
+                .filter(|field| !field.is_private())
+                .filter(|field| !field.is_optional || field.value.is_true());
             JsonShape::Object(written.map(|field| (SmolStr::new_static(field.key), field.value.clone())).collect())
         }
         Data::Time(time) => JsonShape::Text(time.format("2006-01-02T15:04:05.999999999Z07:00").into()),

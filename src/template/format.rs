@@ -21,8 +21,8 @@ pub(super) fn printed<'a>(value: &'a Value, budget: &Budget) -> Result<Cow<'a, s
     match &value.data {
         Data::Text(text) => Ok(Cow::Borrowed(text)),
         Data::Absent | Data::Nil => Ok("<no value>".into()),
-        Data::Record(record) => match record.ty.copied.and(record.fields.first()) {
-            // Such a field has a `String` method, which gives the first of its own fields.
+        Data::Record(record) => match record.ty.copied.and(record.printed_field()) {
+            // Such a field has a `String` method, which gives one of its own fields.
             Some(first) => plain(&first.value, budget),
             None => Ok(plain(value, budget)?.trim_start_matches('&').to_owned().into()),
         },

@@ -18,6 +18,11 @@ impl Library {
         self
     }
 
+    pub(crate) fn with(mut self, more: &'static [Function]) -> Self {
+        self.functions.extend(more.iter().map(|function| (function.name, function)));
+        self
+    }
+
     /// Each takes its receiver as the first argument.
     #[inline]
     pub(super) fn methods_of(&self, receiver: &Value) -> &'static [Function] {

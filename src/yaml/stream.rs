@@ -135,7 +135,36 @@ fn parse_piece(source: &Source, range: Range<usize>) -> Result<Stream> {
 
 /// Reads a kustomization, or another file of settings. Only its first document counts.
 pub(crate) fn parse_config(source: &Source, findings: &mut Vec<Diagnostic>) -> Result<Node> {
-    let mut parser = Parser::new(source, 0..source.text.len(), YamlDialect::Config)?;
+    parse_config_in(source, 0..source.text.len(), findings)
+}
+
+/// Reads settings of several documents as Kubernetes' own reader does, which cuts at `---` lines before it parses.
+pub(crate) fn parse_configs(source: &Source, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
+    let (mut documents, mut size) = (Vec::new(), 0);
+    let (mut start, mut at) = (0, 0);
+    for line in source.text.split_inclusive('\n') {
+        if let Some(rest) = line.strip_prefix("---").map(str::trim) {
+            if !rest.is_empty() && !rest.starts_with('#') {
+                let error = Diagnostic::error("a line that starts with `---` can hold nothing else here");
+                return Err(error.at(source.span(at)).hint("move the rest to the next line"));
+            }
+            let document = parse_config_in(source, start..at, findings)?;
+            // Each piece is limited by itself, and many of them must not add up to more.
+            size += document.measure(limits::EXPANSION_BYTES).0;
+            if size > limits::EXPANSION_BYTES + source.text.len() * 16 {
+                return Err(too_much_expansion("the aliases in this file").at(source.span(start)));
+            }
+            documents.push(document);
+            start = at + line.len();
+        }
+        at += line.len();
+    }
+    documents.push(parse_config_in(source, start..at, findings)?);
+    Ok(documents)
+}
+
+fn parse_config_in(source: &Source, range: Range<usize>, findings: &mut Vec<Diagnostic>) -> Result<Node> {
+    let mut parser = Parser::new(source, range, YamlDialect::Config)?;
     let (node, mut after) = parser.document()?;
     findings.append(&mut parser.findings);
     let rest = parser.span();

@@ -10,9 +10,27 @@ pub type Files = Vec<(String, String)>;
 #[derive(Clone, Copy)]
 pub enum Engine {
     /// With no helm to fall back on.
-    Builtin,
+    Builtin(Major),
     #[allow(dead_code, reason = "only the second tier has helm")]
-    Helm,
+    Helm(Major),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Major {
+    Three,
+    Four,
+}
+
+pub const MAJORS: [Major; 2] = [Major::Three, Major::Four];
+pub const RESULT: &str = "-- result --\n";
+/// A case has this section only if helm 4 gives something else.
+pub const RESULT_OF_4: &str = "-- result of helm 4 --\n";
+
+/// A case's files, and what helm gives.
+pub fn split_case(case: &str, major: Major) -> (&str, &str) {
+    let (inputs, results) = case.split_once(RESULT).unwrap_or((case, ""));
+    let (of_3, of_4) = results.split_once(RESULT_OF_4).unwrap_or((results, results));
+    (inputs, if matches!(major, Major::Three) { of_3 } else { of_4 }.trim_end())
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,15 +85,17 @@ pub fn build(files: &[(String, String)], engine: Engine) -> Outcome {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    let flags = match engine {
-        Engine::Builtin => ["--helm-engine=builtin", "--helm-command=false"],
-        Engine::Helm => ["--helm-engine=helm", "--helm-command=helm3"],
+    let flags: &[&str] = match engine {
+        Engine::Builtin(Major::Three) => &["--helm-engine=builtin", "--helm-command=false"],
+        Engine::Builtin(Major::Four) => &["--helm-engine=builtin", "--helm-command=false", "--helm-version=4"],
+        Engine::Helm(Major::Three) => &["--helm-engine=helm", "--helm-command=helm3"],
+        Engine::Helm(Major::Four) => &["--helm-engine=helm", "--helm-command=helm"],
     };
     let mut command = Command::new(env!("CARGO_BIN_EXE_krender"));
     command.args(["build", "--enable-helm"]).args(flags).current_dir(&folder).env("TZ", "UTC");
     let output = command.output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(!said.contains("cannot run `helm3`"), "helm3 is on PATH");
+    assert!(!said.contains("cannot run `helm"), "helm and helm3 are on PATH");
     match output.status.code() {
         Some(0) => Outcome::Printed(String::from_utf8(output.stdout).unwrap()),
         Some(1) if said.contains("needs helm for") => Outcome::Declined,

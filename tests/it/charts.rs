@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use crate::chart_cases::{Engine, Outcome, build, evaluate, expression, path, sections};
+use crate::chart_cases::{Engine, MAJORS, Major, Outcome, build, evaluate, expression, path, sections, split_case};
 use crate::support::{Run, krender, tree};
 
 #[test]
 fn each_template_prints_what_helm_does() {
     let text = std::fs::read_to_string(path("templates.txt")).unwrap();
     Vec::from_iter(text.lines().filter_map(expression)).par_iter().for_each(|(template, recorded)| {
-        assert_eq!(evaluate(&[template], Engine::Builtin)[0].spelled(), recorded, "{template}");
+        assert_eq!(evaluate(&[template], Engine::Builtin(Major::Three))[0].spelled(), recorded, "{template}");
     });
 }
 
@@ -17,12 +17,11 @@ fn each_template_prints_what_helm_does() {
 fn each_chart_renders_as_in_helm() {
     let text = std::fs::read_to_string(path("charts.txt")).unwrap();
     sections(&text, "==== ", "").par_iter().for_each(|(name, case)| {
-        let (inputs, recorded) = case.split_once("-- result --\n").unwrap();
-        assert_eq!(
-            build(&sections(inputs, "-- ", " --"), Engine::Builtin).spelled().trim_end(),
-            recorded.trim_end(),
-            "{name}"
-        );
+        for major in MAJORS {
+            let (inputs, recorded) = split_case(case, major);
+            let built = build(&sections(inputs, "-- ", " --"), Engine::Builtin(major));
+            assert_eq!(built.spelled().trim_end(), recorded, "{name}, {major:?}");
+        }
     });
 }
 
@@ -121,6 +120,6 @@ fn a_runaway_template_is_stopped() {
         r#"{{ $a := "ab" }}{{ range 99 }}{{ $a = cat $a $a }}{{ end }}"#,
         r#"{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ toYaml $a }}"#,
     ] {
-        assert_eq!(evaluate(&[template], Engine::Builtin), [Outcome::Refused], "{template}");
+        assert_eq!(evaluate(&[template], Engine::Builtin(Major::Three)), [Outcome::Refused], "{template}");
     }
 }

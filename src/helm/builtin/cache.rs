@@ -10,6 +10,7 @@ use super::ignore::HelmIgnore;
 use crate::diagnostic::source::{Sources, display_path};
 use crate::fetch::charts::archive::{ChartFile, Room};
 use crate::helm;
+use crate::options::HelmVersion;
 use crate::system::files::{Found, Kind, View};
 use crate::template::{Error, Result};
 use crate::util::once::OnceMap;
@@ -17,17 +18,22 @@ use crate::util::once::OnceMap;
 const IGNORE_FILE: &str = ".helmignore";
 
 #[derive(Default)]
-pub(in crate::helm) struct ChartCache(OnceMap<helm::Chart, Result<Arc<Chart>>>);
+pub(in crate::helm) struct ChartCache(OnceMap<(helm::Chart, HelmVersion), Result<Arc<Chart>>>);
 
 impl ChartCache {
-    pub(in crate::helm) fn chart(&self, wanted: &helm::Chart, sources: &Sources) -> Result<Arc<Chart>> {
-        self.0.get_or_compute(wanted.clone(), || {
+    pub(in crate::helm) fn chart(
+        &self,
+        wanted: &helm::Chart,
+        version: HelmVersion,
+        sources: &Sources,
+    ) -> Result<Arc<Chart>> {
+        self.0.get_or_compute((wanted.clone(), version), || {
             let mut room = Room::default();
             let files = match wanted {
                 helm::Chart::Folder(folder) => from_disk(folder, &mut room)?,
                 helm::Chart::Content(content) => from_memory(&content.files, &mut room)?,
             };
-            Chart::load(wanted.folder(), files, room, sources).map(Arc::new)
+            Chart::load(wanted.folder(), files, room, version, sources).map(Arc::new)
         })
     }
 }

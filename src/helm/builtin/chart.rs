@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
-use super::functions::LIBRARY;
+use super::functions::library;
 use super::metadata::Metadata;
 use super::schema::ValuesSchema;
 use super::values;
@@ -14,11 +14,14 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, display_path};
 use crate::fetch::charts::archive::{self, ChartFile};
 use crate::go::version::{self, Range};
+use crate::options::HelmVersion;
 use crate::template::{Bytes, Error, File, Result, Script};
 use crate::util::limits;
 use crate::yaml::Node;
 
 pub(crate) struct Chart {
+    /// The helm whose rules it was read by.
+    pub(super) helm: HelmVersion,
     pub(super) metadata: Metadata,
     pub(super) folder: PathBuf,
     pub(super) defaults: Node,
@@ -38,8 +41,8 @@ pub(super) struct TemplateFile {
 
 impl TemplateFile {
     /// A fault in a subchart that is switched off is none, so a file is parsed when it is first needed.
-    pub(super) fn parsed(&self) -> Result<&File> {
-        let parse = || File::parse(self.script.as_ref().map_err(Error::clone)?, &LIBRARY);
+    pub(super) fn parsed(&self, helm: HelmVersion) -> Result<&File> {
+        let parse = || File::parse(self.script.as_ref().map_err(Error::clone)?, library(helm));
         self.parsed.get_or_init(parse).as_ref().map_err(Error::clone)
     }
 }
@@ -47,12 +50,19 @@ impl TemplateFile {
 struct ChartLoader<'a> {
     sources: &'a Sources,
     room: archive::Room,
+    helm: HelmVersion,
 }
 
 impl Chart {
     /// `folder` is only for messages.
-    pub(super) fn load(folder: &Path, files: Vec<ChartFile>, room: archive::Room, sources: &Sources) -> Result<Chart> {
-        ChartLoader { sources, room }.chart(folder, files, 0)
+    pub(super) fn load(
+        folder: &Path,
+        files: Vec<ChartFile>,
+        room: archive::Room,
+        helm: HelmVersion,
+        sources: &Sources,
+    ) -> Result<Chart> {
+        ChartLoader { sources, room, helm }.chart(folder, files, 0)
     }
 
     pub(super) fn check_installable(&self, kube_version: &str) -> Result<()> {
@@ -99,6 +109,7 @@ impl ChartLoader<'_> {
         let metadata =
             Metadata::read(&find("Chart.yaml").unwrap_or_else(missing)?, find("requirements.yaml").transpose()?)?;
         let mut chart = Chart {
+            helm: self.helm,
             metadata,
             folder: folder.to_owned(),
             defaults: Node::default(),
@@ -118,7 +129,8 @@ impl ChartLoader<'_> {
                 "Chart.lock" => drop(yaml(&name, bytes)?.1?),
                 "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
                 "values.yaml" => {
-                    let (source, tree) = yaml(&name, bytes)?;
+                    let file = SourceName::File(folder.join(&name));
+                    let (source, tree) = values::parse_values(file, bytes, self.helm, self.sources)?;
                     (chart.defaults_source, chart.defaults) = (Some(source), tree?);
                 }
                 "values.schema.json" => chart.schema = Some(ValuesSchema::new(folder.join(&name), bytes)),

@@ -6,6 +6,7 @@ use super::chart::{Chart, is_in_range};
 use super::metadata::Dependency;
 use super::schema::references::SchemaAccess;
 use super::values::{self, Nulls};
+use crate::options::HelmVersion;
 use crate::template::{Budget, Data, Error, Map, Result, Value};
 
 pub(super) struct Member<'a> {
@@ -112,7 +113,11 @@ impl<'a> Member<'a> {
             // A subchart's nulls have to last until its own defaults are met.
             let is_child = self.children.iter().any(|child| child.name == key);
             let inner_nulls = if is_child { Nulls::Keep } else { nulls };
-            values::add_default(values, &key, &default, nulls, inner_nulls, budget)?;
+            if self.chart.helm == HelmVersion::V4 && nulls == Nulls::Delete {
+                values::add_default_without_nulls(values, &key, &default, inner_nulls, budget)?;
+            } else {
+                values::add_default(values, &key, &default, nulls, inner_nulls, budget)?;
+            }
         }
         for child in &self.children {
             let section = values.get(child.name).unwrap_or_else(|| Map::default().into());

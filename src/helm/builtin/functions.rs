@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::options::HelmVersion;
 use crate::template::Parameter::{Any, Str};
 use crate::template::encode::yaml::Layout;
 use crate::template::encode::{json, toml, yaml};
@@ -11,10 +12,23 @@ use crate::template::{
 
 const NO_VALUE: &str = "<no value>";
 
-/// What only helm 4 has.
-const LATER_FUNCTIONS: &[&str] = &["mustToYaml", "mustToToml"];
+pub(super) fn library(helm: HelmVersion) -> &'static Library {
+    static OF_3: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, &["mustToYaml", "mustToToml"]));
+    static OF_4: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, &[]).with(FUNCTIONS_OF_4));
+    match helm {
+        HelmVersion::V3 => &OF_3,
+        HelmVersion::V4 => &OF_4,
+    }
+}
 
-pub(super) static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(FUNCTIONS, LATER_FUNCTIONS));
+static FUNCTIONS_OF_4: &[Function] = &[
+    converts("mustToYaml", &[Any], |run, a| yaml::write(&a[0], Layout::Folded, run.budget)),
+    converts("mustToToml", &[Any], |run, a| match toml::write(&a[0], run.budget)? {
+        // No TOML starts this way, since a key with a colon is quoted.
+        complaint if complaint.starts_with("toml: ") => Err(Error::failed(complaint)),
+        text => Ok(text.into()),
+    }),
+];
 
 static FUNCTIONS: &[Function] = &[
     passes("include", &[Str, Any], |run, a| run.include(a[0].text(), &a[1]).map(Value::from)),

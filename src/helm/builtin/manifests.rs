@@ -11,6 +11,7 @@ use super::{ChartCrd, RenderedChart};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{LineOrigin, Source, SourceName, Span, decode, has_manifest_extension};
 use crate::helm::{Caller, Request, Switches};
+use crate::options::HelmVersion;
 use crate::template::encode::yaml::check_findings;
 use crate::template::{Error, Result};
 use crate::util::parallel;
@@ -22,6 +23,7 @@ const KINDS_IN_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuot
     CustomResourceDefinition ClusterRole ClusterRoleList ClusterRoleBinding ClusterRoleBindingList Role RoleList \
     RoleBinding RoleBindingList Service DaemonSet Pod ReplicationController ReplicaSet Deployment \
     HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
+const LAST_KINDS_OF_4: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 const TEST_EVENTS: [&str; 2] = ["test", "test-success"];
 
 /// What stands under one `# Source:` line of helm's output.
@@ -37,7 +39,7 @@ pub(in crate::helm) fn documents(
     caller: &Caller,
     place_of: &dyn Fn(Span) -> Span,
 ) -> Result<Stream> {
-    let pieces = pieces(rendered, caller, place_of)?;
+    let pieces = pieces(rendered, request.version, caller, place_of)?;
     let size = pieces.iter().map(|piece| piece.source.text.len()).sum();
     parallel::expect_input(size);
     let streams = parallel::map(&pieces, size >= PARALLEL_BYTES, |piece| parse_stream(&piece.source));
@@ -47,21 +49,39 @@ pub(in crate::helm) fn documents(
         let stream = stream?;
         let head = if piece.is_crd { Head::default() } else { Head::of(&stream)? };
         if head.is_printed(request.switches) {
-            let rank = KINDS_IN_ORDER.split(' ').position(|kind| kind == head.kind).unwrap_or(usize::MAX);
-            sorted.push(((!piece.is_crd, head.hook.is_some(), rank, head.kind), stream));
+            let rank = rank(&head.kind, request.version);
+            sorted.push(((!piece.is_crd, head.hook.is_some(), rank, head.kind), piece, stream));
         }
     }
-    sorted.sort_by(|(a, _), (b, _)| a.cmp(b));
+    sorted.sort_by(|(a, ..), (b, ..)| a.cmp(b));
+    // helm trims the end of all that is not a hook. Only helm 4 has left anything there, and only a block shows it.
+    if let Some((_, last, stream)) = sorted.iter_mut().rfind(|((_, is_hook, ..), ..)| !is_hook) {
+        let Source { name, text, .. } = &*last.source;
+        if !last.is_crd && text.trim_end().len() + 1 < text.len() && text.contains(['|', '>']) {
+            let trimmed = caller.sources.add(name.clone(), format!("{}\n", text.trim_end()));
+            *stream = parse_stream(&*trimmed.map_err(Diagnostic::from)?)?;
+        }
+    }
     // helm puts an empty line before hooks that stand alone, so the `---` of the first is not on the first line.
-    let has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), _)| *is_hook);
+    let has_separator = sorted.len() > 1 || sorted.iter().any(|((_, is_hook, ..), ..)| *is_hook);
     let mut all = Stream { has_separator, ..Stream::default() };
-    for (_, stream) in sorted {
+    for (.., stream) in sorted {
         all.append(stream)?;
     }
     Ok(all)
 }
 
-fn pieces(rendered: &RenderedChart, caller: &Caller, place_of: &dyn Fn(Span) -> Span) -> Result<Vec<SourceSection>> {
+fn rank(kind: &str, helm: HelmVersion) -> usize {
+    let last_kinds = if helm == HelmVersion::V4 { &LAST_KINDS_OF_4[..] } else { &[] };
+    KINDS_IN_ORDER.split(' ').chain(last_kinds.iter().copied()).position(|own| own == kind).unwrap_or(usize::MAX)
+}
+
+fn pieces(
+    rendered: &RenderedChart,
+    helm: HelmVersion,
+    caller: &Caller,
+    place_of: &dyn Fn(Span) -> Span,
+) -> Result<Vec<SourceSection>> {
     let add = |name, mut text: String, is_crd| {
         text.push('\n');
         Ok::<_, Diagnostic>(SourceSection { source: caller.sources.add(name, text)?, is_crd })
@@ -69,7 +89,7 @@ fn pieces(rendered: &RenderedChart, caller: &Caller, place_of: &dyn Fn(Span) -> 
     let mut pieces = Vec::new();
     for (template, output) in &rendered.outputs {
         let (mut line, mut counted) = (0, 0);
-        for range in cut(&output.text) {
+        for range in cut(&output.text, helm) {
             let breaks = |range: Range<usize>| memchr::memchr_iter(b'\n', &output.text.as_bytes()[range]).count();
             line += breaks(std::mem::replace(&mut counted, range.start)..range.start);
             let lines = output.lines.get(line..=line + breaks(range.clone())).unwrap_or_default();
@@ -110,14 +130,19 @@ pub(super) fn crds(root: &Member) -> Vec<ChartCrd> {
 }
 
 /// helm cuts wherever a line starts with `---`, and takes the space around it along. A second `---` then stays.
-fn cut(text: &str) -> Vec<Range<usize>> {
+/// helm 4 keeps the space at the end of a file.
+fn cut(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
     let is_space = |c: char| matches!(c, ' ' | '\t' | '\n' | '\r' | '\u{c}');
-    let mut rest = text.trim();
+    let mut rest = if helm == HelmVersion::V4 { text.trim_start() } else { text.trim() };
     rest = rest.strip_prefix("---").map_or(rest, |after| after.trim_start_matches(is_space));
     let mut ranges = Vec::new();
     while !rest.is_empty() {
         let end = memmem::find(rest.as_bytes(), b"\n---");
-        let document = rest[..end.unwrap_or(rest.len())].trim();
+        let document = match (end, helm) {
+            (None, HelmVersion::V4) => rest.trim_start(),
+            (Some(end), HelmVersion::V4) => rest[..end].trim_start().trim_end_matches(is_space),
+            (_, HelmVersion::V3) => rest[..end.unwrap_or(rest.len())].trim(),
+        };
         let start = document.as_ptr().addr() - text.as_ptr().addr();
         ranges.push(start..start + document.len());
         rest = end.map_or("", |end| rest[end + 4..].trim_start_matches(is_space));

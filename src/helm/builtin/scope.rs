@@ -6,12 +6,15 @@ use super::capabilities::Capabilities;
 use super::family::Member;
 use super::{files, values};
 use crate::go::path::base;
+use crate::options::HelmVersion;
 use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
-use crate::template::{Element, Error, File, Map, Result, Type, Value, go, lacks, passes, reads};
+use crate::template::{Element, Error, File, Function, Map, Result, Type, Value, go, lacks, passes, reads};
 
 /// helm's own type of map. `typeIs` and `dig` can tell it from a plain one.
-static VALUES: Type = Type::new("chartutil.Values", "map").of(Element::Any).with(&[
+static VALUES_OF_3: Type = Type::new("chartutil.Values", "map").of(Element::Any).with(VALUES_METHODS);
+static VALUES_OF_4: Type = Type::new("common.Values", "map").of(Element::Any).with(VALUES_METHODS);
+static VALUES_METHODS: &[Function] = &[
     passes("AsMap", &[Receiver], |_, a| {
         Ok(a[0].as_map().filter(|map| map.len() > 0).map_or_else(Map::default, |map| map.viewed_as(&go::MAP)).into())
     }),
@@ -19,7 +22,7 @@ static VALUES: Type = Type::new("chartutil.Values", "map").of(Element::Any).with
         Ok(format!("{}\n", yaml::write(&a[0], Layout::Folded, run.budget)?.text()).into())
     }),
     reads("Table", &[Receiver, Str], |_, a| match find(a).as_ref().and_then(Value::as_map) {
-        Some(table) => Ok(table.viewed_as(&VALUES).into()),
+        Some(table) => Ok(table.viewed_as(a[0].ty()).into()),
         None => Err(Error::failed(format_args!("there is no map at `{}`", a[1].text()))),
     }),
     reads("PathValue", &[Receiver, Str], |_, a| {
@@ -27,7 +30,7 @@ static VALUES: Type = Type::new("chartutil.Values", "map").of(Element::Any).with
         found.ok_or_else(|| Error::failed(format_args!("there is no value at `{}`", a[1].text())))
     }),
     lacks("Encode"),
-]);
+];
 
 fn find(arguments: &[Value]) -> Option<Value> {
     values::at_path(arguments[0].as_map()?, arguments[1].text())
@@ -39,6 +42,7 @@ pub(super) struct TemplatePage<'a> {
     pub(super) name: String,
     pub(super) file: &'a File,
     base_path: Value,
+    values_type: &'static Type,
     /// All the pages of a chart share it, so one sees what another has set.
     scope: Rc<Map>,
 }
@@ -51,8 +55,8 @@ impl TemplatePage<'_> {
     /// The dot, made ready for this page.
     pub(super) fn enter(&self) -> Value {
         let fields = [("Name".into(), self.name.as_str().into()), ("BasePath".into(), self.base_path.clone())];
-        self.scope.insert("Template", Map::typed(&VALUES, fields));
-        self.scope.viewed_as(&VALUES).into()
+        self.scope.insert("Template", Map::typed(self.values_type, fields));
+        self.scope.viewed_as(self.values_type).into()
     }
 }
 
@@ -95,21 +99,43 @@ impl<'a> ScopeBuilder<'a> {
             let own = values::at_path(values, child.name).as_ref().and_then(Value::as_map).cloned().unwrap_or_default();
             subcharts.insert(child.name, self.scope(child, &own, &format!("{path}/charts/{}", child.name), false)?);
         }
+        let metadata = chart.metadata.for_templates(member.name, member.enabled.as_deref(), is_root)?;
+        let (metadata, values_type) = match chart.helm {
+            HelmVersion::V3 => (metadata, &VALUES_OF_3),
+            HelmVersion::V4 => (without_structs(&metadata), &VALUES_OF_4),
+        };
         let scope = Rc::new(Map::from_iter([
-            ("Chart", chart.metadata.for_templates(member.name, member.enabled.as_deref(), is_root)?),
+            ("Chart", metadata),
             ("Files", files::for_templates(&chart.files)),
             ("Release", self.release.clone()),
             ("Capabilities", self.capabilities.clone()),
-            ("Values", values.viewed_as(&VALUES).into()),
+            ("Values", values.viewed_as(values_type).into()),
             ("Subcharts", subcharts.into()),
         ]));
         let base_path = Value::from(format!("{path}/templates"));
         for template in &chart.templates {
             if !chart.metadata.is_library() || base(&template.name).starts_with('_') {
-                let (name, file) = (format!("{path}/{}", template.name), template.parsed()?);
-                self.pages.push(TemplatePage { name, file, base_path: base_path.clone(), scope: scope.clone() });
+                let (name, file) = (format!("{path}/{}", template.name), template.parsed(chart.helm)?);
+                self.pages.push(TemplatePage {
+                    name,
+                    file,
+                    base_path: base_path.clone(),
+                    values_type,
+                    scope: scope.clone(),
+                });
             }
         }
         Ok(scope)
+    }
+}
+
+/// helm 4 gives `.Chart` as plain maps and lists, under the names of its fields in Go.
+fn without_structs(value: &Value) -> Value {
+    if let Some(record) = value.as_record() {
+        return Map::from_iter(record.flat_fields().map(|field| (field.name, without_structs(&field.value)))).into();
+    }
+    match value.as_list() {
+        Some(items) => Vec::from_iter(items.iter().map(without_structs)).into(),
+        None => value.clone(),
     }
 }

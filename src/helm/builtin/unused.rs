@@ -232,7 +232,11 @@ fn uses(charts: &[&Chart], given: &[Node]) -> HashSet<(Path, Use)> {
     let mut uses = HashSet::default();
     let mut note = |fields: &[SmolStr], how| uses.extend([(fields.to_vec(), how)]);
     for chart in charts {
-        chart.templates.iter().filter_map(|template| template.parsed().ok()).for_each(|file| file.uses(&mut note));
+        chart
+            .templates
+            .iter()
+            .filter_map(|template| template.parsed(chart.helm).ok())
+            .for_each(|file| file.uses(&mut note));
         for wanted in chart.metadata.dependencies.iter().flatten() {
             let imports = wanted
                 .imports

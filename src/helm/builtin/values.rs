@@ -9,9 +9,10 @@ use super::metadata::expect_map;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, decode};
 use crate::helm::setting::{Setting, SettingStep, misfit};
+use crate::options::HelmVersion;
 use crate::template::encode::yaml;
 use crate::template::{Budget, Data, Error, Map, Result, Value};
-use crate::yaml::{Node, Tag};
+use crate::yaml::{Node, Tag, parse_configs};
 
 const GLOBAL: &str = "global";
 
@@ -24,15 +25,59 @@ pub(super) enum Nulls {
     Keep,
 }
 
-/// Reads a file of values, or another that holds one map. A fault in it comes with its text.
-pub(super) fn parse(name: SourceName, bytes: Vec<u8>, sources: &Sources) -> Result<(Arc<Source>, Result<Node>)> {
-    let (text, _, is_malformed) = decode(bytes);
+/// A text, and the map that it holds. A fault in the text comes with it.
+type ParsedFile = (Arc<Source>, Result<Node>);
+
+/// Reads a file that holds one map.
+pub(super) fn parse(name: SourceName, bytes: Vec<u8>, sources: &Sources) -> Result<ParsedFile> {
+    parse_values(name, bytes, HelmVersion::V3, sources)
+}
+
+/// helm 3 reads only the first document. helm 4 merges them all, and gives the last line an end.
+pub(super) fn parse_values(
+    name: SourceName,
+    bytes: Vec<u8>,
+    helm: HelmVersion,
+    sources: &Sources,
+) -> Result<ParsedFile> {
+    let (mut text, _, is_malformed) = decode(bytes);
+    if helm == HelmVersion::V4 && !text.ends_with('\n') {
+        text.push('\n');
+    }
     let source = sources.add(name, text).map_err(Diagnostic::from)?;
-    let tree = match is_malformed.then(|| source.text.find('\u{fffd}').unwrap_or(0)) {
-        Some(at) => Err(Error::failed("this file is not UTF-8").at(source.span(at))),
-        None => yaml::parse(&source).and_then(|tree| expect_map(&tree).cloned()),
+    let tree = if is_malformed {
+        Err(Error::failed("this file is not UTF-8").at(source.span(source.text.find('\u{fffd}').unwrap_or(0))))
+    } else if helm == HelmVersion::V4 {
+        merged_documents(&source)
+    } else {
+        yaml::parse(&source).and_then(|tree| expect_map(&tree).cloned())
     };
     Ok((source, tree))
+}
+
+pub(super) fn was_read_from(source: &Source, content: &[u8], helm: HelmVersion) -> bool {
+    match source.text.as_bytes().strip_prefix(content) {
+        Some(b"") => true,
+        Some(b"\n") => helm == HelmVersion::V4 && !content.ends_with(b"\n"),
+        _ => false,
+    }
+}
+
+fn merged_documents(source: &Source) -> Result<Node> {
+    fn lay_over(under: &mut Node, over: &Node) {
+        let Some(map) = under.as_map_mut().filter(|_| over.as_map().is_some()) else { return *under = over.clone() };
+        for entry in over.entries() {
+            lay_over(map.get_or_insert_with(|| entry.key.clone(), &entry.key.text, Node::default), &entry.value);
+        }
+    }
+    let mut findings = Vec::new();
+    let documents = parse_configs(source, &mut findings)?;
+    yaml::check_findings(&findings)?;
+    let mut all = Node::default();
+    for document in documents.iter().filter(|document| !document.is_null()) {
+        lay_over(&mut all, expect_map(document)?);
+    }
+    Ok(all)
 }
 
 pub(super) fn table(node: &Node) -> Result<Rc<Map>> {
@@ -108,6 +153,35 @@ pub(super) fn add_default(
     budget: &Budget,
 ) -> Result<()> {
     fill_entry(values, key, default, Filling { nulls, inner_nulls, copies: true }, budget)
+}
+
+/// The same in helm 4's last merge, where a default that is `null` counts as none. A subchart's section that has been
+/// given keeps such nulls, for its own merge to act on.
+pub(super) fn add_default_without_nulls(
+    values: &Map,
+    key: &smol_str::SmolStr,
+    default: &Value,
+    inner_nulls: Nulls,
+    budget: &Budget,
+) -> Result<()> {
+    fn drop_nulls(value: &Value) {
+        let Some(map) = value.as_map() else { return };
+        for (key, inner) in map.unordered_entries() {
+            if inner.is_nil() {
+                map.remove(&key);
+            }
+            drop_nulls(&inner);
+        }
+    }
+    let is_given = values.has(key);
+    if default.is_nil() && !is_given {
+        return Ok(());
+    }
+    let default = default.deep_copy(budget)?;
+    if !is_given || inner_nulls == Nulls::Delete {
+        drop_nulls(&default);
+    }
+    fill_entry(values, key, &default, Filling { nulls: Nulls::Delete, inner_nulls, copies: false }, budget)
 }
 
 #[derive(Clone, Copy)]

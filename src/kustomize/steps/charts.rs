@@ -70,8 +70,9 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(
             skip_hooks: chart.skip_hooks,
             debug: chart.debug || cx.options.helm.debug,
             devel: chart.devel,
-            skip_schema: false,
+            ..Switches::default()
         },
+        version: cx.options.helm.version.unwrap_or_default(),
         home: if let Logins::Home(home) = logins { Some(home) } else { None },
     };
     Ok((request, written))
@@ -85,6 +86,7 @@ fn capabilities(chart: &Chart, cx: &Context) -> Capabilities {
     Capabilities {
         kube_version: versions.into_iter().flatten().find(|version| !version.is_empty()).map(str::to_owned),
         api_versions: api_versions.chain(release.into_iter().flat_map(|release| &release.served)).cloned().collect(),
+        are_discovered: false,
     }
 }
 

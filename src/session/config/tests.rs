@@ -39,6 +39,10 @@ pub(super) fn engine(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "string", "enum": ENGINES.map(|(name, _)| name) })
 }
 
+pub(super) fn helm_version(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "enum": [3, 4, "3", "4"] })
+}
+
 pub(super) fn code(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "$ref": "#/definitions/code" })
 }

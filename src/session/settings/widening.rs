@@ -169,6 +169,12 @@ impl Widening<'_> {
         if old.kube_version != new.kube_version || old.feature_gates != new.feature_gates {
             self.accept(format_args!("the change says that `{}` runs another Kubernetes", new.name), Span::NONE);
         }
+        if !old.runs_same_controller(&new) {
+            self.accept(
+                format_args!("the change says that `{}` runs another controller or helm", new.name),
+                Span::NONE,
+            );
+        }
         // An app that read the checkout before goes on reading it, or an edit of its files would show nowhere.
         let new = &mut self.new.clusters[index];
         add_missing(&mut new.repo_urls, &old.repo_urls);
@@ -190,6 +196,9 @@ impl Widening<'_> {
     fn acceptances(&mut self) {
         if self.old.kube_version != self.new.kube_version || self.old.feature_gates != self.new.feature_gates {
             self.accept("the change says that the clusters run another Kubernetes", Span::NONE);
+        }
+        if self.old.helm_version != self.new.helm_version {
+            self.accept("the change says that charts follow another helm", Span::NONE);
         }
         let known: HashSet<String> = self.old.ignores.iter().map(|ignore| ignore.description.clone()).collect();
         for ignore in self.new.ignores.clone().into_iter().filter(|ignore| !known.contains(&ignore.description)) {

@@ -9,21 +9,21 @@ use super::{Files, Kind, Stat, View};
 
 struct Sieve<F> {
     files: Arc<dyn Files>,
-    /// Takes a path, and whether that is a folder.
+    /// Gives the reason to leave out a path of some kind.
     hides: F,
 }
 
 impl View {
-    pub(crate) fn without(&self, hides: impl Fn(&Path, bool) -> bool + Send + Sync + 'static) -> Self {
+    pub(crate) fn without(&self, hides: impl Fn(&Path, Kind) -> Option<&'static str> + Send + Sync + 'static) -> Self {
         self.of(Arc::new(Sieve { files: self.files.clone(), hides }))
     }
 }
 
-impl<F: Fn(&Path, bool) -> bool + Send + Sync> Files for Sieve<F> {
+impl<F: Fn(&Path, Kind) -> Option<&'static str> + Send + Sync> Files for Sieve<F> {
     fn stat(&self, path: &Path) -> io::Result<Stat> {
         let stat = self.files.stat(path)?;
-        if (self.hides)(path, stat.kind == Kind::Folder) {
-            return Err(io::Error::other("the ignore rules of its source leave it out"));
+        if let Some(reason) = (self.hides)(path, stat.kind) {
+            return Err(io::Error::other(reason));
         }
         Ok(stat)
     }
@@ -34,7 +34,7 @@ impl<F: Fn(&Path, bool) -> bool + Send + Sync> Files for Sieve<F> {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         let mut entries = self.files.list(folder)?;
-        entries.retain(|(name, kind)| !(self.hides)(&folder.join(name), *kind == Kind::Folder));
+        entries.retain(|(name, kind)| (self.hides)(&folder.join(name), *kind).is_none());
         Ok(entries)
     }
 
@@ -43,9 +43,9 @@ impl<F: Fn(&Path, bool) -> bool + Send + Sync> Files for Sieve<F> {
     }
 
     fn is_on_disk(&self, path: &Path) -> bool {
-        let is_whole = |(name, kind): (OsString, Kind)| match kind {
-            Kind::Folder => !(self.hides)(&path.join(&name), true) && self.is_on_disk(&path.join(name)),
-            _ => !(self.hides)(&path.join(name), false),
+        let is_whole = |(name, kind): (OsString, Kind)| {
+            let inner = path.join(name);
+            (self.hides)(&inner, kind).is_none() && (kind != Kind::Folder || self.is_on_disk(&inner))
         };
         self.files.is_on_disk(path) && self.files.list(path).unwrap_or_default().into_iter().all(is_whole)
     }

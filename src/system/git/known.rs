@@ -26,6 +26,7 @@ pub(crate) struct KnownRepository {
     repository: Repository,
     remote_urls: OnceLock<Vec<String>>,
     default_branch: OnceLock<Option<String>>,
+    checked_out_branches: OnceLock<Vec<String>>,
     tags: OnceLock<Result<String>>,
     commits: OnceMap<String, Option<String>>,
     entries: SharedMap<String, Result<CommitEntries>>,
@@ -37,6 +38,7 @@ impl KnownRepository {
             repository,
             remote_urls: OnceLock::new(),
             default_branch: OnceLock::new(),
+            checked_out_branches: OnceLock::new(),
             tags: OnceLock::new(),
             commits: OnceMap::default(),
             entries: SharedMap::default(),
@@ -53,6 +55,10 @@ impl KnownRepository {
 
     pub(crate) fn default_branch(&self) -> Option<&str> {
         self.default_branch.get_or_init(|| self.repository.default_branch()).as_deref()
+    }
+
+    pub(crate) fn has_checked_out(&self, branch: &str) -> bool {
+        self.checked_out_branches.get_or_init(|| self.repository.checked_out_branches()).iter().any(|own| own == branch)
     }
 
     /// Their names, one a line.

@@ -123,7 +123,7 @@ fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &
     let cluster = planning.cluster;
     let [url, path, chart, revision] = ["repoURL", "path", "chart", "targetRevision"].map(|key| source.text_at(&[key]));
     if present(source, "plugin").is_some() {
-        if source::is_checked_out(cluster, url, revision) {
+        if cluster.is_checked_out(url, revision) {
             let tree = source::plain(cluster, &Origin::Checkout)?;
             note_plugin_inputs(planning, &tree, &tree.place(path));
         }

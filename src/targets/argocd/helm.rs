@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::environment::{Environment, kube_version};
+use super::version::ARGO_CD_3_5;
 use super::{settings, source};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, secrets};
@@ -16,7 +17,7 @@ use crate::go::url::split_scheme;
 use crate::helm::setting::Setting;
 use crate::kube::secrets::learn_chart_values;
 use crate::kustomize::file::settings;
-use crate::targets::chart::Install;
+use crate::targets::chart::{Install, Installer};
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
@@ -25,6 +26,8 @@ use crate::targets::tree;
 use crate::util::paths::{clean, with_slashes};
 use crate::yaml::Node;
 use crate::yaml::de::Text;
+
+const INSTALLER: Installer = Installer { first_with_helm_4: ARGO_CD_3_5, asks_cluster: false };
 
 settings! {
     struct Options {
@@ -68,7 +71,7 @@ pub(super) fn plan(
             Diagnostic::error(format_args!("Argo CD has no helm `{}`", options.version)).at(options.version.span)
         );
     }
-    let mut install = Install::new(planning, chart.0, chart.1, entry)?;
+    let mut install = Install::new(planning, INSTALLER, chart.0, chart.1, entry)?;
     let named = Text::new(if id.is_entry() { "release-name" } else { &id.name }, Span::NONE);
     let namespace = Some(&*options.namespace).filter(|it| !it.is_empty());
     let namespace = namespace.unwrap_or(environment.definition.text_at(&["spec", "destination", "namespace"]));
@@ -106,10 +109,10 @@ pub(super) fn plan(
     (switches.include_crds, switches.skip_tests) = (!options.skip_crds, options.skip_tests);
     switches.skip_schema = options.skip_schema_validation;
     if let Some(version) = kube_version(&options.kube_version)? {
-        install.capabilities().kube_version = Some(version);
+        install.set_kube_version(version);
     }
     if !options.api_versions.is_empty() {
-        install.capabilities().api_versions = options.api_versions.iter().map(ToString::to_string).collect();
+        install.set_apis(options.api_versions.iter().map(ToString::to_string).collect());
     }
     Ok(Part::Chart(Box::new(install)))
 }
@@ -119,9 +122,8 @@ pub(super) fn note_named_files(planning: &mut Planning, environment: Environment
     let cluster = planning.cluster;
     let Some(Ok(options)) = environment.source.get("helm").map(tree::typed::<Options>) else { return };
     let Ok(checkout) = source::plain(cluster, &Origin::Checkout) else { return };
-    let is_checked_out = |source: &Node| {
-        source::is_checked_out(cluster, source.text_at(&["repoURL"]), source.text_at(&["targetRevision"]))
-    };
+    let is_checked_out =
+        |source: &Node| cluster.is_checked_out(source.text_at(&["repoURL"]), source.text_at(&["targetRevision"]));
     for written in options.value_files.iter().chain(options.file_parameters.iter().map(|parameter| &parameter.path)) {
         // A helm plugin's scheme stands before a path, as in `secrets://secrets.yaml`.
         let path = match written.split_once("://") {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::environment::{Environment, kube_version};
 use super::settings;
+use super::version::ARGO_CD_3_5;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{glob, metadata, overrides, tree as fields};
 use crate::kube::printed::string;
 use crate::kustomize::engine::plan::{Amended, Plan};
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::kustomize::inputs;
-use crate::options::{LoadRestrictor, Reorder};
+use crate::options::{HelmVersion, LoadRestrictor, Reorder};
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
@@ -58,7 +59,7 @@ pub(super) fn plan(
     settings::admit_kustomize(planning, &options.version)?;
     let configured = if environment.id.is_entry() { None } else { settings::build_options(planning) };
     let words = configured.as_deref();
-    let tree = tree(environment, words, options)?;
+    let tree = tree(environment, words, options, planning.helm_version(ARGO_CD_3_5))?;
     planning.reads_stops(&tree, FILE_NAMES.map(|name| folder.join(name)));
     let loader = &tree.snapshot.loader;
     let (file_name, file) = loader.kustomization(&loader.folder(folder.clone()))?;
@@ -94,10 +95,10 @@ fn matching(planning: &mut Planning, tree: &Tree, folder: &Path, component: &Tex
 }
 
 /// The source's tree, with the build options of `argocd-cm`. Where that is not known, the user's flags stand for it.
-fn tree(environment: Environment, words: Option<&str>, options: &Options) -> Result<Arc<Tree>> {
+fn tree(environment: Environment, words: Option<&str>, options: &Options, helm: HelmVersion) -> Result<Arc<Tree>> {
     let api_versions = Vec::from_iter(options.api_versions.iter().map(ToString::to_string));
     let kube_version = kube_version(&options.kube_version)?;
-    let variant = format!("{words:?} {kube_version:?} {api_versions:?}");
+    let variant = format!("{words:?} {kube_version:?} {api_versions:?} {helm:?}");
     environment.cluster.tree(environment.origin, &variant, |view, _, build| {
         if let Some(words) = words {
             let has = |flag: &str| words.split([' ', '\n', '\t', '=']).any(|word| word == flag);
@@ -109,6 +110,7 @@ fn tree(environment: Environment, words: Option<&str>, options: &Options) -> Res
             build.plugins.enabled &= has("--enable-alpha-plugins");
             build.plugins.exec &= has("--enable-exec");
         }
+        build.helm.version = Some(helm);
         if kube_version.is_some() {
             build.helm.kube_version = kube_version;
         }

@@ -81,7 +81,10 @@ impl Visit<'_> {
         let mut supplies = Vec::new();
         for object in built.resources.iter().map(|resource| &resource.node) {
             secrets::learn(object, &self.sources.snapshot.sources().secrets);
-            if World::takes(object) || self.controller.reads_group(group_of(object.text_at(&["apiVersion"]))) {
+            if World::takes(object)
+                || self.controller.reads_group(group_of(object.text_at(&["apiVersion"])))
+                || self.controller.version_clue(object).is_some()
+            {
                 supplies.push(as_supplied(object, &namespace)?);
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::diagnostic::source::decode;
-use crate::system::files::View;
+use crate::system::files::{Kind, View};
 use crate::util::once::OnceMap;
 use crate::util::paths::lies_in;
 
@@ -114,5 +114,13 @@ pub(super) fn apply(view: View, top: &Path, own: &str, only: &[&str]) -> View {
         only,
         by_folder: OnceMap::default(),
     };
-    view.without(move |path, is_folder| rules.hide(path, is_folder))
+    view.without(move |path, kind| {
+        if kind == Kind::Link && path != rules.top && lies_in(path, &rules.top) {
+            Some("Flux leaves symbolic links out of a source's artifact")
+        } else if rules.hide(path, kind == Kind::Folder) {
+            Some("the ignore rules of its source leave it out")
+        } else {
+            None
+        }
+    })
 }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, is_from_2_9, with_fields};
+use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, with_fields};
 use super::substitute::{PostBuild, Variables};
+use super::version::is_from_2_9;
 use super::{ignore, sops, source};
 use crate::diagnostic::source::{Span, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
@@ -15,6 +16,7 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::file::{FILE_NAMES, settings};
 use crate::system::files::Kind;
+use crate::targets::app::name_span;
 use crate::targets::id::AppId;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::{Part, Recipe, untrack};
@@ -39,6 +41,7 @@ settings! {
         ignore_missing_components: bool,
         build_metadata: Vec<Node>,
         common_metadata: Spanned<CommonMetadata>,
+        decryption: Node,
         post_build: Option<Spanned<PostBuild>>,
     }
 }
@@ -48,6 +51,7 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
     let entry = &planning.cluster.settings.entry;
     let root = root(planning, &tree, &tree.view().absolute(entry), &Text::new(entry.to_string_lossy(), Span::NONE))?;
     Ok(Recipe::of(Part::folder(planning, tree, root), |built, _| {
+        check_identities(&built)?;
         let mut built = sops::with_placeholders(built);
         drop_unapplied(&mut built);
         untrack(&mut built, &TRACKING);
@@ -70,17 +74,35 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     amend(planning, &tree, &mut root, &spec)?;
     let part = Part::folder(planning, tree, root);
     let variables = variables?;
+    let name_span = name_span(definition);
     Ok(Recipe::of(part, move |built, cluster| {
+        check_identities(&built)?;
+        if spec.decryption.is_null() {
+            sops::refuse_encrypted_secrets(&built, name_span)?;
+        }
         let mut built = sops::with_placeholders(built);
         variables.iter().try_for_each(|variables| variables.substitute(&mut built, cluster))?;
         drop_unapplied(&mut built);
-        add_metadata(&mut built, &spec.common_metadata, cluster, |_| false);
+        add_metadata(&mut built, &spec.common_metadata, cluster);
         untrack(&mut built, &TRACKING);
         Ok(built)
     }))
 }
 
-/// The controller silently passes over kustomize's own files, and what has no name or no `apiVersion`.
+/// The controller fails the whole build on an object without an `apiVersion`, which kustomize takes.
+fn check_identities(built: &Built) -> Result<()> {
+    for object in built.resources.iter().map(|resource| &resource.node) {
+        if object.get("apiVersion").is_none_or(Node::is_null_or_empty) {
+            let message =
+                format!("this {} has no `apiVersion`, so Flux applies nothing of its app", object.text_at(&["kind"]));
+            return Err(Diagnostic::error(message).at(object.span));
+        }
+    }
+    Ok(())
+}
+
+/// The controller silently passes over kustomize's own files, and what a variable has left without a name or an
+/// `apiVersion`.
 fn drop_unapplied(built: &mut Built) {
     built.resources.retain(|resource| {
         let (id, object) = (resource.id(), &resource.node);

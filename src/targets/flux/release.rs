@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use foldhash::quality::FixedState;
 
+use super::post_render::PostRender;
 use super::source::Artifact;
-use super::spec::{CommonMetadata, IMAGE_FIELDS, PATCH_FIELDS, Reference, add_metadata, with_fields};
+use super::spec::Reference;
+use super::version::FLUX_2_8;
 use super::{release_size, source, values};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
@@ -14,22 +16,20 @@ use crate::fetch::Ref;
 use crate::fetch::charts::Registry;
 use crate::go::version;
 use crate::kube::ObjectKey;
-use crate::kustomize::engine::Built;
-use crate::kustomize::engine::plan::Amended;
-use crate::kustomize::file::{FILE_NAMES, settings};
+use crate::kustomize::file::settings;
 use crate::system::cache::sha256_hex;
 use crate::targets::app::App;
-use crate::targets::chart::{self, Install, is_from_crds_folder};
+use crate::targets::chart::{self, Install, Installer};
 use crate::targets::id::AppId;
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
-use crate::targets::recipe::{self, Part, Recipe};
-use crate::targets::sources::ClusterSources;
-use crate::targets::tree::{self, Null, lay_over, map_of};
+use crate::targets::recipe::{Part, Recipe};
+use crate::targets::tree::{self, Null, lay_over};
 use crate::yaml::Node;
-use crate::yaml::de::{Rules, Spanned, Text};
+use crate::yaml::de::{Spanned, Text};
 
 const LONGEST_NAME: usize = 53;
+const INSTALLER: Installer = Installer { first_with_helm_4: FLUX_2_8, asks_cluster: true };
 
 settings! {
     struct Spec {
@@ -41,8 +41,6 @@ settings! {
         values_from: Vec<Spanned<Reference>>,
         install: InstallOptions,
         test: Test,
-        post_renderers: Vec<PostRenderer>,
-        common_metadata: Spanned<CommonMetadata>,
     }
 
     struct Template {
@@ -62,23 +60,12 @@ settings! {
 
     struct InstallOptions {
         crds: Text,
-        #[serde(rename = "skipCRDs")]
-        skip_crds: bool,
         disable_hooks: bool,
         disable_schema_validation: bool,
     }
 
     struct Test {
         enable: bool,
-    }
-
-    struct PostRenderer {
-        kustomize: Spanned<Kustomize>,
-    }
-
-    struct Kustomize {
-        patches: Vec<Node>,
-        images: Vec<Node>,
     }
 }
 
@@ -101,17 +88,20 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
     values.integers.into_iter().for_each(|setting| install.set(setting));
     install.is_partial = values.is_partial;
     let switches = install.switches();
-    switches.include_crds = &*spec.install.crds != "Skip" && !spec.install.skip_crds;
+    // The controller does not read the older `skipCRDs`.
+    switches.include_crds = &*spec.install.crds != "Skip";
     switches.skip_tests = !spec.test.enable;
     switches.skip_hooks = spec.install.disable_hooks;
     switches.skip_schema = spec.install.disable_schema_validation;
     if let Some(used) = planning.charts.last_mut() {
         used.terms = FixedState::default().hash_one((used.terms, install.digest_of_values()));
     }
+    let post_render = PostRender::plan(definition, planning)?;
+    install.key_check = post_render.key_check();
     let packed = install.chart().clone();
     let definition = definition.clone();
     Ok(Recipe::of(Part::Chart(Box::new(install)), move |built, cluster| {
-        let mut built = post_render(built, &spec, cluster)?;
+        let mut built = post_render.run(built, cluster)?;
         built.findings.extend(release_size::finding(&packed, &built.resources, &definition, &cluster.snapshot));
         Ok(built)
     }))
@@ -161,7 +151,7 @@ fn from_reference(
     };
     let registry = Registry { is_plain_http: insecure, stamps_digest: true };
     let tree = chart::pull(planning.cluster, [repo, &name, &version], registry).map_err(|error| error.at(url.span))?;
-    Ok((Install::new(planning, &tree, &tree.top, span)?, chart.to_owned()))
+    Ok((Install::new(planning, INSTALLER, &tree, &tree.top, span)?, chart.to_owned()))
 }
 
 fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Result<(Install, String)> {
@@ -179,7 +169,7 @@ fn from_spec(planning: &mut Planning, spec: &ChartSpec, namespace: &str) -> Resu
     for file in &files {
         planning.reads(&tree, &artifact.place(file));
     }
-    let mut install = Install::new(planning, &tree, &folder, entry)?;
+    let mut install = Install::new(planning, INSTALLER, &tree, &folder, entry)?;
     if let Some(used) =
         planning.charts.last_mut().filter(|_| is_packed_by_flux && &*spec.reconcile_strategy != "Revision")
     {
@@ -232,25 +222,4 @@ fn from_tree(planning: &mut Planning, spec: &ChartSpec, id: ObjectKey, span: Spa
     let unpacked = chart::cached(planning.cluster, Ref::Archive { name: &spec.chart, bytes })?;
     let folder = unpacked.top.clone();
     Ok((Artifact::of(unpacked), folder))
-}
-
-/// What stands in `crds` is installed apart, and no post-renderer sees it.
-fn post_render(built: Built, spec: &Spec, cluster: &ClusterSources) -> Result<Built> {
-    let is_apart = |object: &Node| is_from_crds_folder(object, cluster.snapshot.sources());
-    let (mut all, mut resources): (Vec<_>, Vec<_>) = built.resources.into_iter().partition(|it| is_apart(&it.node));
-    let mut findings = built.findings;
-    for PostRenderer { kustomize } in &spec.post_renderers {
-        let list = |entries: &[Node], fields| Node::list(with_fields(entries, fields), kustomize.span);
-        let fields =
-            [("patches", list(&kustomize.patches, PATCH_FIELDS)), ("images", list(&kustomize.images, IMAGE_FIELDS))];
-        let tree = map_of(fields, kustomize.span);
-        let root = Amended { folder: cluster.top.clone(), file_name: FILE_NAMES[0], tree, rules: Rules::Lenient };
-        let rendered = recipe::kustomize(&cluster.snapshot, &root, resources)?;
-        resources = rendered.resources;
-        findings.extend(rendered.findings);
-    }
-    all.extend(resources);
-    let mut built = Built::of(all, findings);
-    add_metadata(&mut built, &spec.common_metadata, cluster, is_apart);
-    Ok(built)
 }

@@ -7,8 +7,11 @@ use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 
 use crate::diagnostic::secrets::placeholder;
-use crate::kube::printed::{as_printed, string};
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::printed::{as_printed, string, title};
 use crate::kustomize::engine::Built;
+use crate::targets::app::name_span;
 use crate::targets::tree::{has_text, with_strings};
 use crate::yaml::Node;
 
@@ -22,6 +25,23 @@ fn hidden(text: &str) -> Option<String> {
 
 fn decoded(text: &str) -> Option<String> {
     String::from_utf8(crate::kube::base64::decode(text)?).ok()
+}
+
+/// For a Kustomization without `decryption`, which is named at `app`. The controller then applies nothing.
+pub(super) fn refuse_encrypted_secrets(built: &Built, app: Span) -> Result<()> {
+    for object in built.resources.iter().map(|resource| &resource.node) {
+        let is_secret = object.text_at(&["kind"]) == "Secret" && object.text_at(&["apiVersion"]) == "v1";
+        let decrypt = object.text_at(&["metadata", "annotations", "kustomize.toolkit.fluxcd.io/decrypt"]);
+        if is_secret && object.get("sops").is_some() && !decrypt.eq_ignore_ascii_case("disabled") {
+            let message =
+                format!("this Kustomization has no `decryption`, and {} is encrypted with SOPS", title(object));
+            return Err(Diagnostic::error(message)
+                .at(app)
+                .related(name_span(object), "Flux refuses this, and applies nothing of the app")
+                .hint("add `decryption: {provider: sops}`, with the `secretRef` of its key"));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn with_placeholders(mut built: Built) -> Built {

@@ -8,12 +8,14 @@ use super::ignore;
 use super::spec::{HOME, Reference};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go::version::Short;
 use crate::kube::ObjectKey;
 use crate::kustomize::file::settings;
 use crate::options::{LoadRestrictor, Reorder};
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
-use crate::targets::sources::{Origin, Tree, newest_tag};
+use crate::targets::revision::GitSource;
+use crate::targets::sources::{Origin, Tree};
 use crate::targets::tree;
 use crate::targets::world::Query;
 use crate::util::paths::with_slashes;
@@ -137,13 +139,14 @@ fn origin(planning: &mut Planning, id: ObjectKey, span: Span, is_entry: bool) ->
         planning.skip(reason.at(included.span));
     }
     let origin = match id.kind.as_str() {
-        _ if is_bootstrap || cluster.is_checkout(&spec.url) => Origin::Checkout,
+        _ if is_bootstrap => Origin::Checkout,
+        "OCIRepository" if cluster.is_checkout(&spec.url) => Origin::Checkout,
         "OCIRepository" => {
             let error =
                 skip(format_args!("its source is {id}, and krender reads only charts from a registry")).at(span);
             return Err(error.hint("if that artifact is made of this repository, name its URL with `--repo-url`"));
         }
-        _ => fetch(planning, &spec).map_err(|error| error.at(spec.url.span))?,
+        _ => of_git(planning, &spec).map_err(|error| error.at(spec.url.span))?,
     };
     Ok((origin, spec))
 }
@@ -156,20 +159,34 @@ fn is_synced(planning: &mut Planning, id: &ObjectKey) -> bool {
     id.namespace == HOME && (id.name == HOME || is_named())
 }
 
-fn fetch(planning: &Planning, spec: &Spec) -> Result<Origin> {
+fn of_git(planning: &mut Planning, spec: &Spec) -> Result<Origin> {
     let (cluster, wanted) = (planning.cluster, &spec.r#ref);
-    let at = |reference: &str| cluster.git_url(&spec.url, reference, spec.recurse_submodules);
-    let reference = match () {
+    let source = GitSource { cluster, url: &spec.url, submodules: spec.recurse_submodules };
+    let is_own = cluster.is_checkout(&spec.url);
+    let revision = match () {
         () if !wanted.commit.is_empty() => wanted.commit.to_string(),
         () if !wanted.name.is_empty() => wanted.name.to_string(),
         () if !wanted.semver.is_empty() => {
-            format!("refs/tags/{}", newest_tag(&cluster.snapshot.services.fetcher.tags(&at("")?)?, &wanted.semver)?)
+            format!("refs/tags/{}", source.newest_tag(&wanted.semver, Short::IsPassedOver)?)
         }
         () if !wanted.tag.is_empty() => format!("refs/tags/{}", wanted.tag),
         () if !wanted.branch.is_empty() => format!("refs/heads/{}", wanted.branch),
+        () if is_own => return Ok(Origin::Checkout),
         () => "refs/heads/master".to_owned(),
     };
-    cluster.fetch(&at(&reference)?)
+    // Without git there is nothing but the files at hand.
+    if is_own && (cluster.repository.is_none() || is_synced_revision(planning, wanted)) {
+        return Ok(Origin::Checkout);
+    }
+    source.at(&revision)
+}
+
+/// Whether the cluster's entry comes from this very revision, for which the checkout stands.
+fn is_synced_revision(planning: &mut Planning, wanted: &Revision) -> bool {
+    let query = Query::Setting { kind: "GitRepository", name: HOME, path: &["spec", "ref"] };
+    let Some(Ok(synced)) = planning.ask(query).objects.first().map(tree::typed::<Revision>) else { return false };
+    let texts = |it: &Revision| [&it.commit, &it.name, &it.semver, &it.tag, &it.branch].map(ToString::to_string);
+    texts(&synced) == texts(wanted)
 }
 
 /// A tree without what its source leaves out, where kustomize runs as in the controller.

@@ -1,14 +1,11 @@
 //! What Kustomizations and HelmReleases have in common.
 
-use crate::go::version;
 use crate::kube::printed::string;
 use crate::kustomize::engine::Built;
 use crate::kustomize::file::settings;
 use crate::kustomize::resource::Step;
-use crate::targets::planning::Planning;
 use crate::targets::recipe::trace;
 use crate::targets::sources::ClusterSources;
-use crate::targets::world::Query;
 use crate::yaml::de::{Pairs, Spanned, Text};
 use crate::yaml::{Key, Node};
 
@@ -33,21 +30,9 @@ settings! {
     }
 }
 
-/// Whether the cluster runs Flux 2.9 or later, if the label that Flux gives its namespace tells.
-pub(super) fn is_from_2_9(planning: &mut Planning) -> Option<bool> {
-    let path = &["metadata", "labels", "app.kubernetes.io/version"];
-    let label = planning.ask(Query::Setting { kind: "Namespace", name: HOME, path }).objects.pop()?;
-    version::parse(label.text()).map(|version| (version.major, version.minor) >= (2, 9))
-}
-
 /// Sets labels and annotations on each object itself, and on none of its templates or selectors.
-pub(super) fn add_metadata(
-    built: &mut Built,
-    metadata: &Spanned<CommonMetadata>,
-    cluster: &ClusterSources,
-    skips: impl Fn(&Node) -> bool,
-) {
-    for resource in built.resources.iter_mut().filter(|resource| !skips(&resource.node)) {
+pub(super) fn add_metadata(built: &mut Built, metadata: &Spanned<CommonMetadata>, cluster: &ClusterSources) {
+    for resource in &mut built.resources {
         for (field, pairs) in [("labels", &metadata.labels), ("annotations", &metadata.annotations)] {
             let Some(own) = resource.node.get_mut("metadata").filter(|_| !pairs.0.is_empty()) else { continue };
             let Some(map) = own.ensure_map(field) else { continue };

@@ -8,7 +8,8 @@ use room::VariableRoom;
 
 use super::envsubst;
 use super::envsubst::{Fallback, Scope};
-use super::spec::{Reference, is_from_2_9};
+use super::spec::Reference;
+use super::version::is_from_2_9;
 use crate::diagnostic::secrets::{Secrets, Sensitivity, has_placeholder, placeholder};
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result, code, suggest};

@@ -28,6 +28,11 @@ impl Field {
         Self { key: "", ..Self::new(name, record) }
     }
 
+    /// Go hides such a field from JSON.
+    pub(crate) fn is_private(&self) -> bool {
+        self.name.starts_with(|c: char| c.is_ascii_lowercase())
+    }
+
     pub(crate) fn optional(name: &'static str, key: &'static str, value: impl Into<Value>) -> Self {
         Self { name, key, is_optional: true, value: value.into() }
     }
@@ -36,6 +41,11 @@ impl Field {
 impl Record {
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
         self.flat_fields().chain(&self.fields).find(|field| field.name == name).map(|field| &field.value)
+    }
+
+    /// The field that its `String` method gives: the private one, or else the first.
+    pub(crate) fn printed_field(&self) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is_private()).or(self.fields.first())
     }
 
     /// With the fields of an embedded record in its place.
