@@ -4,6 +4,7 @@ mod app_cases;
 mod argocd;
 mod check;
 mod contained;
+mod controllers;
 mod diff;
 mod discreet;
 mod explain;

@@ -134,7 +134,9 @@ fn outermost(snapshot: &Arc<Snapshot>, candidates: Vec<Cluster>) -> Vec<Cluster>
     let read = parallel::map(&candidates, true, |cluster| {
         let expansion = Expansion::new(snapshot, &trees, cluster, None).ok()?;
         let apps = || expansion.apps.values().skip(1).filter(|app| app.outcome().status() == Status::Rendered);
-        let deploys = apps().any(|app| !app.id.kind.is_generator() && !app.inputs().paths.is_empty());
+        let deploys = apps().any(|app| {
+            !app.id.kind.is_generator() && !(app.inputs().paths.is_empty() && app.inputs().pinned.is_empty())
+        });
         let of_entry = expansion.apps.values().take(1).flat_map(|entry| entry.resources());
         let defining = of_entry
             .filter(|it| cluster.tool.app_kind(&it.node).is_some())

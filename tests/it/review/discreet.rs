@@ -128,7 +128,13 @@ fn an_object_with_a_placeholder_leaves_build_with_a_label_that_no_server_takes()
     let sealed = format!(
         "apiVersion: v1\nkind: Secret\nmetadata: {{name: sealed, namespace: flux-system}}\ndata:\n  PW: {value}\nsops:\n  mac: {value}\n"
     );
-    repository.write("cluster/secrets.yaml", &sync("{}").replace("web", "secrets").replace("default", "flux-system"));
+    repository.write(
+        "cluster/secrets.yaml",
+        &sync("{}")
+            .replace("web", "secrets")
+            .replace("default", "flux-system")
+            .replace("spec: {", "spec: {decryption: {provider: sops}, "),
+    );
     repository.write("secrets/sealed.yaml", &sealed);
     repository.write("cluster/web.yaml", &sync("{substituteFrom: [{kind: Secret, name: sealed}]}"));
     repository.write(

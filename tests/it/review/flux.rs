@@ -109,10 +109,10 @@ fn an_unset_variable_is_found_at_its_line() {
 }
 
 #[test]
-fn an_object_that_flux_passes_over_is_found() {
+fn an_object_without_an_api_version_fails_its_app() {
     let repository = cluster();
     repository.write("apps/shop/map.yaml", "kind: ConfigMap\nmetadata: {name: map}\n");
-    repository.run("check --strict").exits(1).says("has no `apiVersion`, so Flux does not apply it");
+    repository.run("check --strict").exits(1).says("has no `apiVersion`, so Flux applies nothing");
 }
 
 #[test]

@@ -8,10 +8,6 @@ kind: Service
 metadata:
   name: ${EMPTY}
 ---
-kind: Service
-metadata:
-  name: no-version
----
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 metadata:
