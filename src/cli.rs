@@ -9,6 +9,7 @@ mod create;
 mod drop_in;
 mod edit;
 mod external;
+mod fetch;
 mod flags;
 mod help;
 mod images;
@@ -57,6 +58,8 @@ enum Command {
     Images(images::Args),
     #[command(flatten)]
     Review(review::Command),
+    /// Fill the cache with all that the roots and apps need, for a later run with --offline
+    Fetch(fetch::Args),
     /// Show or empty the cache of remote bases, files and charts
     #[command(subcommand)]
     Cache(cache::Action),
@@ -94,6 +97,7 @@ fn run() -> u8 {
                 Command::List(args) => list::run(args),
                 Command::Images(args) => images::run(args),
                 Command::Review(command) => review::run(command),
+                Command::Fetch(args) => fetch::run(args),
                 Command::Cache(action) => cache::run(action),
                 Command::Crds(action) => crds::run(action),
                 Command::DropIn(command) => drop_in::run(command),

@@ -1,11 +1,14 @@
 //! Fetching what is not on this machine: once in a run, and through a cache between runs.
 
 mod address;
+pub(crate) mod archive;
 pub(crate) mod charts;
 mod git;
 mod git_url;
 mod hosts;
 mod http;
+pub(crate) mod mirrors;
+pub(crate) mod oci;
 mod proxy;
 mod source;
 mod tls;
@@ -17,10 +20,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use self::charts::Charts;
-pub(crate) use self::git_url::GitUrl;
 use self::git_url::strip_prefix_ignoring_case;
+pub(crate) use self::git_url::{GitUrl, same_repository};
 use self::hosts::{BaseUrls, Hosts};
 pub(crate) use self::http::FetchError;
+use self::mirrors::Mirrors;
+use self::oci::Logins;
 use self::proxy::Proxies;
 pub(crate) use self::source::{Pin, Ref};
 use crate::diagnostic::{Diagnostic, Kind, Result, printable, secrets};
@@ -52,6 +57,9 @@ pub(crate) struct Fetcher {
     files: OnceMap<Key, Result<Arc<[u8]>, FetchError>>,
     checkouts: OnceMap<Key, Result<PathBuf>>,
     charts: Charts,
+    /// By what is wanted, the logins, and whether plain HTTP is allowed.
+    artifacts: OnceMap<(Key, Logins, bool), Result<PathBuf>>,
+    mirrors: Mirrors,
 }
 
 impl Fetcher {
@@ -67,6 +75,8 @@ impl Fetcher {
             files: OnceMap::default(),
             checkouts: OnceMap::default(),
             charts: Charts::new(helm),
+            artifacts: OnceMap::default(),
+            mirrors: Mirrors(options.mirrors.clone()),
         }
     }
 
@@ -79,6 +89,7 @@ impl Fetcher {
     pub(crate) fn forget_failures(&self) {
         self.files.retain(Result::is_ok);
         self.checkouts.retain(Result::is_ok);
+        self.artifacts.retain(Result::is_ok);
         self.charts.forget_failures();
         self.hosts.forget_failures();
     }
@@ -113,7 +124,7 @@ fn not_cached(what: &str) -> Diagnostic {
     Diagnostic::error(format!("{what} is not in the cache"))
         .of_kind(Kind::Unreachable)
         .caused_by("`--offline` is on, and the cache lacks what is needed")
-        .hint("build once without `--offline` to fetch it")
+        .hint("run `krender fetch`, or build once without `--offline`")
 }
 
 enum Attempt<T, E> {

@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 pub use external::{FetchOptions, HelmEngine, HelmOptions, HelmVersion, PluginOptions};
+pub(crate) use external::{Mirror, MirrorTarget};
 
 /// Whether each feature gate that the settings name is on.
 pub(crate) type FeatureGates = std::collections::BTreeMap<String, bool>;

@@ -14,6 +14,7 @@ pub(crate) mod images;
 pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod plan;
+pub(crate) mod prefetch;
 #[cfg(test)]
 mod tests;
 pub(crate) mod verify;

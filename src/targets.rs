@@ -41,5 +41,7 @@ pub(crate) use id::{AppId, AppKind, ClusterId, TargetId};
 pub(crate) use kubectl::Kubectl;
 pub(crate) use outcome::{Outcome, Status};
 pub(crate) use sequence::{Sequence, Stall};
-pub(crate) use sources::{SourceTrees, same_repository};
+pub(crate) use sources::SourceTrees;
 pub(crate) use version::ControllerVersion;
+
+pub(crate) use crate::fetch::same_repository;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::options::{HelmEngine, HelmOptions, HelmVersion, PluginOptions};
+use crate::fetch::mirrors::{host_of, names_server};
+use crate::options::{HelmEngine, HelmOptions, HelmVersion, Mirror, MirrorTarget, PluginOptions};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ExternalArgs {
@@ -11,7 +12,10 @@ pub(super) struct ExternalArgs {
     pub(super) offline: bool,
     /// In a comparison, fetch from this host though its address is private and the base revision does not use it
     #[arg(long, value_name = "HOST[:PORT]", value_delimiter = ',')]
-    pub(super) allow_host: Vec<String>,
+    allow_host: Vec<String>,
+    /// Read a URL, and all below it, from another URL or from a checkout on this machine
+    #[arg(long, value_name = "URL=URL|FOLDER", value_parser = mirror)]
+    pub(super) mirror: Vec<Mirror>,
 
     /// Render charts with helm
     #[arg(long, help_heading = "Helm")]
@@ -84,7 +88,28 @@ impl From<Major> for HelmVersion {
     }
 }
 
+fn mirror(text: &str) -> Result<Mirror, &'static str> {
+    let (from, to) = text.split_once('=').filter(|(_, to)| !to.is_empty()).ok_or("it needs a `=` and a mirror")?;
+    if !names_server(from) {
+        return Err("it has to start with a URL");
+    }
+    let is_url = to.contains("://") || names_server(to);
+    let to = if is_url { MirrorTarget::Url(to.to_owned()) } else { MirrorTarget::Checkout(to.into()) };
+    Ok(Mirror { from: from.to_owned(), to })
+}
+
 impl ExternalArgs {
+    /// Whoever names a mirror by a flag trusts its host.
+    pub(super) fn allowed_hosts(&self) -> Vec<String> {
+        let mut hosts = self.allow_host.clone();
+        for mirror in &self.mirror {
+            if let MirrorTarget::Url(url) = &mirror.to {
+                hosts.extend(host_of(url));
+            }
+        }
+        hosts
+    }
+
     /// `None` leaves it to krender.toml.
     pub(super) fn enables_helm(&self) -> Option<bool> {
         let is_enabled = self.enable_helm || self.enable_alpha_plugins;

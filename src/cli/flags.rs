@@ -52,7 +52,10 @@ pub(super) struct BuildFlags {
     fetch_schemas: bool,
     /// The most threads, and the most subprocesses and fetches, to run at once [default: a thread a core, 16 fetches]
     #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub(super) jobs: Option<NonZeroUsize>,
+    /// Each fetch prints a line, even where standard error is no terminal.
+    #[arg(skip)]
+    pub(super) shows_progress: bool,
     /// kustomize's flag for its own stack traces. It does nothing
     #[arg(long, hide = true)]
     stack_trace: bool,
@@ -112,9 +115,10 @@ impl BuildFlags {
             jobs: self.jobs,
             fetch: FetchOptions {
                 offline: self.external.offline,
-                progress: std::io::stderr().is_terminal(),
+                progress: self.shows_progress || std::io::stderr().is_terminal(),
                 cache_dir: None,
-                allowed_hosts: self.external.allow_host.clone(),
+                allowed_hosts: self.external.allowed_hosts(),
+                mirrors: self.external.mirror.clone(),
             },
             helm: self.external.helm(),
             plugins: self.external.plugins(),

@@ -42,6 +42,10 @@ impl Endpoint {
         }
     }
 
+    pub(super) fn is_loopback(&self) -> bool {
+        self.literal().map_or_else(|| self.matches("localhost"), |address| address.is_loopback())
+    }
+
     pub(super) fn is_same_service(&self, other: &Endpoint) -> bool {
         let are_usual = USUAL_PORTS.contains(&self.port) && USUAL_PORTS.contains(&other.port);
         self.host == other.host && (self.port == other.port || are_usual)

@@ -1,6 +1,5 @@
 //! Getting a chart from its repository into the cache.
 
-pub(crate) mod archive;
 mod index;
 
 use std::io;
@@ -13,7 +12,10 @@ use serde::Deserialize;
 
 use super::address::Endpoint;
 use super::hosts::{Connection, Outage, unclear_host};
-use super::{FetchError, Fetcher, is_http, log_cached, not_cached};
+use super::mirrors::Mirrored;
+pub(crate) use super::oci::Logins;
+use super::oci::{Artifact, Content, TagRule, Wanted};
+use super::{FetchError, Fetcher, archive, is_http, log_cached, not_cached};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::go::version;
 use crate::system::cache::{Key, sha256_hex};
@@ -24,7 +26,6 @@ use crate::system::temporary::Temporary;
 use crate::util::once::OnceMap;
 
 const PULL_TIMEOUT: Duration = Duration::from_secs(300);
-const STATUS_LEAD: &str = "status code ";
 /// Where a chart is unpacked inside a staged directory.
 const UNPACKED: &str = "chart";
 
@@ -43,25 +44,12 @@ pub(crate) struct Pull<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Registry {
     pub(crate) is_plain_http: bool,
-    /// Its version gets the start of its digest, as Flux gives it.
-    pub(crate) stamps_digest: bool,
-}
-
-/// Where helm finds credentials.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Logins {
-    /// In the user's own configuration, once a pull without any has failed.
-    OfUser,
-    /// In a helm home that is trusted, plugins and all.
-    Home(PathBuf),
-    /// In these files of a helm home, which name no program.
-    Files(Vec<(&'static str, Vec<u8>)>),
+    pub(crate) tags: TagRule,
 }
 
 impl Pull<'_> {
     fn key(&self) -> Key {
-        let kind = if self.registry.stamps_digest { "stamped-chart" } else { "chart" };
-        Key::new(&[kind, self.repo.trim_end_matches('/'), self.name, self.version])
+        Key::new(&["chart", self.repo.trim_end_matches('/'), self.name, self.version])
     }
 
     fn describe(&self) -> String {
@@ -91,11 +79,14 @@ impl Charts {
 impl Fetcher {
     /// The canonical directory of the chart, in the cache.
     pub(super) fn pull(&self, pull: Pull) -> Result<PathBuf> {
+        if pull.repo.starts_with("oci://") {
+            return self.pull_from_registry(&format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name), pull);
+        }
         self.hosts.admit_written(pull.repo)?;
         // With other credentials the same request may succeed where it failed.
         self.charts.pulls.get_or_compute((pull.key(), pull.logins.clone()), || {
             let started = Instant::now();
-            if (version::is_exact(pull.version) || pull.name.contains("@sha256:") || self.offline)
+            if (version::is_exact(pull.version) || self.offline)
                 && let Some(dir) = self.cache.tree(&pull.key())
             {
                 log_cached(&pull.describe(), started);
@@ -106,6 +97,18 @@ impl Fetcher {
             }
             self.download(pull).unwrap_or_else(|refusal| self.after_refusal(pull, refusal))
         })
+    }
+
+    /// A tag or a digest at the end of `address` takes the place of the version.
+    fn pull_from_registry(&self, address: &str, pull: Pull) -> Result<PathBuf> {
+        let name = address.rfind('/').unwrap_or_default();
+        let (url, rest) = address.split_at(address[name..].find([':', '@']).map_or(address.len(), |end| name + end));
+        let wanted = match rest.strip_prefix(':').filter(|_| !rest.contains('@')) {
+            Some(tag) => Wanted::Tag(tag),
+            None => Wanted::of_version(if rest.is_empty() { pull.version } else { rest }, pull.registry.tags),
+        };
+        let is_plain_http = pull.registry.is_plain_http;
+        self.pull_artifact(Artifact { url, wanted, content: Content::Chart, is_plain_http, logins: pull.logins })
     }
 
     /// Hands a repository that did not serve a chart to helm, where helm's configuration may help.
@@ -156,7 +159,16 @@ impl Fetcher {
             // The range is settled for this run, and what it led to cannot change.
             return Ok(self.pull(Pull { version: &release.version, ..pull }));
         }
-        let url = resolve_url(pull.repo, &release.url)?;
+        let mut url = resolve_url(pull.repo, &release.url)?;
+        // A relative URL is at the mirror already.
+        if url == release.url
+            && let Mirrored::Url(mirrored) = self.mirrors.of(&url)?
+        {
+            url = mirrored;
+        }
+        if url.starts_with("oci://") {
+            return Ok(self.pull_from_registry(&url, Pull { version: &release.version, ..pull }));
+        }
         if !is_http(&url) || self.offline {
             if !self.offline {
                 self.admit_for_helm(&url, pull)?;
@@ -192,38 +204,27 @@ impl Fetcher {
         Ok(command)
     }
 
-    /// For registries, helm's downloader plugins, and repositories that want credentials.
+    /// For helm's downloader plugins, and repositories that want credentials.
     fn pull_with_helm(&self, pull: Pull) -> Result<PathBuf> {
         if self.offline {
             return Err(not_cached(&pull.describe()));
         }
         self.cache.store(|staged| {
             let pulled = self.over_network(&pull.describe(), || self.try_each_login(pull, staged));
-            let said = pulled.map_err(|error| {
-                if error.kind == Kind::NotAllowed {
-                    return error;
-                }
-                let has_answered = error.notes.iter().any(|note| note.trim_end().ends_with(": not found"));
-                error.of_kind(if has_answered { Kind::Broken } else { Kind::Unreachable })
-            })?;
+            pulled.map_err(
+                |error| if error.kind == Kind::NotAllowed { error } else { error.of_kind(Kind::Unreachable) },
+            )?;
             // helm names the directory after `Chart.yaml`.
             let (disk, unpacked) = (View::disk(), staged.path().join(UNPACKED));
             let mut names = disk.list(&unpacked).into_iter().flatten().map(|(name, _)| name);
             match names.find(|name| disk.is_file(&unpacked.join(name).join("Chart.yaml"))) {
-                Some(name) => {
-                    let folder = Path::new(UNPACKED).join(name);
-                    if pull.registry.stamps_digest {
-                        stamp(staged, &folder.join("Chart.yaml"), &said)?;
-                    }
-                    Ok((pull.key(), folder))
-                }
+                Some(name) => Ok((pull.key(), Path::new(UNPACKED).join(name))),
                 None => Err(Diagnostic::error(format!("`helm pull` of {} left no chart", pull.describe()))),
             }
         })
     }
 
-    /// Returns what helm said.
-    fn try_each_login(&self, pull: Pull, staged: &Temporary) -> Result<String> {
+    fn try_each_login(&self, pull: Pull, staged: &Temporary) -> Result<()> {
         let scratch = Temporary::folder()?;
         let with_logins = || self.with_logins(pull.logins, &scratch);
         let attempt = |mut command: Command, source: &[&str]| {
@@ -233,23 +234,14 @@ impl Fetcher {
             if !pull.version.is_empty() {
                 command.args(["--version", pull.version]);
             }
-            command.args(pull.registry.is_plain_http.then_some("--plain-http"));
             let output = self.run_over_network(&mut command, pull)?;
-            let output = output.success(&format!("`helm pull` of {}", pull.describe()))?;
-            Ok(output.stderr + &String::from_utf8_lossy(&output.stdout))
+            output.success(&format!("`helm pull` of {}", pull.describe())).map(drop)
         };
         // The user's own logins come second: an expired one must not spoil a public chart.
         let is_users = *pull.logins == Logins::OfUser;
         let first = if is_users { self.charts.helm.command_in(scratch.path()) } else { with_logins()? };
-        if pull.repo.starts_with("oci://") {
-            let source = format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name);
-            return match attempt(first, &[&source]) {
-                Err(_) if is_users => attempt(with_logins()?, &[&source]),
-                outcome => outcome,
-            };
-        }
         let error: Diagnostic = match attempt(first, &["--repo", pull.repo, pull.name]) {
-            Ok(said) => return Ok(said),
+            Ok(()) => return Ok(()),
             Err(error) => error,
         };
         // `--repo` reads the index without the stored credentials; only the repository's name brings them in.
@@ -266,14 +258,14 @@ impl Fetcher {
         let hosts = &self.hosts;
         match Endpoint::of(url) {
             Some(endpoint) => hosts.admit(&endpoint, Connection::Indirect, &pull.describe()),
-            None if hosts.are_restricted() && (is_http(url) || url.starts_with("oci://")) => Err(unclear_host(url)),
+            None if hosts.are_restricted() && is_http(url) => Err(unclear_host(url)),
             None => Ok(()),
         }
     }
 
     fn run_over_network(&self, command: &mut Command, pull: Pull) -> Result<Output> {
         self.admit_for_helm(pull.repo, pull)?;
-        let mut output = process::run(command, Vec::new(), Some(PULL_TIMEOUT)).map_err(|error| match error.kind() {
+        let output = process::run(command, Vec::new(), Some(PULL_TIMEOUT)).map_err(|error| match error.kind() {
             io::ErrorKind::TimedOut => {
                 Diagnostic::error(format!("helm did not get {} within {PULL_TIMEOUT:?}", pull.describe()))
             }
@@ -286,11 +278,6 @@ impl Fetcher {
             && let Some(outage) = Outage::in_message(&output.stderr, &endpoint)
         {
             return Err(self.hosts.note_outage(&endpoint, outage, &pull.describe()));
-        }
-        // After a registry's status, helm repeats its answer.
-        if let Some(status) = output.stderr.find(STATUS_LEAD).filter(|_| self.hosts.are_restricted()) {
-            let answer = output.stderr[status..].find(':').map_or(output.stderr.len(), |colon| status + colon);
-            output.stderr.truncate(answer);
         }
         Ok(output)
     }
@@ -307,20 +294,6 @@ impl Fetcher {
         let is_match = |known: &Known| known.url.trim_end_matches('/') == url.trim_end_matches('/');
         known.into_iter().find(is_match).map(|known| known.name).filter(|name| !name.starts_with('-'))
     }
-}
-
-/// `said` is the output of `helm pull`.
-fn stamp(staged: &Temporary, chart_file: &Path, said: &str) -> Result<()> {
-    let digest = said.split_once("Digest: sha256:").and_then(|(_, digest)| digest.get(..12));
-    let digest = digest.ok_or_else(|| Diagnostic::error("`helm pull` did not name the chart's digest"))?;
-    let text = View::disk().read(&staged.path().join(chart_file)).unwrap_or_default();
-    let stamped = |line: &str| match line.strip_prefix("version:").and_then(|it| it.split(['+', '#']).next()) {
-        Some(version) => format!("version: {}+{digest}\n", version.trim().trim_matches(['"', '\'', 'v'])),
-        None => format!("{line}\n"),
-    };
-    let text: String = String::from_utf8_lossy(&text).lines().map(stamped).collect();
-    let written = staged.remove(chart_file).and_then(|()| staged.write(chart_file, text.as_bytes()));
-    written.map(drop).map_err(|error| Diagnostic::cannot_write(chart_file, &error))
 }
 
 fn check_digest(url: &str, release: &ChartVersion, archive: &[u8]) -> Result<()> {

@@ -52,7 +52,7 @@ impl Fetcher {
     }
 
     /// The names of a repository's tags, one a line.
-    pub(crate) fn tags(&self, url: &GitUrl) -> Result<String> {
+    pub(super) fn list_tags(&self, url: &GitUrl) -> Result<String> {
         let (key, what) = (Key::new(&["git-tags", &url.repository]), format!("the tags of `{}`", url.repository));
         if self.offline {
             return Ok(String::from_utf8_lossy(&self.cache.record(&key).ok_or_else(|| not_cached(&what))?).into());

@@ -111,6 +111,22 @@ impl GitUrl {
     }
 }
 
+/// Whether two URLs name one repository, over whatever protocol.
+pub(crate) fn same_repository(one: &str, other: &str) -> bool {
+    one == other || host_and_path(one) == host_and_path(other)
+}
+
+fn host_and_path(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let (authority, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => url.split_once(['/', ':']).unwrap_or((&url, "")),
+    };
+    let without_user = authority.rsplit('@').next().unwrap_or_default();
+    let host = without_user.split(':').next().unwrap_or_default();
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
+}
+
 pub(super) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(prefix.len())?;
     head.eq_ignore_ascii_case(prefix).then_some(rest)
@@ -203,6 +219,18 @@ mod tests {
         ] {
             let url = GitUrl::parse(text).unwrap();
             assert_eq!((url.repository.as_str(), url.directory.as_str()), (repository, directory), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_repository_is_the_same_over_any_protocol() {
+        for url in [
+            "git@Host.example:acme/gitops.git",
+            "ssh://git@host.example:22/acme/gitops",
+            "https://u:p@host.example/acme/gitops.git/",
+        ] {
+            assert!(same_repository(url, "https://host.example/acme/gitops"), "{url}");
+            assert!(!same_repository(url, "https://host.example/acme/gitops2"), "{url}");
         }
     }
 

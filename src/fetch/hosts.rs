@@ -104,16 +104,20 @@ impl Hosts {
         })
     }
 
+    pub(super) fn addresses_at(&self, endpoint: &Endpoint) -> Arc<[IpAddr]> {
+        match endpoint.literal() {
+            Some(address) => [address].into(),
+            None => self.addresses_of(&endpoint.host.to_string()),
+        }
+    }
+
     /// Fails for a host that is out of reach, or that this run may not connect to. `what` is the thing to fetch.
     pub(super) fn admit(&self, endpoint: &Endpoint, route: Connection, what: &str) -> Result<()> {
         self.check_outage(endpoint, what)?;
         if route == Connection::Indirect && !self.are_restricted() {
             return Ok(());
         }
-        let addresses = match endpoint.literal() {
-            Some(address) => [address].into(),
-            None => self.addresses_of(&endpoint.host.to_string()),
-        };
+        let addresses = self.addresses_at(endpoint);
         if addresses.is_empty() && route == Connection::Direct {
             return Err(self.note_outage(endpoint, Outage::NoAddress, what));
         }

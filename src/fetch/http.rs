@@ -10,7 +10,10 @@ use flate2::read::MultiGzDecoder;
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, Response};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH, LOCATION};
+use reqwest::header::{
+    ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH,
+    LOCATION,
+};
 use reqwest::redirect::Policy;
 use url::{Position, Url};
 
@@ -22,7 +25,7 @@ use crate::diagnostic::{Diagnostic, Kind};
 use crate::system::cache::{Key, sha256_hex};
 use crate::system::process::read_at_most;
 
-const MAX_DOWNLOAD_MIB: u64 = 256;
+pub(super) const MAX_DOWNLOAD_MIB: u64 = 256;
 const MOST_REDIRECTS: usize = 10;
 /// How long a server may stay silent, unless `KRENDER_HTTP_TIMEOUT` gives other seconds.
 const DEFAULT_SILENCE: Duration = Duration::from_secs(30);
@@ -48,6 +51,28 @@ impl From<FetchError> for Diagnostic {
     fn from(error: FetchError) -> Self {
         error.diagnostic
     }
+}
+
+pub(super) struct HttpRequest<'a> {
+    pub(super) url: &'a str,
+    pub(super) headers: HeaderMap,
+    /// Makes it a `POST`, which follows no redirect.
+    pub(super) form: Option<String>,
+}
+
+impl<'a> HttpRequest<'a> {
+    fn get(url: &'a str, headers: HeaderMap) -> Self {
+        HttpRequest { url, headers, form: None }
+    }
+}
+
+pub(super) struct HttpReply {
+    pub(super) status: StatusCode,
+    pub(super) headers: HeaderMap,
+    /// Empty unless the status is a success.
+    pub(super) body: Vec<u8>,
+    /// Whether redirects led to another server.
+    pub(super) has_left_origin: bool,
 }
 
 /// Gives the client the very addresses that were judged.
@@ -144,31 +169,69 @@ impl Fetcher {
 
     /// Where a URL leads, after its redirects.
     pub(super) fn end_of_redirects(&self, url: &str) -> Result<String, Diagnostic> {
-        match self.send(url, &HeaderMap::new()) {
+        match self.send(&HttpRequest::get(url, HeaderMap::new())) {
             Ok(response) => Ok(response.url().to_string()),
             Err(NoResponse::Final(error) | NoResponse::Passing(error)) => Err(error),
         }
     }
 
-    /// Asks for `url` and follows its redirects. Each host on the way is judged before it is connected to.
-    fn send(&self, url: &str, headers: &HeaderMap) -> Result<Response, NoResponse> {
+    /// Whether a server answers at all by the URL's scheme. One with TLS may answer plain HTTP with a 400.
+    pub(super) fn speaks(&self, url: &str) -> bool {
+        self.send(&HttpRequest::get(url, HeaderMap::new())).is_ok_and(|it| it.status() != StatusCode::BAD_REQUEST)
+    }
+
+    /// One request past the cache, tried again on a passing fault. The caller holds the permit, and reads the status.
+    pub(super) fn exchange(&self, request: &HttpRequest, most_mib: u64) -> Result<HttpReply, Diagnostic> {
+        let url = request.url;
+        with_retries(|| {
+            let response = match self.send(request) {
+                Ok(response) => response,
+                Err(NoResponse::Final(error)) => return Attempt::Final(Err(error)),
+                Err(NoResponse::Passing(error)) => return Attempt::Passing(error),
+            };
+            let status = response.status();
+            if is_passing(status) {
+                return Attempt::Passing(failure(url, &format!("the server answered {status}")));
+            }
+            let has_left_origin = Url::parse(url).is_ok_and(|asked| asked.origin() != response.url().origin());
+            let headers = response.headers().clone();
+            match if status.is_success() { read_body(response, false, most_mib) } else { Ok(Vec::new()) } {
+                Ok(body) => Attempt::Final(Ok(HttpReply { status, headers, body, has_left_origin })),
+                Err(error) => unreadable_body(url, &error),
+            }
+        })
+    }
+
+    /// Asks for a URL and follows its redirects. Each host on the way is judged before it is connected to.
+    fn send(&self, request: &HttpRequest) -> Result<Response, NoResponse> {
+        let (url, form) = (request.url, request.form.as_deref());
+        let mut headers = request.headers.clone();
         let refused = |cause: &str| NoResponse::Final(failure(url, cause));
         let mut current = Url::parse(url).map_err(|error| refused(&error.to_string()))?;
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.send_once(url, &current, headers)?;
-            let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
+            let response = self.send_once(url, &current, &headers, form)?;
+            let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308) && form.is_none();
             let Some(location) = response.headers().get(LOCATION).filter(|_| is_redirect) else { return Ok(response) };
             let next = current.join(&String::from_utf8_lossy(location.as_bytes()));
             let mut next = next.map_err(|_| refused("it redirects to no valid URL"))?;
             if next.origin() == current.origin() && next.username().is_empty() {
                 let _ = next.set_username(current.username()).and(next.set_password(current.password()));
             }
+            if next.origin() != current.origin() {
+                headers.remove(AUTHORIZATION);
+            }
             current = next;
         }
         Err(refused("too many redirects"))
     }
 
-    fn send_once(&self, url: &str, current: &Url, headers: &HeaderMap) -> Result<Response, NoResponse> {
+    fn send_once(
+        &self,
+        url: &str,
+        current: &Url,
+        headers: &HeaderMap,
+        form: Option<&str>,
+    ) -> Result<Response, NoResponse> {
         let refused = |cause: &str| NoResponse::Final(failure(url, cause));
         let endpoint = Endpoint::of_parsed(current).filter(|_| is_http(current.as_str()));
         let endpoint = endpoint.ok_or_else(|| refused("it redirects to no HTTP URL"))?;
@@ -176,7 +239,14 @@ impl Fetcher {
         let (route, what) = (if has_proxy { Connection::Indirect } else { Connection::Direct }, format!("`{url}`"));
         self.hosts.admit(&endpoint, route, &what).map_err(NoResponse::Final)?;
         let client = self.client.get_or_init(|| client(&self.hosts)).as_ref().map_err(|cause| refused(cause))?;
-        client.get(current.clone()).headers(headers.clone()).send().map_err(|error| {
+        let request = match form {
+            Some(form) => client
+                .post(current.clone())
+                .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+                .body(form.to_owned()),
+            None => client.get(current.clone()),
+        };
+        request.headers(headers.clone()).send().map_err(|error| {
             if cannot_connect(&error) {
                 let outage = self.hosts.note_outage(&endpoint, Outage::NoConnection, &what);
                 NoResponse::Final(if has_proxy { outage.note("the connection is to its proxy") } else { outage })
@@ -198,7 +268,7 @@ impl Fetcher {
             if let Some(etag) = cached.and_then(|cached| HeaderValue::from_str(&cached.etag).ok()) {
                 headers.insert(IF_NONE_MATCH, etag);
             }
-            let response = match self.send(url, &headers) {
+            let response = match self.send(&HttpRequest::get(url, headers)) {
                 Ok(response) => response,
                 Err(NoResponse::Final(error)) => return Attempt::Final(Err(error.into())),
                 Err(NoResponse::Passing(error)) => return Attempt::Passing(error.into()),
@@ -218,25 +288,33 @@ impl Fetcher {
                 let is_absent = status == StatusCode::NOT_FOUND;
                 let error =
                     FetchError { is_denied, is_absent, diagnostic: failure(&format!("the server answered {status}")) };
-                let is_passing = status.is_server_error()
-                    || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
-                return if is_passing { Attempt::Passing(error) } else { Attempt::Final(Err(error)) };
+                return if is_passing(status) { Attempt::Passing(error) } else { Attempt::Final(Err(error)) };
             }
             let etag = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).unwrap_or_default().to_owned();
-            match read_body(response, compress) {
+            match read_body(response, compress, MAX_DOWNLOAD_MIB) {
                 Ok(body) => Attempt::Final(Ok(Download { etag, location, body: body.into() })),
-                Err(error) if is_timeout(&error) => Attempt::Final(Err(timed_out(url).into())),
-                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
-                    Attempt::Final(Err(failure(&error.to_string()).into()))
-                }
-                Err(error) => Attempt::Passing(failure(&root_cause(&error)).into()),
+                Err(error) => unreadable_body(url, &error),
             }
         };
         self.over_network(&format!("`{url}`"), || with_retries(attempt))
     }
 }
 
-fn read_body(response: Response, may_be_compressed: bool) -> io::Result<Vec<u8>> {
+fn is_passing(status: StatusCode) -> bool {
+    status.is_server_error() || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS)
+}
+
+fn unreadable_body<T, E: From<Diagnostic>>(url: &str, error: &io::Error) -> Attempt<T, E> {
+    if is_timeout(error) {
+        Attempt::Final(Err(timed_out(url).into()))
+    } else if error.kind() == io::ErrorKind::FileTooLarge {
+        Attempt::Final(Err(failure(url, &error.to_string()).into()))
+    } else {
+        Attempt::Passing(failure(url, &root_cause(error)).into())
+    }
+}
+
+fn read_body(response: Response, may_be_compressed: bool, most_mib: u64) -> io::Result<Vec<u8>> {
     struct WithDeadline(Response, Instant);
     impl io::Read for WithDeadline {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -246,9 +324,9 @@ fn read_body(response: Response, may_be_compressed: bool) -> io::Result<Vec<u8>>
     let is_gzip = response.headers().get(CONTENT_ENCODING).is_some_and(|e| e.as_bytes().eq_ignore_ascii_case(b"gzip"));
     let body = WithDeadline(response, Instant::now() + allowed_silence() * SILENCES_PER_DOWNLOAD);
     if may_be_compressed && is_gzip {
-        read_at_most(MultiGzDecoder::new(body), MAX_DOWNLOAD_MIB)
+        read_at_most(MultiGzDecoder::new(body), most_mib)
     } else {
-        read_at_most(body, MAX_DOWNLOAD_MIB)
+        read_at_most(body, most_mib)
     }
 }
 

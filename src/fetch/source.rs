@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::charts::Pull;
+use super::mirrors::Mirrored;
+use super::oci::Artifact;
 use super::{FetchError, Fetcher, GitUrl};
 use crate::diagnostic::Diagnostic;
 use crate::system::files::{Boundary, Disk, Files, Kind, Stat, View};
+use crate::system::git::Repository;
 
 /// Where the view of a download has its one file.
 const DOWNLOAD: &str = "/download";
@@ -21,6 +24,8 @@ pub(crate) enum Ref<'a> {
     Http(&'a str),
     /// In a repository of charts, or in a registry.
     Chart(Pull<'a>),
+    /// A chart or other files in a registry.
+    Artifact(Artifact<'a>),
     /// A packed chart that is already at hand.
     Archive {
         name: &'a str,
@@ -31,7 +36,7 @@ pub(crate) enum Ref<'a> {
 /// What a [`Ref`] stood for when it was resolved. Its files are on this machine, and never change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pin {
-    /// A folder of the cache, free of links.
+    /// A folder of the cache or of a mirror's checkout, whose path is free of links.
     Tree(PathBuf),
     Download(Arc<[u8]>),
 }
@@ -40,9 +45,16 @@ impl Fetcher {
     /// Fetches what the cache lacks. One ref gives one pin for as long as this fetcher lives.
     pub(crate) fn resolve(&self, source: Ref) -> Result<Pin, FetchError> {
         Ok(match source {
-            Ref::Git(url) => Pin::Tree(self.checkout(url)?),
-            Ref::Http(url) => Pin::Download(self.current_body(url)?),
-            Ref::Chart(pull) => Pin::Tree(self.pull(pull)?),
+            Ref::Git(url) => Pin::Tree(self.mirrored_checkout(url)?),
+            Ref::Http(url) => Pin::Download(match self.mirrors.of(url)? {
+                Mirrored::Url(url) => self.current_body(&url)?,
+                Mirrored::Local(file) => View::disk().read(&file).map_err(|error| unreadable(url, &error))?.into(),
+            }),
+            Ref::Chart(pull) => Pin::Tree(self.mirrored_chart(pull)?),
+            Ref::Artifact(artifact) => Pin::Tree(match self.mirrors.of(artifact.url)? {
+                Mirrored::Url(url) => self.pull_artifact(Artifact { url: &url, ..artifact })?,
+                Mirrored::Local(folder) => folder,
+            }),
             Ref::Archive { name, bytes } => Pin::Tree(self.unpack(name, bytes)?),
         })
     }
@@ -51,8 +63,52 @@ impl Fetcher {
     pub(crate) fn file(&self, url: &str) -> Result<Vec<u8>, FetchError> {
         let pin = self.resolve(Ref::Http(url))?;
         let content = pin.open().read_found(pin.top(), 0);
-        Ok(content.map_err(|error| Diagnostic::error(format_args!("cannot read `{url}`: {error}")))?)
+        Ok(content.map_err(|error| unreadable(url, &error))?)
     }
+
+    /// The names of a repository's tags, one a line.
+    pub(crate) fn tags(&self, url: &GitUrl) -> Result<String, Diagnostic> {
+        match self.mirrors.of_repository(&url.repository)? {
+            Mirrored::Url(repository) => self.list_tags(&GitUrl { repository, ..url.clone() }),
+            Mirrored::Local(folder) => Repository::at(&folder).map_or(Ok(String::new()), |it| it.tags()),
+        }
+    }
+
+    /// A mirror's checkout stands for every branch, as it is on the disk. A tag or a commit is read from its git.
+    fn mirrored_checkout(&self, url: &GitUrl) -> Result<PathBuf, Diagnostic> {
+        let folder = match self.mirrors.of_repository(&url.repository)? {
+            Mirrored::Url(repository) => return self.checkout(&GitUrl { repository, ..url.clone() }),
+            Mirrored::Local(folder) => folder,
+        };
+        url.check()?;
+        let Some(repository) = Repository::at(&folder) else { return Ok(folder) };
+        let is_tag =
+            url.reference.starts_with("refs/tags/") || repository.tags()?.lines().any(|tag| tag == url.reference);
+        match url::Url::from_file_path(&folder) {
+            Ok(local) if is_tag || url.is_pinned() => {
+                self.checkout(&GitUrl { repository: local.into(), ..url.clone() })
+            }
+            _ => Ok(folder),
+        }
+    }
+
+    /// A mirror may be of a whole repository of charts or of one chart. In a checkout, a chart is the folder of its name.
+    fn mirrored_chart(&self, pull: Pull) -> Result<PathBuf, Diagnostic> {
+        let address = format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name);
+        match self.mirrors.of(&address)? {
+            Mirrored::Local(folder) => Ok(folder),
+            Mirrored::Url(url) if url == address => self.pull(pull),
+            Mirrored::Url(url) => {
+                let parts = url.strip_suffix(&format!("/{}", pull.name)).map(|repo| (repo, pull.name));
+                let (repo, name) = parts.or(url.rsplit_once('/')).unwrap_or_default();
+                self.pull(Pull { repo, name, ..pull })
+            }
+        }
+    }
+}
+
+fn unreadable(url: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format_args!("cannot read `{url}`: {error}"))
 }
 
 impl Pin {

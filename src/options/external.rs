@@ -14,6 +14,22 @@ pub struct FetchOptions {
     pub progress: bool,
     /// The private hosts that a comparison may fetch from: `--allow-host`.
     pub(crate) allowed_hosts: Vec<String>,
+    /// Of two for the same URL, the later one counts.
+    pub(crate) mirrors: Vec<Mirror>,
+}
+
+/// Where a URL, and all below it, is read from.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mirror {
+    pub(crate) from: String,
+    pub(crate) to: MirrorTarget,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum MirrorTarget {
+    Url(String),
+    /// Only a flag can name one.
+    Checkout(PathBuf),
 }
 
 /// How charts are rendered.

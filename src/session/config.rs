@@ -12,9 +12,10 @@ use crate::diagnostic::ignore::{self, Ignore, Ignores, ObjectPattern};
 use crate::diagnostic::source::{SourceName, Sources, Span, decode, display_path};
 use crate::diagnostic::{Code, Diagnostic, Level, Policy, Result, code};
 use crate::fetch::is_http;
+use crate::fetch::mirrors::names_server;
 use crate::kube::{Release, crd_files};
 use crate::kustomize::load::unreadable;
-use crate::options::{FeatureGates, HelmEngine, HelmVersion};
+use crate::options::{FeatureGates, HelmEngine, HelmVersion, Mirror, MirrorTarget};
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::targets::root::{Declared, DeclaredGlob};
@@ -48,6 +49,9 @@ struct File {
     /// The helm whose rules the builtin engine follows: 3 or 4.
     #[cfg_attr(test, schemars(schema_with = "tests::helm_version"))]
     helm_version: crate::yaml::Node,
+    /// For each URL, another from which it and all below it are fetched.
+    #[cfg_attr(test, schemars(schema_with = "tests::texts_by_text"))]
+    mirrors: Pairs,
     /// Fail on warnings too.
     strict: bool,
     /// Keys or fields whose changes `diff` only counts.
@@ -128,6 +132,7 @@ pub(crate) struct Config {
     pub(crate) enables_helm: bool,
     pub(crate) helm_engine: Option<HelmEngine>,
     pub(crate) helm_version: Option<HelmVersion>,
+    pub(crate) mirrors: Vec<Mirror>,
     pub(crate) is_strict: bool,
     pub(crate) ignored_fields: Vec<String>,
     pub(crate) clusters: Vec<Cluster>,
@@ -207,6 +212,18 @@ fn controller_version(entry: &ClusterEntry, tool: Tool) -> Result<Option<Control
     optional(own, ControllerVersion::parse)
 }
 
+fn mirrors(written: &Pairs) -> Result<Vec<Mirror>> {
+    let mut mirrors = Vec::new();
+    for (from, to) in &written.0 {
+        if let Some(odd) = [from, to].into_iter().find(|url| !names_server(url)) {
+            let error = Diagnostic::error(format_args!("`{odd}` is no URL of a server")).at(odd.span);
+            return Err(error.hint("only `--mirror` can name a folder"));
+        }
+        mirrors.push(Mirror { from: from.to_string(), to: MirrorTarget::Url(to.to_string()) });
+    }
+    Ok(mirrors)
+}
+
 type WrittenGates = std::collections::BTreeMap<String, Spanned<bool>>;
 
 fn feature_gates(written: &WrittenGates) -> Result<FeatureGates> {
@@ -251,6 +268,7 @@ impl Config {
             enables_helm: written.enable_helm,
             helm_engine: optional(&written.helm_engine, |it| one_of(it, &ENGINES))?,
             helm_version: helm_version(&written.helm_version)?,
+            mirrors: mirrors(&written.mirrors)?,
             is_strict: written.strict,
             clusters: reader.clusters(&written.cluster)?,
             levels,

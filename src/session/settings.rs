@@ -94,6 +94,7 @@ impl Settings {
         options.helm.enabled = flags.enable_helm.unwrap_or(config.enables_helm);
         options.helm.engine = flags.helm_engine.or(config.helm_engine).unwrap_or(purpose.default_engine(flags));
         options.helm.version = options.helm.version.or(config.helm_version);
+        options.fetch.mirrors.splice(0..0, config.mirrors.iter().cloned());
         options.is_gate = purpose.is_gate();
 
         let mut clusters = flags.clusters.choose(&config.clusters, view)?;

@@ -8,7 +8,7 @@ use memchr::memmem;
 use regex::bytes::Regex;
 
 use crate::diagnostic::source::{SourceName, Sources, decode, has_manifest_extension};
-use crate::fetch::charts::archive::{self, Room};
+use crate::fetch::archive::{self, Room};
 use crate::kube::apis::{self, group_of};
 use crate::kube::crds::{is_crd, served_apis};
 use crate::util::limits;

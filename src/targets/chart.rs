@@ -50,6 +50,7 @@ pub(super) fn pull(
     cached(cluster, Ref::Chart(Pull { repo, name, version, logins: &Logins::OfUser, registry }))
 }
 
+/// Gets a chart or an artifact into the cache, and returns that folder as a tree.
 pub(super) fn cached(cluster: &ClusterSources, chart: Ref) -> Result<Arc<Tree>> {
     let pin = cluster.snapshot.services.fetcher.resolve(chart)?;
     cluster.tree(&Origin::Cached(pin), "chart", |view, _, _| view)

@@ -9,7 +9,7 @@ use super::capabilities::AskedApis;
 use super::cluster::{Branch, Cluster};
 use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::fetch::{GitUrl, Pin, Ref};
+use crate::fetch::{GitUrl, Pin, Ref, same_repository};
 use crate::helm::Chart;
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::Built;
@@ -147,22 +147,6 @@ pub(super) struct ClusterSources {
     trees: Arc<SourceTrees>,
 }
 
-/// Whether two URLs name one repository, over whatever protocol.
-pub(crate) fn same_repository(one: &str, other: &str) -> bool {
-    one == other || host_and_path(one) == host_and_path(other)
-}
-
-fn host_and_path(url: &str) -> String {
-    let url = url.trim().to_lowercase();
-    let (authority, path) = match url.split_once("://") {
-        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-        None => url.split_once(['/', ':']).unwrap_or((&url, "")),
-    };
-    let without_user = authority.rsplit('@').next().unwrap_or_default();
-    let host = without_user.split(':').next().unwrap_or_default();
-    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
-}
-
 impl ClusterSources {
     pub(super) fn new(snapshot: Arc<Snapshot>, trees: Arc<SourceTrees>, settings: Cluster) -> Self {
         let view = snapshot.view();
@@ -262,22 +246,5 @@ impl ClusterSources {
             builds: SharedMap::default(),
             manifests: SharedMap::default(),
         }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_repository_is_the_same_over_any_protocol() {
-        for url in [
-            "git@Host.example:acme/gitops.git",
-            "ssh://git@host.example:22/acme/gitops",
-            "https://u:p@host.example/acme/gitops.git/",
-        ] {
-            assert!(same_repository(url, "https://host.example/acme/gitops"), "{url}");
-            assert!(!same_repository(url, "https://host.example/acme/gitops2"), "{url}");
-        }
     }
 }

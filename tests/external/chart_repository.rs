@@ -200,7 +200,7 @@ pub fn registry(archive: Vec<u8>) -> impl Fn(&Request) -> Vec<u8> {
 }
 
 #[test]
-fn a_registry_goes_through_helm_into_the_same_cache() {
+fn a_registry_gives_what_it_gives_helm() {
     for flags in HELMS {
         let mut sandbox = Sandbox::new();
         publish(&sandbox, &["1.0.0"]);
@@ -219,7 +219,7 @@ fn a_registry_goes_through_helm_into_the_same_cache() {
         assert_has(&sandbox.both_fail(flags), &["not found", "kustomization.yaml:2"]);
 
         request(&sandbox, &format!("oci://{address}/private"), "version: 1.0.0");
-        assert_has(&sandbox.both_fail(flags), &["`helm pull`"]);
+        assert_has(&sandbox.both_fail(flags), &["401", "helm registry login"]);
         let login = format!(r#"{{"auths":{{"{address}":{{"auth":"dXNlcjpodW50ZXIy"}}}}}}"#);
         sandbox.write("home/.config/helm/registry/config.json", login);
         let output = sandbox.build(flags);

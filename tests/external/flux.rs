@@ -16,7 +16,7 @@ use crate::server::Server;
 const SEEDS: u64 = 150;
 const ENGINES: [&str; 2] = ["--helm-engine=helm", "--helm-engine=builtin"];
 
-fn define(sandbox: &Sandbox, kind: &str, spec: Value) {
+pub fn define(sandbox: &Sandbox, kind: &str, spec: Value) {
     let group = match kind {
         "Kustomization" => "kustomize.toolkit.fluxcd.io/v1",
         "HelmRelease" => "helm.toolkit.fluxcd.io/v2",

@@ -16,5 +16,6 @@ mod http;
 mod plugins;
 #[path = "../random_tree/mod.rs"]
 mod random_tree;
+mod registry;
 mod sandbox;
 mod server;

@@ -15,7 +15,7 @@ pub struct Request {
     /// With the query.
     pub path: String,
     headers: Vec<String>,
-    body: Vec<u8>,
+    pub body: Vec<u8>,
 }
 
 impl Request {

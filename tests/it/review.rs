@@ -10,6 +10,7 @@ mod discreet;
 mod explain;
 mod flux;
 mod inputs;
+mod mirrors;
 mod plan;
 mod plan_cases;
 mod quiet;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::chart::Chart;
 use super::ignore::HelmIgnore;
 use crate::diagnostic::source::{Sources, display_path};
-use crate::fetch::charts::archive::{ChartFile, Room};
+use crate::fetch::archive::{ChartFile, Room};
 use crate::helm;
 use crate::options::HelmVersion;
 use crate::system::files::{Found, Kind, View};

@@ -12,7 +12,7 @@ use super::schema::ValuesSchema;
 use super::values;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, display_path};
-use crate::fetch::charts::archive::{self, ChartFile};
+use crate::fetch::archive::{self, ChartFile};
 use crate::go::version::{self, Range};
 use crate::options::HelmVersion;
 use crate::template::{Bytes, Error, File, Result, Script};

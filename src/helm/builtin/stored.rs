@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::cache::from_memory;
-use crate::fetch::charts::archive::Room;
+use crate::fetch::archive::Room;
 use crate::helm::chart::Chart;
 use crate::kube::base64;
 

@@ -11,7 +11,7 @@ use crate::kustomize::Snapshot;
 use crate::kustomize::inputs;
 use crate::kustomize::load::YamlFile;
 use crate::targets::root::{Roots, has_kustomization};
-use crate::targets::{AppKind, Cluster, Expansion, SourceTrees, Status, Tool, same_repository};
+use crate::targets::{App, AppKind, Cluster, Expansion, SourceTrees, Status, Tool, same_repository};
 use crate::util::parallel;
 use crate::util::paths::{Paths, clean, is_hidden_under, relative_path, with_slashes};
 use crate::yaml::Node;
@@ -134,9 +134,8 @@ fn outermost(snapshot: &Arc<Snapshot>, candidates: Vec<Cluster>) -> Vec<Cluster>
     let read = parallel::map(&candidates, true, |cluster| {
         let expansion = Expansion::new(snapshot, &trees, cluster, None).ok()?;
         let apps = || expansion.apps.values().skip(1).filter(|app| app.outcome().status() == Status::Rendered);
-        let deploys = apps().any(|app| {
-            !app.id.kind.is_generator() && !(app.inputs().paths.is_empty() && app.inputs().pinned.is_empty())
-        });
+        let reads_here = |app: &App| !app.inputs().paths.is_empty() || !app.inputs().pinned.is_empty();
+        let deploys = apps().any(|app| !app.id.kind.is_generator() && reads_here(app));
         let of_entry = expansion.apps.values().take(1).flat_map(|entry| entry.resources());
         let defining = of_entry
             .filter(|it| cluster.tool.app_kind(&it.node).is_some())

@@ -43,6 +43,10 @@ pub(super) fn helm_version(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "enum": [3, 4, "3", "4"] })
 }
 
+pub(super) fn texts_by_text(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object", "additionalProperties": { "type": "string" } })
+}
+
 pub(super) fn code(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "$ref": "#/definitions/code" })
 }

@@ -23,6 +23,7 @@ pub(super) fn widen(configs: &mut Sides<Config>, views: Sides<&View>) -> Vec<Dia
     widening.levels();
     widening.ignored_fields();
     widening.charts();
+    widening.mirrors();
     widening.schemas();
     widening.clusters();
     widening.acceptances();
@@ -112,6 +113,14 @@ impl Widening<'_> {
             self.new.helm_engine = self.old.helm_engine;
         }
         self.old.helm_engine = self.new.helm_engine;
+    }
+
+    /// A mirror could show the review another chart than the cluster gets.
+    fn mirrors(&mut self) {
+        if self.new.mirrors != self.old.mirrors {
+            self.defer("the change edits `mirrors`", Span::NONE);
+            self.new.mirrors.clone_from(&self.old.mirrors);
+        }
     }
 
     fn schemas(&mut self) {

@@ -10,6 +10,7 @@ use super::{directory, helm, kustomize, settings, source};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::Registry;
+use crate::fetch::oci::TagRule;
 use crate::kube::crds::is_crd;
 use crate::kube::printed::{as_printed, as_str, present, subject, title};
 use crate::kustomize::engine::Built;
@@ -129,21 +130,17 @@ fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &
         }
         return Err(by_plugin());
     }
-    let (tree, folder) = match url.trim_end_matches('/').rsplit_once('/').filter(|_| url.starts_with("oci://")) {
-        _ if !chart.is_empty() => {
+    let (tree, folder) = match () {
+        () if !chart.is_empty() => {
             let repo = if url.contains("://") { url.to_owned() } else { format!("oci://{url}") };
             // Argo CD 3.1 takes a chart's whole address, with its name once more beside it.
             let repo = repo.strip_suffix(&format!("/{chart}")).filter(|_| url.starts_with("oci://")).unwrap_or(&repo);
             pulled(planning, [repo, chart, revision])?
         }
-        Some((repo, name)) if !cluster.is_checkout(url) && matches!(path, "" | ".") => {
-            pulled(planning, [repo, name, revision])?
-        }
-        Some(_) if !cluster.is_checkout(url) => return Err(skip("krender reads only charts from a registry")),
-        _ if Path::new(path).is_absolute() => {
+        () if Path::new(path).is_absolute() => {
             return Err(Diagnostic::error("`path` has to start at the top of the repository"));
         }
-        _ => {
+        () => {
             let at = |error: Diagnostic| error.at(source.get("repoURL").unwrap_or(source).span);
             let tree = source::plain(cluster, &source::origin(cluster, url, revision).map_err(at)?)?;
             let folder = folder(planning, &tree, &clean(&tree.top.join(path)), path)?;
@@ -169,8 +166,8 @@ fn note_plugin_inputs(planning: &mut Planning, tree: &Tree, folder: &Path) {
 }
 
 fn pulled(planning: &Planning, [repo, name, revision]: [&str; 3]) -> Result<(Arc<Tree>, PathBuf)> {
-    let tree =
-        chart::pull(planning.cluster, [repo, name, if revision == "*" { "" } else { revision }], Registry::default())?;
+    let registry = Registry { tags: TagRule::ArgoCd, ..Registry::default() };
+    let tree = chart::pull(planning.cluster, [repo, name, if revision == "*" { "" } else { revision }], registry)?;
     Ok((tree.clone(), tree.top.clone()))
 }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Result;
+use crate::fetch::Ref;
+use crate::fetch::oci::{Artifact, Content, Logins, TagRule, Wanted};
 use crate::go::version::{self, Range, Short};
 use crate::targets::revision::GitSource;
 use crate::targets::sources::{ClusterSources, Origin, Tree};
@@ -10,6 +12,9 @@ use crate::targets::tree::items_at;
 use crate::yaml::Node;
 
 pub(super) fn origin(cluster: &ClusterSources, url: &str, revision: &str) -> Result<Origin> {
+    if url.starts_with("oci://") {
+        return of_registry(cluster, url, revision);
+    }
     let source = GitSource { cluster, url, submodules: true };
     let is_range = revision.contains(['*', '^', '~', '<', '>', '=', '|', ' ']) || revision.ends_with(".x");
     if !is_range
@@ -20,6 +25,17 @@ pub(super) fn origin(cluster: &ClusterSources, url: &str, revision: &str) -> Res
         return source.at(revision);
     }
     source.at(&source.newest_tag(revision, Short::Counts)?)
+}
+
+/// An artifact that is made of this repository is the checkout at any tag.
+fn of_registry(cluster: &ClusterSources, url: &str, revision: &str) -> Result<Origin> {
+    if cluster.is_checkout(url) {
+        return Ok(Origin::Checkout);
+    }
+    let wanted = Wanted::of_version(revision, TagRule::ArgoCd);
+    let artifact =
+        Artifact { url, wanted, content: Content::ChartOrFiles, is_plain_http: false, logins: &Logins::OfUser };
+    Ok(Origin::Cached(cluster.snapshot.services.fetcher.resolve(Ref::Artifact(artifact))?))
 }
 
 /// A tree to read files from, where no kustomization is built.

@@ -14,7 +14,7 @@ use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::Ref;
 use crate::fetch::charts::Registry;
-use crate::go::version;
+use crate::fetch::oci::{Content, TagRule};
 use crate::kube::ObjectKey;
 use crate::kustomize::file::settings;
 use crate::system::cache::sha256_hex;
@@ -139,18 +139,10 @@ fn from_reference(
     if id.kind == "HelmChart" {
         return from_spec(planning, &tree::spec(&object)?, &id.namespace);
     }
-    let source::Spec { url, r#ref: wanted, insecure, .. } = tree::spec(&object)?;
-    let (repo, chart) = url.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
-    let (name, version) = match (&*wanted.digest, &*wanted.semver, wanted.tag.replace('_', "+")) {
-        ("", "", tag) if version::is_exact(&tag) => (chart.to_owned(), tag),
-        ("", "", _) => {
-            (format!("{chart}:{}", if wanted.tag.is_empty() { "latest" } else { &wanted.tag }), String::new())
-        }
-        ("", range, _) => (chart.to_owned(), range.to_owned()),
-        (digest, ..) => (format!("{chart}@{digest}"), String::new()),
-    };
-    let registry = Registry { is_plain_http: insecure, stamps_digest: true };
-    let tree = chart::pull(planning.cluster, [repo, &name, &version], registry).map_err(|error| error.at(url.span))?;
+    let spec: source::Spec = tree::spec(&object)?;
+    let chart = spec.url.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let tree = chart::cached(planning.cluster, spec.in_registry(Content::StampedChart));
+    let tree = tree.map_err(|error| error.at(spec.url.span))?;
     Ok((Install::new(planning, INSTALLER, &tree, &tree.top, span)?, chart.to_owned()))
 }
 
@@ -205,7 +197,7 @@ fn from_repository(
     span: Span,
 ) -> Result<(Artifact, PathBuf)> {
     let repository: source::Spec = tree::spec(&source::find(planning, id, "sourceRef", span)?)?;
-    let registry = Registry { is_plain_http: repository.insecure, stamps_digest: false };
+    let registry = Registry { is_plain_http: repository.insecure, tags: TagRule::Flux };
     let version = if &*spec.version == "*" { "" } else { &spec.version };
     let tree = chart::pull(planning.cluster, [&repository.url, &spec.chart, version], registry)?;
     Ok((Artifact::of(tree.clone()), tree.top.clone()))

@@ -8,6 +8,8 @@ use super::ignore;
 use super::spec::{HOME, Reference};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::fetch::Ref;
+use crate::fetch::oci::{self, Content, Logins, TagRule, Wanted};
 use crate::go::version::Short;
 use crate::kube::ObjectKey;
 use crate::kustomize::file::settings;
@@ -32,15 +34,41 @@ settings! {
         sparse_checkout: Vec<Text>,
         include: Vec<Node>,
         insecure: bool,
+        layer_selector: LayerSelector,
+    }
+
+    struct LayerSelector {
+        media_type: Text,
     }
 
     struct Revision {
         branch: Text,
         tag: Text,
         semver: Text,
+        semver_filter: Text,
         name: Text,
         commit: Text,
         digest: Text,
+    }
+}
+
+impl Spec {
+    /// What an OCIRepository names.
+    pub(super) fn in_registry<'a>(&'a self, content: Content<'a>) -> Ref<'a> {
+        let Revision { digest, semver, semver_filter, tag, .. } = &self.r#ref;
+        let wanted = match () {
+            () if !digest.is_empty() => Wanted::Digest(digest),
+            () if !semver.is_empty() => Wanted::Newest { range: semver, filter: semver_filter, rule: TagRule::Flux },
+            () if !tag.is_empty() => Wanted::Tag(tag),
+            () => Wanted::Tag("latest"),
+        };
+        Ref::Artifact(oci::Artifact {
+            url: &self.url,
+            wanted,
+            content,
+            is_plain_http: self.insecure,
+            logins: &Logins::OfUser,
+        })
     }
 }
 
@@ -111,6 +139,9 @@ pub(super) fn artifact(
 
 /// An OCI artifact may be made of any folder around the cluster's entry. It is the outermost that has the wanted path.
 fn pushed_folder(planning: &mut Planning, tree: &Tree, wanted: &str) -> String {
+    if tree.origin != Origin::Checkout {
+        return String::new();
+    }
     let entry = tree.view().absolute(&planning.cluster.settings.entry);
     let around = entry.ancestors().filter_map(|folder| folder.strip_prefix(&tree.top).ok());
     let homes = Vec::from_iter(around.map(|folder| format!("{}/", with_slashes(folder))));
@@ -142,9 +173,10 @@ fn origin(planning: &mut Planning, id: ObjectKey, span: Span, is_entry: bool) ->
         _ if is_bootstrap => Origin::Checkout,
         "OCIRepository" if cluster.is_checkout(&spec.url) => Origin::Checkout,
         "OCIRepository" => {
-            let error =
-                skip(format_args!("its source is {id}, and krender reads only charts from a registry")).at(span);
-            return Err(error.hint("if that artifact is made of this repository, name its URL with `--repo-url`"));
+            let artifact = spec.in_registry(Content::Files(&spec.layer_selector.media_type));
+            let hint = "if that artifact is made of this repository, name its URL with `--repo-url`";
+            let pin = cluster.snapshot.services.fetcher.resolve(artifact);
+            Origin::Cached(pin.map_err(|error| error.diagnostic.at(spec.url.span).hint(hint))?)
         }
         _ => of_git(planning, &spec).map_err(|error| error.at(spec.url.span))?,
     };

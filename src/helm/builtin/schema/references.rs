@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Kind};
-use crate::fetch::charts::archive::{self, Room};
+use crate::fetch::archive::{self, Room};
 use crate::fetch::{Fetcher, is_http};
 use crate::helm;
 use crate::util::limits;
