@@ -8,10 +8,12 @@ mod env;
 mod faults;
 mod lifecycle;
 pub(crate) mod links;
+mod operators;
 mod ports;
 mod read;
 mod scope;
 mod selector;
+mod strings;
 pub(crate) mod update;
 mod validate;
 
@@ -29,6 +31,7 @@ use crate::targets::{ApplyMethod, ApplySettings};
 use crate::util::parallel;
 use crate::yaml::Node;
 use admission::{Admission, Destination};
+use strings::Finality;
 
 /// Objects below which the checks are not worth handing to other threads. Each costs about as much as printing it.
 pub(crate) const MANY_OBJECTS: usize = 32;
@@ -44,6 +47,8 @@ pub(crate) struct Objects<'a> {
     pub(crate) policy: &'a Policy,
     /// Present for an app of a cluster, whose references are followed across all its apps.
     pub(crate) apply: Option<&'a ApplySettings>,
+    /// A cluster's entry is applied by a person or a script the first time, so variables may yet be filled in.
+    pub(crate) is_entry: bool,
     pub(crate) method_of: &'a (dyn Fn(&Node) -> ApplyMethod + Sync),
 }
 
@@ -57,6 +62,7 @@ struct Inspection {
 pub(crate) fn run(objects: &Objects, findings: &mut Vec<Diagnostic>) -> Result<Vec<Node>> {
     scope::run(objects, findings);
     let destination = Destination {
+        controller: None,
         crds: objects.crds,
         release: objects.release,
         feature_gates: &objects.options.feature_gates,
@@ -122,6 +128,13 @@ fn inspect(admission: &Admission, objects: &Objects) -> Result<Inspection> {
         findings.extend(validate::custom(admission, kind, namespaced));
     }
     findings.extend(env::check(admission));
+    let finality = if objects.apply.is_some() && !objects.is_entry { Finality::Final } else { Finality::Open };
+    for finding in strings::check(object, finality) {
+        // The server's own objection to a value says enough.
+        if !findings.iter().any(|other| other.level == Level::Error && other.subject == finding.subject) {
+            findings.push(finding);
+        }
+    }
 
     if !apply::is_encrypted(object.0) {
         let options = objects.options;
@@ -151,6 +164,8 @@ pub(crate) fn refusals_of_creation(admission: &Admission) -> Vec<Diagnostic> {
         findings.extend(validate::built_in(admission, kind));
     } else if let Some(kind) = crds.kind_of(object.0).filter(|kind| !kind.is_json_schema) {
         findings.extend(validate::custom(admission, &kind, apply::is_namespaced(object.0, crds)));
+    } else if crds.of(object.0).is_none() {
+        findings.extend(operators::check(admission).unwrap_or_default());
     }
     // Unless it is asked to be strict, the server drops a field that it does not know.
     let is_strict = matches!(admission.method, ApplyMethod::Kubectl | ApplyMethod::ServerSide);

@@ -17,6 +17,9 @@ pub(crate) struct Admission<'a> {
     pub(crate) destination: &'a Destination<'a>,
 }
 
+/// The GitOps tool, as the tables of schemas spell it, with the major and minor number of its release, if those are known.
+pub(crate) type ControllerRelease = Option<(&'static str, (u32, u32))>;
+
 /// What is known of the cluster that an object goes to. The cluster may have more.
 #[derive(Clone, Copy)]
 pub(crate) struct Destination<'a> {
@@ -25,6 +28,7 @@ pub(crate) struct Destination<'a> {
     pub(crate) feature_gates: &'a FeatureGates,
     /// They decide whether a claim can grow. Objects of other kinds among them are passed over.
     pub(crate) storage_classes: &'a [Node],
+    pub(crate) controller: ControllerRelease,
 }
 
 impl<'a> Admission<'a> {

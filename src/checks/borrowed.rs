@@ -1,7 +1,7 @@
 //! Judging a custom resource by a schema that is not in its own root.
 
-use super::admission::{Admission, Destination};
-use super::{lifecycle, validate};
+use super::admission::{Admission, ControllerRelease, Destination};
+use super::{lifecycle, operators, validate};
 use crate::diagnostic::{Diagnostic, Level};
 use crate::kube::crds::{Crd, Crds, CustomKind, is_crd};
 use crate::kube::{Object, Release};
@@ -67,9 +67,27 @@ pub(crate) fn by_schema(object: &Node, schema: &Node, release: Option<&Release>)
     Some(validated(object, &CustomKind::of_json_schema(schema), true, release))
 }
 
-/// No feature gate changes what a schema allows.
+/// By the built-in schemas. `None` if they lack the kind.
+pub(crate) fn by_tables(
+    object: &Node,
+    release: Option<&Release>,
+    controller: ControllerRelease,
+) -> Option<Vec<Diagnostic>> {
+    on_creation(object, release, controller, operators::check)
+}
+
 fn validated(object: &Node, kind: &CustomKind, namespaced: bool, release: Option<&Release>) -> Vec<Diagnostic> {
-    let destination =
-        Destination { crds: &Crds::default(), release, feature_gates: &FeatureGates::new(), storage_classes: &[] };
-    validate::custom(&Admission::of_creation(object, ApplyMethod::Kubectl, &destination), kind, namespaced)
+    on_creation(object, release, None, |admission| validate::custom(admission, kind, namespaced))
+}
+
+/// No feature gate changes what a schema allows.
+fn on_creation<T>(
+    object: &Node,
+    release: Option<&Release>,
+    controller: ControllerRelease,
+    rule: impl Fn(&Admission) -> T,
+) -> T {
+    let (crds, feature_gates) = (&Crds::default(), &FeatureGates::new());
+    let destination = Destination { crds, release, feature_gates, storage_classes: &[], controller };
+    rule(&Admission::of_creation(object, ApplyMethod::Kubectl, &destination))
 }

@@ -8,8 +8,9 @@ use foldhash::{HashMap, HashSet};
 use super::links;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::crds::{Crds, defined_kind};
+use crate::kube::links::references;
 use crate::kube::printed::{string, subject, title};
-use crate::kube::{Object, ObjectKey, apis};
+use crate::kube::{Object, ObjectKey, apis, operators};
 use crate::targets::{App, Cluster, Gaps, Sequence, Wanted};
 use crate::yaml::{Key, Node};
 use elsewhere::Elsewhere;
@@ -43,7 +44,8 @@ pub(crate) struct ClosedWorld<'a> {
 /// `None` if the kind is not known.
 fn is_namespaced(object: &Node, crds: &Crds) -> Option<bool> {
     let built_in = Object(object).built_in();
-    built_in.map(|kind| kind.namespaced).or_else(|| crds.of(object).map(|crd| crd.is_namespaced()))
+    let known = built_in.map(|kind| kind.namespaced).or_else(|| crds.of(object).map(|crd| crd.is_namespaced()));
+    known.or_else(|| operators::is_namespaced(Object(object).group(), Object(object).kind()))
 }
 
 /// The key that the cluster would file an object under.
@@ -106,7 +108,11 @@ impl<'a> ClosedWorld<'a> {
             if elsewhere.may_make(self.objects.get(index)?.app, key) {
                 return None;
             }
-            let wanted = if key.kind == "ClusterRole" { Wanted::ClusterScoped } else { Wanted::Object(&key.namespace) };
+            let wanted = if references::is_cluster_scoped(&key.kind) {
+                Wanted::ClusterScoped
+            } else {
+                Wanted::Object(&key.namespace)
+            };
             Some(self.gaps.weigh(finding, self.name, wanted))
         };
         let mut findings = Vec::new();

@@ -33,7 +33,7 @@ pub(crate) fn refusals(admission: &Admission) -> Vec<Diagnostic> {
     }
     match admission.destination.crds.kind_of(new.0) {
         Some(kind) => validate::transitions(admission, &kind),
-        None => Vec::new(),
+        None => super::operators::transitions(admission),
     }
 }
 

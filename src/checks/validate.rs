@@ -11,6 +11,7 @@ mod defaults;
 mod lists;
 mod metadata;
 mod network;
+mod outdated;
 mod past;
 mod pod;
 mod resources;

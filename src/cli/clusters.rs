@@ -16,6 +16,9 @@ pub(super) struct ClusterFlags {
     /// The Argo CD installation that starts at this file, folder or kustomization
     #[arg(long, value_name = "ENTRY", help_heading = "Clusters")]
     argocd: Vec<PathBuf>,
+    /// A values file for an Argo CD entry that is a chart
+    #[arg(long, value_name = "FILE", help_heading = "Clusters")]
+    entry_values: Vec<PathBuf>,
     /// The cluster of krender.toml that has this name
     #[arg(long, value_name = "NAME", help_heading = "Clusters")]
     cluster: Vec<String>,
@@ -43,6 +46,7 @@ impl ClusterFlags {
             apps: self.app.clone(),
             repo_urls: self.repo_url.clone(),
             files: self.clusters.clone(),
+            values: self.entry_values.clone(),
             branches: self.branch.clone(),
         }
     }

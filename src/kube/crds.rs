@@ -27,6 +27,8 @@ pub(crate) struct CustomKind<'a> {
     pub(crate) has_status_subresource: bool,
     /// The schema is a JSON Schema of its own, and no part of a CRD.
     pub(crate) is_json_schema: bool,
+    /// The cluster may run a newer release, with more fields and choices.
+    pub(crate) may_be_outdated: bool,
 }
 
 pub(crate) fn is_crd(resource: &Node) -> bool {
@@ -97,7 +99,12 @@ impl Crds {
 impl<'a> CustomKind<'a> {
     /// Such a schema does not say whether the server ignores `status`, so that is not judged.
     pub(crate) fn of_json_schema(schema: &'a Node) -> Self {
-        CustomKind { schema: OpenApiSchema(schema), has_status_subresource: true, is_json_schema: true }
+        CustomKind {
+            schema: OpenApiSchema(schema),
+            has_status_subresource: true,
+            is_json_schema: true,
+            may_be_outdated: false,
+        }
     }
 }
 
@@ -109,6 +116,7 @@ impl<'a> Crd<'a> {
             schema: OpenApiSchema(version.at(&["schema", "openAPIV3Schema"])?),
             has_status_subresource: version.at(&["subresources", "status"]).is_some_and(|status| !status.is_null()),
             is_json_schema: false,
+            may_be_outdated: false,
         })
     }
 

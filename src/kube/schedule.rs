@@ -7,7 +7,7 @@ const DAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 /// The first and last value of each field, and the names of its values.
 const FIELDS: [(u32, u32, &[&str]); 5] = [(0, 59, &[]), (0, 23, &[]), (1, 31, &[]), (1, 12, &MONTHS), (0, 6, &DAYS)];
 
-pub(super) fn is_valid(text: &str) -> bool {
+pub(crate) fn is_valid(text: &str) -> bool {
     let has_zone = text.starts_with("TZ=") || text.starts_with("CRON_TZ=");
     let text = if has_zone { text.split_once(' ').map_or("", |(_, rest)| rest.trim()) } else { text };
     if let Some(word) = text.strip_prefix('@') {

@@ -19,7 +19,7 @@ use crate::options::{FeatureGates, HelmEngine, HelmVersion, Mirror, MirrorTarget
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::targets::root::{Declared, DeclaredGlob};
-use crate::targets::{Branch, Cluster, ControllerVersion, Tool};
+use crate::targets::{Branch, Cluster, ControllerVersion, Tool, Wrapper};
 use crate::util::paths::relative_path;
 use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
 
@@ -95,6 +95,14 @@ struct ClusterEntry {
     flux: Option<Text>,
     /// The file, folder or kustomization that yields the first Applications.
     argocd: Option<Text>,
+    /// The values files of an `argocd` entry that is a chart.
+    values: Vec<Text>,
+    /// By name, or `*` for any, the plugins that only wrap a tool: { kustomize = { .. } } or { helm = { .. } }.
+    #[cfg_attr(
+        test,
+        schemars(with = "std::collections::BTreeMap<String, serde_json::Map<String, serde_json::Value>>")
+    )]
+    plugins: crate::yaml::Node,
     /// The Kubernetes release that the manifests are for, such as "1.33".
     #[cfg_attr(test, schemars(schema_with = "tests::release"))]
     kube_version: Option<Text>,
@@ -312,6 +320,15 @@ fn ignore(entry: &Spanned<IgnoreEntry>) -> Result<Ignore> {
     })
 }
 
+fn wrapper(plugin: &crate::yaml::Entry) -> Result<Wrapper> {
+    let [section] = plugin.value.entries() else {
+        return Err(Diagnostic::error("a plugin wraps one tool, as in `{ kustomize = {} }`").at(plugin.key.span));
+    };
+    let tools = ["kustomize", "helm", "directory"].map(|tool| (tool, tool));
+    let tool = one_of(&section.key.text, &tools).map_err(|error| error.at(section.key.span))?;
+    Ok(Wrapper { name: plugin.key.text.to_string(), tool, options: section.value.clone() })
+}
+
 struct Reader<'a> {
     view: &'a View,
     top: &'a Path,
@@ -351,6 +368,9 @@ impl Reader<'_> {
             if name.contains(':') || clusters.iter().any(|other| other.name == **name) {
                 return Err(Diagnostic::error("a cluster needs a name of its own, with no `:` in it").at(name.span));
             }
+            if tool == Tool::Flux && !(entry.values.is_empty() && entry.plugins.entries().is_empty()) {
+                return Err(Diagnostic::error("`values` and `plugins` are for a cluster with `argocd`").at(entry.span));
+            }
             let files = entry.clusters.as_list().unwrap_or(std::slice::from_ref(&entry.clusters));
             let files = files
                 .iter()
@@ -360,6 +380,8 @@ impl Reader<'_> {
                 name: name.value.clone(),
                 tool,
                 entry: parsed(path, |path| self.path(path))?,
+                values: entry.values.iter().map(|it| parsed(it, |path| self.path(path))).collect::<Result<_>>()?,
+                plugins: entry.plugins.entries().iter().map(wrapper).collect::<Result<_>>()?,
                 repo_urls: entry.repo_urls.clone(),
                 files: files.collect::<Result<_>>()?,
                 external: entry.external.iter().map(|it| parsed(it, ObjectPattern::parse)).collect::<Result<_>>()?,

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use crate::checks::admission::ControllerRelease;
 use crate::checks::cluster::{Applied, ClosedWorld, settle_namespace};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result, code};
@@ -139,6 +140,11 @@ impl Installation {
 
     pub(super) fn results(&self, app: &App) -> &AppResults {
         &self.results[self.expansion.apps.get_index_of(&app.id).unwrap_or_default()]
+    }
+
+    /// That of an app's destination. Another cluster may run another release.
+    pub(crate) fn controller(&self, _app: &App) -> ControllerRelease {
+        None
     }
 
     /// Those of an app's destination.

@@ -150,7 +150,7 @@ fn verdict(
             Err(error) => return failed(error),
         },
     };
-    let validated = match schemas::validate(snapshot, &examination.unvalidated, found) {
+    let validated = match schemas::validate(snapshot, &examination.unvalidated, found, surroundings.controller()) {
         Ok(validated) => validated,
         Err(error) => return failed(&error),
     };

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::installation::{Examination, Installation};
 use super::schemas::{self, FoundCrds};
 use crate::apply;
+use crate::checks::admission::ControllerRelease;
 use crate::checks::{self, Objects};
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Report, Result};
@@ -111,7 +112,9 @@ impl Surroundings<'_> {
     pub(super) fn output(self, mut built: Built, name: &str) -> Result<Output> {
         let documents = self.prepare(&mut built).and_then(|unvalidated| {
             if !unvalidated.is_empty() {
-                built.findings.extend(schemas::validate(self.snapshot, &unvalidated, &FoundCrds::default())?.findings);
+                built.findings.extend(
+                    schemas::validate(self.snapshot, &unvalidated, &FoundCrds::default(), self.controller())?.findings,
+                );
             }
             built.print()
         });
@@ -139,6 +142,11 @@ impl Surroundings<'_> {
             findings.retain(|finding| !installation.excuses(finding));
         }
         self.snapshot.reports(findings, name)
+    }
+
+    pub(super) fn controller(self) -> ControllerRelease {
+        let (installation, app) = self.app?;
+        installation.controller(app)
     }
 
     fn learn_secrets(self, built: &Built) {
@@ -200,6 +208,7 @@ impl Surroundings<'_> {
             options: &self.snapshot.options,
             policy: &self.snapshot.policy,
             apply: self.app.map(|(_, app)| &app.apply),
+            is_entry: self.app.is_some_and(|(_, app)| app.id.is_entry()),
             method_of: &method_of,
         };
         checks::run(&objects, &mut built.findings)

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
+use crate::checks::admission::ControllerRelease;
 use crate::checks::{self, borrowed};
 use crate::diagnostic::source::has_manifest_extension;
 use crate::diagnostic::{Diagnostic, Level, Result, code};
@@ -116,9 +117,15 @@ enum Validation {
     NoSchema(Option<Diagnostic>),
 }
 
-pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds) -> Result<Validated> {
-    let validations =
-        parallel::map(objects, objects.len() >= checks::MANY_OBJECTS, |object| validate_one(snapshot, object, found));
+pub(super) fn validate(
+    snapshot: &Snapshot,
+    objects: &[Node],
+    found: &FoundCrds,
+    controller: ControllerRelease,
+) -> Result<Validated> {
+    let validations = parallel::map(objects, objects.len() >= checks::MANY_OBJECTS, |object| {
+        validate_one(snapshot, object, found, controller)
+    });
     let mut validated = Validated::default();
     let mut left = Vec::new();
     for (object, validation) in objects.iter().zip(validations) {
@@ -135,8 +142,14 @@ pub(super) fn validate(snapshot: &Snapshot, objects: &[Node], found: &FoundCrds)
     Ok(validated)
 }
 
-/// Holds an object to the first there is of: a schema under `--crds`, a CRD that was found, and its comment's schema.
-fn validate_one(snapshot: &Snapshot, object: &Node, found: &FoundCrds) -> Result<Validation> {
+/// Holds an object to the first there is of: a schema under `--crds`, a CRD that was found, and the built-in
+/// schemas together with its comment's.
+fn validate_one(
+    snapshot: &Snapshot,
+    object: &Node,
+    found: &FoundCrds,
+    controller: ControllerRelease,
+) -> Result<Validation> {
     let catalog = snapshot.catalog()?;
     let release = snapshot.services.release.as_ref();
     if let Some(schema) = catalog.given(object, release, snapshot.access())?
@@ -147,13 +160,25 @@ fn validate_one(snapshot: &Snapshot, object: &Node, found: &FoundCrds) -> Result
     if let Some(findings) = borrowed::by_crds(object, &found.of(object), release) {
         return Ok(Validation::Done(findings));
     }
-    let schema = match catalog.named_in_comment(object, snapshot.options.fetch_schemas, snapshot.access()) {
+    let commented = by_comment(snapshot, object)?;
+    let Some(mut findings) = borrowed::by_tables(object, release, controller) else { return Ok(commented) };
+    // A comment's schema may know more, such as a release's values.
+    if let Validation::Done(mut more) = commented {
+        more.retain(|finding| findings.iter().all(|own| own.subject != finding.subject));
+        findings.extend(more);
+    }
+    Ok(Validation::Done(findings))
+}
+
+fn by_comment(snapshot: &Snapshot, object: &Node) -> Result<Validation> {
+    let schema = match snapshot.catalog()?.named_in_comment(object, snapshot.options.fetch_schemas, snapshot.access()) {
         Ok(schema) => schema,
         Err(why) => {
             let finding = Diagnostic::finding(code::UNUSABLE_SCHEMA, "the schema that this comment names was not used");
             return Ok(Validation::NoSchema(Some(finding.at(why.span).note(&why))));
         }
     };
+    let release = snapshot.services.release.as_ref();
     let Some(findings) = schema.and_then(|schema| borrowed::by_schema(object, &schema, release)) else {
         return Ok(Validation::NoSchema(None));
     };

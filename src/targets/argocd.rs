@@ -9,6 +9,7 @@ mod generators;
 mod helm;
 mod kustomize;
 mod patch;
+mod plugin;
 mod projects;
 mod set;
 mod settings;
@@ -17,6 +18,8 @@ mod source;
 mod sync_options;
 mod templates;
 mod version;
+mod tool;
+mod validity;
 
 use super::app::{App, ApplyMethod, ApplySettings};
 use super::applier::Applier;
@@ -118,6 +121,7 @@ impl Controller for ArgoCd {
 
     fn relations<'a>(&self, cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
         let mut findings = projects::findings(cluster);
+        findings.extend(validity::findings(cluster));
         findings.extend(appliers::excluded_objects(cluster));
         findings
     }

@@ -6,6 +6,7 @@ use super::id::ClusterId;
 use super::version::ControllerVersion;
 use crate::diagnostic::ignore::ObjectPattern;
 use crate::options::{FeatureGates, HelmVersion};
+use crate::yaml::Node;
 
 /// Paths start at the working directory.
 #[derive(Clone)]
@@ -14,6 +15,9 @@ pub(crate) struct Cluster {
     pub(crate) tool: Tool,
     /// The folder that the cluster syncs, or for Argo CD a file too.
     pub(crate) entry: PathBuf,
+    /// The values files of an entry that is a chart.
+    pub(crate) values: Vec<PathBuf>,
+    pub(crate) plugins: Vec<Wrapper>,
     /// URLs that mean this checkout, besides those of git's remotes.
     pub(crate) repo_urls: Vec<String>,
     /// Manifests of what only the cluster has.
@@ -30,6 +34,22 @@ pub(crate) struct Cluster {
     pub(crate) branches: Vec<Branch>,
     /// Only the other revision's settings name the cluster, so its entry may be missing.
     pub(crate) is_borrowed: bool,
+}
+
+/// A config-management plugin that only wraps one of Argo CD's own tools.
+#[derive(Clone)]
+pub(crate) struct Wrapper {
+    /// `*` for any.
+    pub(crate) name: String,
+    pub(crate) tool: &'static str,
+    /// As an Application has them for that tool.
+    pub(crate) options: Node,
+}
+
+impl PartialEq for Wrapper {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.tool == other.tool && self.options.same_content(&other.options)
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -70,6 +90,8 @@ impl Cluster {
             name,
             tool,
             entry,
+            values: Vec::new(),
+            plugins: Vec::new(),
             repo_urls: Vec::new(),
             files: Vec::new(),
             external: Vec::new(),
@@ -87,6 +109,8 @@ impl Cluster {
     pub(crate) fn renders_as(&self, other: &Cluster) -> bool {
         self.tool == other.tool
             && self.entry == other.entry
+            && self.values == other.values
+            && self.plugins == other.plugins
             && self.repo_urls == other.repo_urls
             && self.branches == other.branches
             && self.kube_version == other.kube_version

@@ -5,6 +5,7 @@ mod artifact;
 mod envsubst;
 mod ignore;
 mod kustomization;
+mod operator;
 mod order;
 mod post_render;
 mod release;
@@ -40,23 +41,25 @@ pub(super) struct Flux;
 
 impl Controller for Flux {
     fn app_kinds(&self) -> &'static [AppKind] {
-        &[AppKind::Kustomization, AppKind::HelmRelease]
+        &[AppKind::Kustomization, AppKind::HelmRelease, AppKind::ResourceSet, AppKind::FluxInstance]
     }
 
     fn app_kind(&self, object: &Node) -> Option<AppKind> {
         match (object.text_at(&["apiVersion"]).split_once('/')?.0, object.text_at(&["kind"])) {
             ("kustomize.toolkit.fluxcd.io", "Kustomization") => Some(AppKind::Kustomization),
             ("helm.toolkit.fluxcd.io", "HelmRelease") => Some(AppKind::HelmRelease),
+            (operator::GROUP, "ResourceSet") => Some(AppKind::ResourceSet),
+            (operator::GROUP, "FluxInstance") => Some(AppKind::FluxInstance),
             _ => None,
         }
     }
 
     fn brings(&self, group: &str, _: &str) -> bool {
-        group.ends_with(".toolkit.fluxcd.io")
+        group.ends_with(".toolkit.fluxcd.io") || group == operator::GROUP
     }
 
     fn reads_group(&self, group: &str) -> bool {
-        group.ends_with("fluxcd.io") || group == "fluxcd.controlplane.io"
+        group.ends_with("fluxcd.io") || group == operator::GROUP
     }
 
     /// A generator stands for the artifacts that it makes.
@@ -84,6 +87,8 @@ impl Controller for Flux {
         match id.kind {
             AppKind::Kustomization => kustomization::plan(id, definition, planning),
             AppKind::HelmRelease => release::plan(id, definition, planning),
+            AppKind::ResourceSet => operator::set::plan(id, definition, planning),
+            AppKind::FluxInstance => operator::instance::plan(id, definition),
             _ => kustomization::plan_entry(planning),
         }
     }
@@ -122,13 +127,15 @@ impl Controller for Flux {
     fn applier<'a>(&self, app: &'a App, cluster: Settled<'a>) -> Box<dyn Applier + 'a> {
         match app.id.kind {
             AppKind::HelmRelease => Box::new(HelmController { app, cluster }),
+            AppKind::ResourceSet | AppKind::FluxInstance => Box::new(operator::Operator(app)),
             _ => Box::new(KustomizeController { app, cluster }),
         }
     }
 
     fn shares(&self, app: &App, object: &Node, sources: &Sources) -> bool {
         let policy = object.text_at(&["metadata", "annotations", "kustomize.toolkit.fluxcd.io/ssa"]);
-        (app.id.kind == AppKind::HelmRelease && is_from_crds_folder(object, sources))
+        app.id.kind == AppKind::FluxInstance
+            || (app.id.kind == AppKind::HelmRelease && is_from_crds_folder(object, sources))
             || ["IfNotPresent", "Merge", "Ignore"].iter().any(|word| policy.eq_ignore_ascii_case(word))
     }
 

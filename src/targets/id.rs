@@ -51,8 +51,10 @@ pub(crate) enum AppKind {
     Entry,
     Application,
     ApplicationSet,
+    FluxInstance,
     HelmRelease,
     Kustomization,
+    ResourceSet,
 }
 
 impl AppKind {
@@ -62,6 +64,8 @@ impl AppKind {
             AppKind::Entry => "",
             AppKind::Application => "Application",
             AppKind::ApplicationSet => "ApplicationSet",
+            AppKind::FluxInstance => "FluxInstance",
+            AppKind::ResourceSet => "ResourceSet",
             AppKind::HelmRelease => "HelmRelease",
             AppKind::Kustomization => "Kustomization",
         }
@@ -69,7 +73,7 @@ impl AppKind {
 
     /// Whether its objects are only the definitions of other apps.
     pub(crate) fn is_generator(self) -> bool {
-        self == AppKind::ApplicationSet
+        matches!(self, AppKind::ApplicationSet | AppKind::FluxInstance)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::kustomize::engine::Built;
+use crate::template;
 
 #[derive(Clone)]
 pub(crate) enum Outcome<T = Built> {
@@ -92,4 +93,14 @@ impl<T> Outcome<T> {
 /// The reason to skip an app.
 pub(super) fn skip(reason: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(reason).of_kind(Kind::Unreachable)
+}
+
+/// What Go may have an answer for is a reason to skip, and never a failure.
+pub(super) fn of_template_error(error: template::Error) -> Diagnostic {
+    match error {
+        template::Error::Failed(error) => error,
+        template::Error::Unsupported(lack) => {
+            skip(format_args!("its template needs {lack}, which krender lacks")).at(lack.span)
+        }
+    }
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::app::App;
 use super::applier::{Applier, Step};
-use super::id::AppId;
+use super::id::{AppId, AppKind};
 use crate::kube::Object;
 
 pub(crate) struct Sequence<'a> {
@@ -52,6 +52,10 @@ impl<'a> Sequence<'a> {
             }
             // Somebody has applied by hand an app that defines itself.
             let Some(parent) = apps.get_index_of(&app.parent).filter(|&parent| parent != index) else { continue };
+            // The same goes for the instance that starts a cluster, which may keep itself up from then on.
+            if app.parent.kind == AppKind::FluxInstance {
+                continue;
+            }
             let definition = Object(app.definition());
             let step = links[parent].applier.step(definition);
             links[parent].children.push((index, step));

@@ -21,6 +21,8 @@ pub(super) enum Query {
         name: &'static str,
         path: &'static [&'static str],
     },
+    /// Every object of a kind.
+    Kind(&'static str),
     /// The objects that describe other clusters.
     Clusters,
     /// A `group/version` or `group/version/Kind` that another app's CRD serves.
@@ -199,6 +201,8 @@ impl World {
                 }
                 _ => Answer::default(),
             },
+            Query::Kind(kind) => self
+                .answer_of(self.objects.keys().enumerate().filter(|(_, id)| id.kind == *kind).map(|(index, _)| index)),
             Query::Clusters => self.answer_of(self.clusters.iter().map(|(_, index)| *index)),
             Query::Api(api) => {
                 let others = self.apis.get(api).into_iter().flatten().filter(|supplier| *supplier != asker);

@@ -45,6 +45,8 @@ pub(crate) struct Runner<'a> {
     pub(crate) watch: Watch,
     pub(crate) taint: Taint,
     pub(crate) missing_key: MissingKey,
+    /// What the caller hands to functions of its own.
+    pub(crate) given: Value,
     draws: Draws,
     /// The regular expressions that have been paid for.
     pub(super) patterns: HashSet<SmolStr>,
@@ -85,6 +87,7 @@ impl<'a> Runner<'a> {
             watch: Watch::default(),
             taint: Taint::default(),
             missing_key: MissingKey::Zero,
+            given: Value::NIL,
             draws: Draws::new(entropy),
             patterns: HashSet::default(),
             open_texts: Vec::new(),

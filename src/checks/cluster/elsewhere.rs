@@ -109,6 +109,9 @@ impl<'a> Elsewhere<'a> {
         match key.kind.as_str() {
             "Namespace" => false,
             "ClusterRole" => self.has_installer || self.is_openshift,
+            "CustomResourceDefinition" => key.name.split_once('.').is_none_or(|(plural, group)| {
+                self.world.cluster.tool.brings(group, plural) || self.may_define(group, plural)
+            }),
             // A cluster's own parts live there.
             _ if key.namespace == "kube-system" => true,
             _ => self.may_create(app, &key.kind) || self.operand_may_make(key),

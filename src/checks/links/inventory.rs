@@ -65,7 +65,7 @@ impl<'a> Inventory<'a> {
         for &Linkable { node, written_name } in objects {
             if let Some(kind) = references::as_target(node) {
                 let name = Object(node).name().into();
-                let namespace = if kind == "ClusterRole" { "" } else { Object(node).namespace() };
+                let namespace = if references::is_cluster_scoped(kind) { "" } else { Object(node).namespace() };
                 inventory.add(
                     Referent { kind, name, written_name, namespace, parts: parts(node, kind), source: Some(node) },
                     false,
@@ -172,6 +172,10 @@ fn parts<'a>(object: &'a Node, kind: &str) -> Option<HashSet<&'a str>> {
             let spec = object.get("spec").filter(|spec| spec.text_at(&["type"]) != "ExternalName")?;
             let ports = items(spec, "ports").iter().flat_map(|port| [port.text_at(&["name"]), port.text_at(&["port"])]);
             ports.filter(|port| !port.is_empty()).collect()
+        }
+        "Gateway" => {
+            let listeners = items(object.get("spec")?, "listeners").iter();
+            listeners.flat_map(|listener| [listener.text_at(&["name"]), listener.text_at(&["port"])]).collect()
         }
         _ => return None,
     };

@@ -12,7 +12,13 @@ use crate::kube::printed::title;
 use crate::yaml::Node;
 
 /// Kinds that are easily written for each other, with the same name.
-const CONFUSED: [&[&str]; 2] = [&["Role", "ClusterRole"], &["Deployment", "StatefulSet", "DaemonSet", "Rollout"]];
+const CONFUSED: [&[&str]; 5] = [
+    &["Issuer", "ClusterIssuer"],
+    &["SecretStore", "ClusterSecretStore"],
+    &["GitRepository", "OCIRepository"],
+    &["Role", "ClusterRole"],
+    &["Deployment", "StatefulSet", "DaemonSet", "Rollout"],
+];
 
 pub(super) fn finding(fault: impl std::fmt::Display, span: Span) -> Diagnostic {
     Diagnostic::finding(code::MISSING_REFERENCE, fault).at(span)
@@ -32,8 +38,13 @@ pub(super) fn with_choices<'a>(finding: Diagnostic, given: &str, choices: impl I
 pub(super) fn links<'a>(object: &'a Node, inventory: &Inventory<'a>) -> Vec<ObjectLink<'a>> {
     let mut links = Vec::new();
     for reference in references::of(object) {
-        if !is_unsettled(reference.name.text()) {
+        let ObjectReference { kind, namespace, name: node, .. } = reference;
+        if !is_unsettled(node.text()) {
             follow(&reference, inventory, &mut links);
+        } else if node.text().contains("{{") && !reference.is_by_convention {
+            let fault = finding(format_args!("names a {kind} by a template, which nothing has rendered"), node.span);
+            let need = Needed::Object { kind, namespace, name: node.text() };
+            links.push(ObjectLink { node, need, state: Fulfilment::Absent(fault) });
         }
     }
     if let Some(spec) = pods::template(object).and_then(|template| template.get("spec")) {
@@ -77,7 +88,11 @@ fn pointing_at(finding: Diagnostic, target: &Referent) -> Diagnostic {
 }
 
 fn lacks(target: &Referent, node: &Node, part: &str) -> Diagnostic {
-    let what = if target.kind == "Service" { "port" } else { "key" };
+    let what = match target.kind {
+        "Service" => "port",
+        "Gateway" => "listener",
+        _ => "key",
+    };
     let fault = format!("needs the {what} `{part}`, which {} `{}` does not have", target.kind, target.name);
     let parts = target.parts.iter().filter(|parts| parts.len() <= 1000).flatten().copied();
     with_choices(pointing_at(finding(fault, node.span), target), part, parts)
@@ -115,6 +130,7 @@ fn unmet<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>) -> Opti
         Some(target) => {
             mistaken(absent("which is not there").hint(format_args!("did you mean `{}`?", target.name)), target)
         }
+        None if reference.is_often_given => None,
         None => Some(Fulfilment::Absent(absent("which is not there"))),
     }
 }

@@ -52,6 +52,7 @@ fn judged<T>(old: &str, new: &str, method: ApplyMethod, judge: impl Fn(&Admissio
     let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: a,
         metadata: {name: fixed, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}";
     let destination = Destination {
+        controller: None,
         crds: &crds,
         release: None,
         feature_gates: &FeatureGates::new(),

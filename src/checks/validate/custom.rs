@@ -1,7 +1,7 @@
 //! Checking a custom resource against the schema of its CRD, or against a JSON Schema.
 
 use super::past::Past;
-use super::{defaults, lists, not_among, scalars, unknown_field, wrong_type};
+use super::{defaults, lists, not_among, outdated, scalars, unknown_field, wrong_type};
 use crate::checks::faults::{Faults, invalid, missing};
 use crate::checks::read::is_placeholder;
 use crate::diagnostic::{Code, Diagnostic, code, suggest};
@@ -25,6 +25,7 @@ pub(super) struct Judgement {
 /// Both objects are as the server stores them.
 pub(super) fn check(object: &Node, old: Option<&Node>, kind: &CustomKind) -> Judgement {
     let mut walk = SchemaWalk::new(kind.schema, kind.is_json_schema);
+    walk.may_be_outdated = kind.may_be_outdated;
     if let Some(old) = old {
         walk.past.correlate(object, old, kind.schema);
     }
@@ -56,6 +57,7 @@ struct SchemaWalk<'a> {
     document: OpenApiSchema<'a>,
     /// A JSON Schema takes unknown fields unless it says otherwise, and a CRD refuses them.
     is_json_schema: bool,
+    may_be_outdated: bool,
     past: Past<'a>,
     faults: Faults,
     transitions: Faults,
@@ -72,6 +74,7 @@ impl<'a> SchemaWalk<'a> {
         SchemaWalk {
             document,
             is_json_schema,
+            may_be_outdated: false,
             past: Past::default(),
             faults: Faults::default(),
             transitions: Faults::default(),
@@ -150,7 +153,9 @@ impl<'a> SchemaWalk<'a> {
                 }
             }
             "enum" if !argument.items().is_empty() && !argument.items().iter().any(|it| it.same_content(node)) => {
-                self.faults.add(node, not_among(node, argument.items().iter().map(Node::text_unless_null)));
+                let finding = not_among(node, argument.items().iter().map(Node::text_unless_null));
+                let may_be_new = self.may_be_outdated && outdated::may_be_new_choice(node, argument.items());
+                self.faults.add(node, outdated::lowered_if(may_be_new, finding));
             }
             "const" if !argument.same_content(node) => {
                 self.faults.add(node, not_among(node, std::iter::once(argument.text())));
@@ -205,7 +210,11 @@ impl<'a> SchemaWalk<'a> {
                 Some(child) if is_standard => self.value(&entry.value, child, ValuePosition::Alternative),
                 Some(child) => self.value(&entry.value, child, inner),
                 None if is_open || is_standard || is_placeholder(name) || entry.value.is_null() => {}
-                None => self.faults.add_on_key(entry, unknown_field(entry, schema.properties().map(|(name, _)| name))),
+                None => {
+                    let finding = unknown_field(entry, schema.properties().map(|(name, _)| name));
+                    let may_be_new = self.may_be_outdated && outdated::may_be_new_field(name, schema, self.document);
+                    self.faults.add_on_key(entry, outdated::lowered_if(may_be_new, finding));
+                }
             }
         }
         if is_embedded && role == ValuePosition::Field {

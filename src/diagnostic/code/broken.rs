@@ -4,10 +4,33 @@ family! {
     title: "Accepted by the server, but broken",
 
     const MISSING_REFERENCE = "missing-reference": Warning, Check, Any {
-        finds: "A name that leads to no ConfigMap, Secret, key, ServiceAccount, claim, Service, port or Role.",
+        finds: "A name that leads to no object, key, port or listener.",
         why: "The pod does not start, or the traffic goes nowhere.",
         example: "`configMapRef: {name: setings}` beside the ConfigMap `settings`.",
         fix: "Correct the name, or add the object.",
+    }
+
+    const UNUSABLE_VALUE = "unusable-value": Error, Check, Any {
+        finds: "A string that the schema takes and its controller cannot use: a duration, a URL, a range or an option.",
+        why: "The controller fails on the object, or passes over the setting in silence.",
+        example: "A Certificate's `duration: 90d`, or the sync option `CreateNamespaces=true`.",
+        fix: "Correct the value.",
+        other_levels: "A warning for an unknown word that is no near miss, since a newer controller may know it.",
+    }
+
+    const INVALID_IMAGE = "invalid-image": Error, Check, Any {
+        finds: "A container's image that is no reference.",
+        why: "The server takes the object, and its pods stay in `InvalidImageName`.",
+        example: "`image: web:`, where a chart's tag is unset.",
+        fix: "Correct the name or the tag.",
+        other_levels: "A warning in a root, whose images a pipeline may yet set.",
+    }
+
+    const UNRENDERED_TEMPLATE = "unrendered-template": Error, Check, Any {
+        finds: "A variable or a template's braces in a name, a host or an image that an app applies.",
+        why: "The server refuses the object, or the name leads nowhere.",
+        example: "`host: shop.${DOMAIN}`, in a Kustomization without `postBuild`.",
+        fix: "Define the variable, or correct the parameter.",
     }
 
     const SELECTS_NOTHING = "selects-nothing": Warning, Check, Any {

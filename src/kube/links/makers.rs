@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::route::FieldRoute;
-use super::{Sections, setting};
 use crate::kube::Object;
+use crate::kube::route::FieldRoute;
+use crate::kube::sections::{Sections, setting};
 use crate::yaml::Node;
 
 /// An object that a controller will make.

@@ -61,6 +61,7 @@ impl<'p, 'a> Server<'p, 'a> {
         let kind = (address.destination.clone(), address.key.group.to_string(), address.key.kind.to_string());
         let mut storage_classes = self.storage_classes.borrow_mut();
         let destination = Destination {
+            controller: None,
             crds: crds.entry(kind).or_insert_with(|| printed_crd(side, &new)),
             release: side.snapshot.services.release.as_ref(),
             feature_gates: &side.snapshot.options.feature_gates,

@@ -19,6 +19,8 @@ pub(crate) struct ClusterChoice {
     /// Manifests of what only the cluster has.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) branches: Vec<String>,
+    /// For an entry that is a chart.
+    pub(crate) values: Vec<PathBuf>,
 }
 
 impl ClusterChoice {
@@ -28,7 +30,7 @@ impl ClusterChoice {
     }
 
     pub(crate) fn has_details(&self) -> bool {
-        !(self.repo_urls.is_empty() && self.files.is_empty() && self.branches.is_empty())
+        !(self.repo_urls.is_empty() && self.files.is_empty() && self.values.is_empty() && self.branches.is_empty())
     }
 
     /// Those that the flags name, or else all that are configured.
@@ -45,6 +47,7 @@ impl ClusterChoice {
         chosen.retain(|cluster| seen.insert(cluster.name.clone()));
         for cluster in &mut chosen {
             cluster.repo_urls.extend_from_slice(&self.repo_urls);
+            cluster.values.extend_from_slice(&self.values);
             // An earlier object wins.
             cluster.files.splice(0..0, self.files.iter().cloned());
             if !self.branches.is_empty() {
@@ -68,8 +71,9 @@ impl ClusterChoice {
         }
         for (tool, entry) in &self.entries {
             let is_it = |it: &&Cluster| it.tool == *tool && view.absolute(&it.entry) == view.absolute(entry);
-            if let Some(cluster) = configured.iter().find(is_it) {
-                named.push(cluster.clone());
+            // One chart may start several clusters, each with values of its own.
+            if self.values.is_empty() && configured.iter().any(|cluster| is_it(&cluster)) {
+                named.extend(configured.iter().filter(is_it).cloned());
                 continue;
             }
             let path = with_slashes(&clean(entry));

@@ -6,28 +6,25 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::environment::Environment;
-use super::{directory, helm, kustomize, settings, source};
+use super::{directory, helm, kustomize, plugin, settings, source, tool};
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::Registry;
 use crate::fetch::oci::TagRule;
 use crate::kube::crds::is_crd;
-use crate::kube::printed::{as_printed, as_str, present, subject, title};
+use crate::kube::printed::{as_printed, as_str, present, string, subject, title};
 use crate::kustomize::engine::Built;
-use crate::kustomize::engine::plan::Plan;
 use crate::kustomize::file::FILE_NAMES;
-use crate::kustomize::inputs;
 use crate::targets::chart;
 use crate::targets::id::AppId;
 use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::{Part, Recipe, untrack};
-use crate::targets::sources::{Origin, Tree};
-use crate::targets::tree::{self, Null, lay_over};
-use crate::util::paths::clean;
+use crate::targets::sources::{ClusterSources, Origin, Tree};
+use crate::targets::tree::{self, Null, lay_over, map_of};
+use crate::util::paths::{clean, relative_path, with_slashes};
 use crate::yaml::{Entry, Node};
 
-const TOOLS: [&str; 4] = ["kustomize", "helm", "directory", "plugin"];
 const TRACKING: [&str; 1] = ["argocd.argoproj.io/tracking-id"];
 
 pub(super) fn has_only_pulled_charts(application: &Node) -> bool {
@@ -53,12 +50,26 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
         (name, parent) => {
             let path = name.and(parent).unwrap_or(&path);
             let folder = folder(planning, &tree, path, &cluster.settings.entry.to_string_lossy())?;
+            let source = &entry_source(cluster, &tree);
             let environment =
-                Environment { cluster, id: &id, definition: &nothing, source: &nothing, origin: &tree.origin };
+                Environment { cluster, id: &id, instance_name: "", definition: &nothing, source, origin: &tree.origin };
             by_tool(planning, environment, &tree, folder)?
         }
     };
     Ok(Recipe::of(part, |built, _| Ok(built)))
+}
+
+/// An entry with values files is a chart. Their paths start at the top of the repository.
+fn entry_source(cluster: &ClusterSources, tree: &Tree) -> Node {
+    let mut files = Vec::new();
+    for file in &cluster.settings.values {
+        let path = relative_path(&tree.view().absolute(file), &tree.top);
+        files.push(string(format!("/{}", with_slashes(&path)), Span::NONE));
+    }
+    if files.is_empty() {
+        return Node::default();
+    }
+    map_of([("helm", map_of([("valueFiles", Node::list(files, Span::NONE))], Span::NONE))], Span::NONE)
 }
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
@@ -67,13 +78,15 @@ pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Re
         return Err(Diagnostic::error("this Application has no `source`"));
     }
     check_refs(all)?;
+    let instance_name = &settings::instance_name(planning, id);
     let mut planned = Vec::new();
     // All are planned, so that the inputs of the later ones are known though an earlier one fails.
     for source in all.iter().filter(|source| !is_only_a_ref(source, all)) {
-        let part = plan_source(planning, id, definition, source);
+        let source = &plugin::unwrapped(source, planning.cluster);
+        let environment =
+            Environment { cluster: planning.cluster, id, instance_name, definition, source, origin: &Origin::Checkout };
+        let part = plan_source(planning, environment);
         if part.is_err() {
-            let environment =
-                Environment { cluster: planning.cluster, id, definition, source, origin: &Origin::Checkout };
             helm::note_named_files(planning, environment);
         }
         planned.push(part.map_err(|error| error.at(place_of(source))));
@@ -120,15 +133,15 @@ fn place_of(source: &Node) -> Span {
     ["chart", "path"].iter().find_map(|key| source.get(key)).unwrap_or(source).span
 }
 
-fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &Node) -> Result<Part> {
-    let cluster = planning.cluster;
+fn plan_source(planning: &mut Planning, environment: Environment) -> Result<Part> {
+    let Environment { cluster, source, .. } = environment;
     let [url, path, chart, revision] = ["repoURL", "path", "chart", "targetRevision"].map(|key| source.text_at(&[key]));
     if present(source, "plugin").is_some() {
         if cluster.is_checked_out(url, revision) {
             let tree = source::plain(cluster, &Origin::Checkout)?;
-            note_plugin_inputs(planning, &tree, &tree.place(path));
+            plugin::note_inputs(planning, &tree, &tree.place(path));
         }
-        return Err(by_plugin());
+        return Err(plugin::skipped());
     }
     let (tree, folder) = match () {
         () if !chart.is_empty() => {
@@ -147,22 +160,8 @@ fn plan_source(planning: &mut Planning, id: &AppId, definition: &Node, source: &
             (tree, folder)
         }
     };
-    let source = with_overrides(planning, &tree, &folder, source, &id.name)?;
-    by_tool(planning, Environment { cluster, id, definition, source: &source, origin: &tree.origin }, &tree, folder)
-}
-
-fn by_plugin() -> Diagnostic {
-    skip("it is rendered by a config-management plugin, which only the cluster has")
-}
-
-/// A plugin runs in its source's folder, and most build a kustomization there.
-fn note_plugin_inputs(planning: &mut Planning, tree: &Tree, folder: &Path) {
-    planning.reads(tree, folder);
-    if FILE_NAMES.iter().any(|name| tree.view().is_file(&folder.join(name))) {
-        let loader = &tree.snapshot.loader;
-        let by_unit = inputs::of_units(loader, &Plan::outline(loader, &[folder]));
-        planning.reads_stops(tree, by_unit.into_iter().flatten().map(|input| input.path));
-    }
+    let source = with_overrides(planning, &tree, &folder, source, environment.instance_name)?;
+    by_tool(planning, Environment { source: &source, origin: &tree.origin, ..environment }, &tree, folder)
 }
 
 fn pulled(planning: &Planning, [repo, name, revision]: [&str; 3]) -> Result<(Arc<Tree>, PathBuf)> {
@@ -184,7 +183,7 @@ fn with_overrides(planning: &mut Planning, tree: &Tree, folder: &Path, source: &
     source
         .as_map_mut()
         .into_iter()
-        .for_each(|map| map.retain(|it| !TOOLS.contains(&&*it.key.text) || !is_idle(&it.value)));
+        .for_each(|map| map.retain(|it| !tool::SECTIONS.contains(&&*it.key.text) || !is_idle(&it.value)));
     for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", app.replace('/', "_"))] {
         let path = folder.join(&name);
         if !tree.view().is_file(&path) {
@@ -195,7 +194,7 @@ fn with_overrides(planning: &mut Planning, tree: &Tree, folder: &Path, source: &
         let mut patch =
             tree::parse(SourceName::File(path.clone()), decode(tree.read(&path, &name)?).0, tree.snapshot.sources())?;
         if let Some(map) = patch.as_map_mut() {
-            map.retain(|entry| TOOLS.contains(&&*entry.key.text));
+            map.retain(|entry| tool::SECTIONS.contains(&&*entry.key.text));
             lay_over(&mut source, &patch, Null::IsIgnored);
         }
     }
@@ -204,27 +203,15 @@ fn with_overrides(planning: &mut Planning, tree: &Tree, folder: &Path, source: &
 
 fn by_tool(planning: &mut Planning, environment: Environment, tree: &Arc<Tree>, folder: PathBuf) -> Result<Part> {
     let source = environment.source;
-    let mut has = |name: &str| {
-        planning.reads_stops(tree, [folder.join(name)]);
-        tree.view().is_file(&folder.join(name))
-    };
-    let tool = match Vec::from_iter(TOOLS.into_iter().filter(|tool| present(source, tool).is_some()))[..] {
-        [tool] => tool,
-        [first, second, ..] => {
-            return Err(Diagnostic::error(format_args!("a source cannot have both `{first}` and `{second}`")));
-        }
-        [] if FILE_NAMES.into_iter().any(&mut has) => "kustomize",
-        [] if has("Chart.yaml") => "helm",
-        [] => "directory",
-    };
+    let tool = tool::choose(planning, source, tree, &folder)?;
     let options = source.get(tool).filter(|it| !it.is_null()).cloned().unwrap_or_else(|| Node::empty_map(source.span));
     match tool {
         "kustomize" => kustomize::plan(planning, environment, folder, &tree::typed(&options)?),
         "helm" => helm::plan(planning, environment, (tree, &folder), &tree::typed(&options)?, place_of(source)),
         "directory" => directory::plan(planning, tree, &folder, &tree::typed(&options)?),
         _ => {
-            note_plugin_inputs(planning, tree, &folder);
-            Err(by_plugin())
+            plugin::note_inputs(planning, tree, &folder);
+            Err(plugin::skipped())
         }
     }
 }

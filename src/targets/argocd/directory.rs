@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::source::{SourceName, decode, display_path};
+use crate::diagnostic::source::{Source, SourceName, Sources, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::go::glob::Glob;
 use crate::kube::printed::{as_str, as_written};
@@ -16,7 +16,7 @@ use crate::targets::recipe::Part;
 use crate::targets::sources::{Manifests, Tree};
 use crate::util::paths::with_slashes;
 use crate::yaml::de::Text;
-use crate::yaml::{find_repeated_keys, parse_stream};
+use crate::yaml::{Node, find_repeated_keys, parse_stream};
 
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
@@ -82,13 +82,13 @@ pub(super) fn read(tree: &Tree, path: &Path) -> Result<Manifests> {
     if let Some(error) = is_json.then(|| serde_json::from_str::<serde::de::IgnoredAny>(&source.text).err()).flatten() {
         return Err(Diagnostic::error(format_args!("this file is not one JSON object: {error}")).at(source.span(0)));
     }
-    let stream = match parse_stream(&source) {
+    let stream = match documents(&source, tree.snapshot.sources()) {
         Err(_) if !looks_like_one => return Ok(Manifests::default()),
         stream => stream?,
     };
     let mut objects = Vec::new();
     let mut findings = Vec::new();
-    for document in stream.documents.iter().filter(|document| !document.is_null()) {
+    for document in stream.objects.iter().filter(|document| !document.is_null()) {
         let object = as_written(document)?;
         match object.get("kind").and_then(as_str).filter(|kind| !kind.is_empty()) {
             Some(_) => objects.push(object),
@@ -104,4 +104,47 @@ pub(super) fn read(tree: &Tree, path: &Path) -> Result<Manifests> {
     }
     findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
     Ok(Manifests { objects, findings })
+}
+
+/// Argo CD takes a file for JSON objects in a row if it can, and else cuts it at each line that starts with `---`.
+fn documents(source: &Source, sources: &Sources) -> Result<Manifests> {
+    if let Some(objects) = json_objects(source, sources)? {
+        return Ok(Manifests { objects, findings: Vec::new() });
+    }
+    let text = &source.text;
+    for (at, _) in text.match_indices("---").filter(|(at, _)| *at == 0 || text.as_bytes()[at - 1] == b'\n') {
+        let rest = text[at + 3..].lines().next().unwrap_or_default().trim();
+        if !rest.is_empty() && !rest.starts_with('#') {
+            let error = Diagnostic::error("Argo CD takes nothing but a comment after `---`").at(source.span(at));
+            return Err(error.hint("start the document on the next line"));
+        }
+    }
+    let stream = parse_stream(source)?;
+    Ok(Manifests { objects: stream.documents, findings: stream.findings })
+}
+
+/// `None` unless the text is several of them.
+fn json_objects(source: &Source, sources: &Sources) -> Result<Option<Vec<Node>>> {
+    let text = &source.text;
+    if !text.trim_start().starts_with('{') {
+        return Ok(None);
+    }
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    let mut ends = vec![0];
+    while let Some(value) = values.next() {
+        if value.is_err() {
+            return Ok(None);
+        }
+        ends.push(values.byte_offset());
+    }
+    if ends.len() <= 2 {
+        return Ok(None);
+    }
+    let mut objects = Vec::new();
+    for pair in ends.windows(2) {
+        let piece = text[pair[0]..pair[1]].trim_start();
+        let name = SourceName::Embedded(source.span(pair[1] - piece.len()));
+        objects.extend(parse_stream(&*sources.add(name, piece.to_owned())?)?.documents);
+    }
+    Ok(Some(objects))
 }

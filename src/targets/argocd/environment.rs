@@ -4,13 +4,18 @@ use crate::diagnostic::secrets::placeholder;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::targets::id::AppId;
 use crate::targets::sources::{ClusterSources, Origin};
+use crate::targets::tree::items_at;
 use crate::yaml::Node;
 use crate::yaml::de::Text;
+
+/// Where a source that stands for a plugin keeps the plugin's `env`.
+pub(super) const PLUGIN_VARIABLES: &str = "env";
 
 #[derive(Clone, Copy)]
 pub(super) struct Environment<'a> {
     pub(super) cluster: &'a ClusterSources,
     pub(super) id: &'a AppId,
+    pub(super) instance_name: &'a str,
     pub(super) definition: &'a Node,
     pub(super) source: &'a Node,
     pub(super) origin: &'a Origin,
@@ -18,8 +23,15 @@ pub(super) struct Environment<'a> {
 
 impl Environment<'_> {
     fn value(&self, name: &str) -> String {
+        if let Some(own) = name.strip_prefix("ARGOCD_ENV_") {
+            let mut variables = items_at(self.source, &[PLUGIN_VARIABLES]).iter();
+            return variables
+                .rfind(|it| it.text_at(&["name"]) == own)
+                .map_or("", |it| it.text_at(&["value"]))
+                .to_owned();
+        }
         let text = match name.strip_prefix("ARGOCD_APP_").unwrap_or_default() {
-            "NAME" => &self.id.name,
+            "NAME" => self.instance_name,
             "NAMESPACE" => self.definition.text_at(&["spec", "destination", "namespace"]),
             "PROJECT_NAME" => self.definition.text_at(&["spec", "project"]),
             "SOURCE_REPO_URL" => self.source.text_at(&["repoURL"]),

@@ -1,6 +1,7 @@
 //! The generators of an ApplicationSet: each gives sets of parameters.
 
 mod git;
+mod services;
 
 use std::rc::Rc;
 
@@ -12,7 +13,8 @@ use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::names::NameRule;
 use crate::kube::printed::{as_str, present, subject};
-use crate::targets::outcome::skip;
+use crate::targets::id::AppId;
+use crate::targets::label_selector::selects;
 use crate::targets::planning::Planning;
 use crate::targets::tree::{self, items_at, with_strings};
 use crate::targets::world::{self, ClusterAddress, Query};
@@ -29,7 +31,7 @@ pub(super) struct Generators<'a, 'p> {
     pub(super) dialect: &'a Dialect,
     pub(super) set: &'a Node,
     /// Of the set.
-    pub(super) namespace: &'a str,
+    pub(super) id: &'a AppId,
 }
 
 /// The generators of one entry of `generators`. Beside them it may have a `selector`.
@@ -58,12 +60,7 @@ impl Generators<'_, '_> {
             "git" => git::generate(self, generator)?,
             "matrix" => self.dialect.budget.nested(|| self.matrix(generator))?,
             "merge" => self.dialect.budget.nested(|| self.merge(generator))?,
-            _ => {
-                let reason =
-                    skip(format_args!("its `{kind}` generator asks a service that only the cluster can reach"));
-                self.planning.skip(reason.at(generator.span));
-                Vec::new()
-            }
+            _ => services::generate(self, kind, generator)?,
         };
         self.dialect.budget.items(all.len())?;
         let Some(selector) = present(entry, "selector") else { return Ok(all) };
@@ -97,7 +94,7 @@ impl Generators<'_, '_> {
 
     fn clusters(&mut self, generator: &Node) -> Result<Vec<Parameters>> {
         let mut secrets = self.planning.ask(Query::Clusters).objects;
-        secrets.retain(|secret| [self.namespace, HOME].contains(&secret.text_at(&["metadata", "namespace"])));
+        secrets.retain(|secret| [&self.id.namespace, HOME].contains(&secret.text_at(&["metadata", "namespace"])));
         let selector = generator.get("selector").cloned().unwrap_or_default();
         check_selector(&selector)?;
         let is_open = selector.entries().iter().all(|entry| entry.value.is_null_or_empty());
@@ -172,12 +169,14 @@ impl Generators<'_, '_> {
         let Some(earlier) = earlier.filter(|parameters| parameters.len() > 0) else {
             return self.run(entry, &only.key.text, &only.value);
         };
-        // Its `values` may wait for its own parameters.
+        // Its `values` wait for its own parameters. Before Argo CD 3.4 they see the earlier ones first.
         let mut generator = only.value.clone();
         let values = generator.as_map_mut().and_then(|map| map.remove("values"));
         let mut generator = self.dialect.tree(&generator, earlier)?;
         if let Some((map, values)) = generator.as_map_mut().zip(values) {
-            let values = with_strings(&values, &|text| self.dialect.text_if_known(text, earlier));
+            let sees_earlier = false;
+            let values =
+                with_strings(&values, &|text| self.dialect.text_if_known(text, earlier).filter(|_| sees_earlier));
             map.insert(crate::yaml::Key::new("values", values.span), values);
         }
         self.run(entry, &only.key.text, &generator)
@@ -208,8 +207,10 @@ impl Generators<'_, '_> {
     fn combined(&self, first: &Parameters, second: &Parameters) -> Result<Parameters> {
         let (budget, both) = (&self.dialect.budget, Map::default());
         if self.dialect.is_go {
+            // As in Argo CD, the rows share their nested maps, so a merge that changes one changes all.
             for parameters in [second, first] {
-                lay_over(&both, &parameters.deep_copy(budget)?);
+                budget.items(parameters.len())?;
+                lay_over(&both, parameters);
             }
             return Ok(Rc::new(both));
         }
@@ -297,27 +298,6 @@ fn check_selector(selector: &Node) -> Result<()> {
         let error = Diagnostic::error(format_args!("a selector cannot have the key `{key}`")).at(span);
         return Err(error.hint(format!("use {}", NameRule::LabelKey.describe())).into());
     }
-    selects(selector, |_| None).map(drop)
-}
-
-pub(super) fn selects<'a>(selector: &Node, value_of: impl Fn(&str) -> Option<&'a str>) -> Result<bool> {
-    let labels = selector.get("matchLabels").map_or(&[][..], Node::entries);
-    let mut is_selected = labels.iter().all(|label| value_of(&label.key.text) == Some(label.value.text()));
-    for expression in items_at(selector, &["matchExpressions"]) {
-        let (value, values) = (value_of(expression.text_at(&["key"])), items_at(expression, &["values"]));
-        let is_listed = values.iter().any(|listed| Some(listed.text()) == value);
-        is_selected &= match (expression.text_at(&["operator"]), values.is_empty()) {
-            ("In", false) => is_listed,
-            ("NotIn", false) => !is_listed,
-            ("Exists", true) => value.is_some(),
-            ("DoesNotExist", true) => value.is_none(),
-            _ => {
-                return Err(failed(
-                    "this needs `In` or `NotIn` with values, or `Exists` or `DoesNotExist` with none",
-                    expression,
-                ));
-            }
-        };
-    }
-    Ok(is_selected)
+    selects(selector, |_| None)?;
+    Ok(())
 }

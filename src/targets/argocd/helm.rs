@@ -7,9 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::environment::{Environment, kube_version};
 use super::version::ARGO_CD_3_5;
+use super::templates::Dialect;
 use super::{settings, source};
 use crate::diagnostic::source::{SourceName, Span, decode};
-use crate::diagnostic::{Diagnostic, Result, secrets};
+use crate::diagnostic::{Diagnostic, Result, code, secrets, suggest};
 use crate::edit::glob::WILD;
 use crate::fetch::is_http;
 use crate::go::glob::Glob;
@@ -18,7 +19,7 @@ use crate::helm::setting::Setting;
 use crate::kube::secrets::learn_chart_values;
 use crate::kustomize::file::settings;
 use crate::targets::chart::{Install, Installer};
-use crate::targets::outcome::skip;
+use crate::targets::outcome::{of_template_error, skip};
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::{Origin, Tree};
@@ -76,11 +77,9 @@ pub(super) fn plan(
     let namespace = Some(&*options.namespace).filter(|it| !it.is_empty());
     let namespace = namespace.unwrap_or(environment.definition.text_at(&["spec", "destination", "namespace"]));
     let title = ["chart", "path"].map(|key| environment.source.text_at(&[key])).into_iter().find(|it| !it.is_empty());
-    install.name(
-        title.unwrap_or("."),
-        if options.release_name.is_empty() { &named } else { &options.release_name },
-        namespace,
-    )?;
+    let release =
+        if options.release_name.is_empty() { named } else { rendered_name(&options.release_name, environment)? };
+    install.name(title.unwrap_or("."), &release, namespace)?;
     add_value_files(planning, &mut install, environment, chart, options)?;
     if !options.values_object.is_null() {
         install.add_tree(&options.values_object, cluster)?;
@@ -115,6 +114,24 @@ pub(super) fn plan(
         install.set_apis(options.api_versions.iter().map(ToString::to_string).collect());
     }
     Ok(Part::Chart(Box::new(install)))
+}
+
+/// Argo CD passes the name as helm's `--name-template`.
+fn rendered_name(written: &Text, environment: Environment) -> Result<Text> {
+    let entropy = environment.cluster.snapshot.services.helm.entropy().for_purpose(environment.id.to_string());
+    let name = Dialect::go(entropy).text(written, written.span, &Default::default()).map_err(of_template_error)?;
+    Ok(Text::new(name, written.span))
+}
+
+/// A file that may be missing is passed over in silence, so a slip in its name loses all of its values.
+fn misspelt_file(tree: &Tree, file: &Path, written: &Text) -> Option<Diagnostic> {
+    let name = file.file_name()?.to_str()?;
+    let siblings = tree.view().list_found(file.parent()?).ok()?;
+    let meant =
+        siblings.iter().filter_map(|(name, _)| name.to_str()).find(|sibling| suggest::is_slip(name, sibling))?;
+    let finding =
+        Diagnostic::finding(code::MISSING_REFERENCE, format_args!("`{written}` is not there, and is passed over"));
+    Some(finding.at(written.span).hint(format_args!("did you mean `{meant}`?")))
 }
 
 /// Notes the files of the checkout that a source's values name, where its chart or one of its values cannot be had.
@@ -223,6 +240,7 @@ fn add_value_files(
         for file in files.into_iter().filter(|file| seen.insert((&tree.origin, file.clone()))) {
             planning.reads(tree, &file);
             if options.ignore_missing_value_files && !tree.view().exists(&file) && tree.view().admit(&file).is_ok() {
+                planning.findings.extend(misspelt_file(tree, &file, written));
                 continue;
             }
             let content = tree.read(&file, written).map_err(|error| error.at(written.span))?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::environment::{Environment, kube_version};
+use super::environment::{Environment, PLUGIN_VARIABLES, kube_version};
 use super::settings;
 use super::version::ARGO_CD_3_5;
 use crate::diagnostic::{Diagnostic, Result};
@@ -25,6 +25,7 @@ use crate::yaml::de::{Pairs, Rules, Spanned, Text};
 settings! {
     struct Options {
         version: Text,
+        build_options: Option<Text>,
         name_prefix: Text,
         name_suffix: Text,
         namespace: Text,
@@ -58,7 +59,9 @@ pub(super) fn plan(
 ) -> Result<Part> {
     settings::admit_kustomize(planning, &options.version)?;
     let configured = if environment.id.is_entry() { None } else { settings::build_options(planning) };
-    let words = configured.as_deref();
+    // A plugin runs a kustomize of its own.
+    let words = options.build_options.as_deref().filter(|_| environment.source.get(PLUGIN_VARIABLES).is_some());
+    let words = words.or(configured.as_deref());
     let tree = tree(environment, words, options, planning.helm_version(ARGO_CD_3_5))?;
     planning.reads_stops(&tree, FILE_NAMES.map(|name| folder.join(name)));
     let loader = &tree.snapshot.loader;

@@ -8,6 +8,7 @@ use crate::targets::tree::{self, Null, items_at, lay_over};
 use crate::yaml::{Key, Node};
 
 const DIRECTIVE: &str = "$patch";
+const REMOVED_FINALIZERS: &str = "$deleteFromPrimitiveList/finalizers";
 /// An Application with it takes its objects along when it goes.
 pub(super) const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 pub(super) const FINALIZERS: [&str; 2] = ["metadata", "finalizers"];
@@ -26,11 +27,16 @@ pub(super) fn apply(application: &mut Node, mut patch: Node) -> Result<()> {
     }
     let project = application.at(&["spec", "project"]).cloned();
     follow_directives(application, &mut patch)?;
+    let removed = patch.get_mut("metadata").and_then(|metadata| metadata.as_map_mut()?.remove(REMOVED_FINALIZERS));
     let finalizers = items_at(application, &FINALIZERS).to_vec();
     lay_over(application, &patch, Null::Deletes);
     let merged = application.get_mut("metadata").and_then(|it| it.get_mut("finalizers")?.as_list_mut());
     if let Some((merged, added)) = merged.zip(patch.at(&FINALIZERS).and_then(Node::as_list)) {
         merged.extend(finalizers.into_iter().filter(|old| added.iter().all(|new| new.text() != old.text())));
+    }
+    let merged = application.get_mut("metadata").and_then(|it| it.get_mut("finalizers")?.as_list_mut());
+    if let Some((merged, removed)) = merged.zip(removed) {
+        merged.retain(|finalizer| removed.items().iter().all(|gone| gone.text() != finalizer.text()));
     }
     if let Some((spec, project)) = application.ensure_map("spec").zip(project) {
         spec.insert(Key::new("project", project.span), project);

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::clusters::destination;
-use super::{generators, source};
+use super::source;
 use crate::diagnostic::source::SourceName;
 use crate::diagnostic::{Diagnostic, code, suggest};
 use crate::go::glob::Glob;
@@ -15,6 +15,7 @@ use crate::targets::app::App;
 use crate::targets::controller::Settled;
 use crate::targets::gaps::{Wanted, not_judged};
 use crate::targets::id::{AppId, AppKind};
+use crate::targets::label_selector::selects;
 use crate::targets::tree::{self, items_at};
 use crate::targets::world::ClusterAddress;
 use crate::yaml::{Key, Node};
@@ -112,7 +113,7 @@ impl<'a> Projects<'a> {
                 continue;
             }
             let selector = global.get("labelSelector").cloned().unwrap_or_default();
-            let is_selected = generators::selects(&selector, |key| Some(labels?.get(key)?.text()));
+            let is_selected = selects(&selector, |key| Some(labels?.get(key)?.text()));
             match (is_selected, self.by_name.get(name)) {
                 (Ok(false), _) => {}
                 (Ok(true), Some(parent)) => inherit(&mut rules.project, parent),

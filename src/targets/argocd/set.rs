@@ -5,11 +5,12 @@ use foldhash::HashSet;
 use super::generators::{Generators, kinds_of};
 use super::patch::{self, FINALIZER, FINALIZERS};
 use super::shape;
-use super::templates::{Dialect, Parameters, as_diagnostic};
+use super::templates::{Dialect, Parameters};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kube::printed::{present, string};
 use crate::targets::id::AppId;
+use crate::targets::outcome::of_template_error;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::{Part, Recipe};
 use crate::targets::tree::{Null, items_at, lay_over, map_of};
@@ -17,7 +18,7 @@ use crate::template;
 use crate::yaml::{Key, Node};
 
 pub(super) fn plan(id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
-    let applications = generate(id, definition, planning).map_err(as_diagnostic)?;
+    let applications = generate(id, definition, planning).map_err(of_template_error)?;
     let mut names = HashSet::default();
     for application in &applications {
         let name = application
@@ -39,11 +40,7 @@ fn generate(id: &AppId, set: &Node, planning: &mut Planning) -> template::Result
     let mut applications = Vec::new();
     for entry in items_at(spec, &["generators"]) {
         for generator in kinds_of(entry)? {
-            let all = Generators { planning, dialect, set, namespace: &id.namespace }.run(
-                entry,
-                &generator.key.text,
-                &generator.value,
-            )?;
+            let all = Generators { planning, dialect, set, id }.run(entry, &generator.key.text, &generator.value)?;
             planning.room.take(all.len())?;
             // What a generator's own template sets wins.
             let mut template = shape::of_template(&spec.get("template").cloned().unwrap_or_default())?;

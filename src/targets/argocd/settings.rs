@@ -36,6 +36,24 @@ pub(super) fn build_options(planning: &mut Planning) -> Option<String> {
     Some(field(planning, &["data", "kustomize.buildOptions"])?.text_unless_null().to_owned())
 }
 
+/// Whether a tool may render sources. One that may not leaves them to be read as plain files.
+pub(super) fn enables(planning: &mut Planning, tool: &str) -> bool {
+    let switch = match tool {
+        "kustomize" => field(planning, &["data", "kustomize.enable"]),
+        "helm" => field(planning, &["data", "helm.enable"]),
+        _ => None,
+    };
+    matches!(switch.unwrap_or_default().text_unless_null(), "" | "true")
+}
+
+/// What the repo-server calls an app. Outside Argo CD's own namespace that starts with the app's.
+pub(super) fn instance_name(planning: &mut Planning, id: &AppId) -> String {
+    match field(planning, &["metadata", "namespace"]) {
+        Some(home) if home.text() != id.namespace => format!("{}_{}", id.namespace, id.name),
+        _ => id.name.clone(),
+    }
+}
+
 /// The fields of `metadata` to which Argo CD adds its mark.
 pub(super) fn tracked_fields(planning: &mut Planning) -> &'static [&'static str] {
     match field(planning, &["data", "application.resourceTrackingMethod"]).unwrap_or_default().text() {

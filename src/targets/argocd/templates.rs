@@ -8,7 +8,6 @@ use std::sync::{Arc, LazyLock};
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::kube::printed::string;
 use crate::template::Parameter::{Any, Many, Str};
@@ -62,11 +61,16 @@ fn slugify(_: &mut Runner, arguments: &[Value]) -> Result<Value> {
     if !cuts_between_words {
         name.truncate(most);
     }
-    let mut slug = Vec::from_iter(name.split(['-', '.']).filter(|word| !word.is_empty())).join("-");
+    Ok(slug(&name, most).into())
+}
+
+/// The words of a text with dashes between, as many as fit.
+pub(super) fn slug(text: &str, most: usize) -> String {
+    let mut slug = Vec::from_iter(normalized(text).split(['-', '.']).filter(|word| !word.is_empty())).join("-");
     if slug.len() > most {
         slug.truncate(slug[..=most].rfind('-').unwrap_or(most));
     }
-    Ok(slug.into())
+    slug
 }
 
 pub(super) struct Dialect {
@@ -92,6 +96,12 @@ impl Dialect {
         }
         let is_go = spec.text_at(&["goTemplate"]) == "true";
         Ok(Dialect { is_go, missing_key, budget: Budget::default(), entropy, parsed: RefCell::default() })
+    }
+
+    /// Go's, with no options.
+    pub(super) fn go(entropy: Entropy) -> Self {
+        let missing_key = MissingKey::NoValue;
+        Dialect { is_go: true, missing_key, budget: Budget::default(), entropy, parsed: RefCell::default() }
     }
 
     pub(super) fn text(&self, text: &str, span: Span, parameters: &Parameters) -> Result<String> {
@@ -183,15 +193,5 @@ impl Dialect {
             }
         }
         Ok(flat)
-    }
-}
-
-/// What Go may have an answer for is a reason to skip, and never a failure.
-pub(super) fn as_diagnostic(error: Error) -> Diagnostic {
-    match error {
-        Error::Failed(error) => error,
-        Error::Unsupported(lack) => {
-            crate::targets::outcome::skip(format_args!("its template needs {lack}, which krender lacks")).at(lack.span)
-        }
     }
 }

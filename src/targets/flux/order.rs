@@ -8,7 +8,7 @@ use crate::kube::printed::subject;
 use crate::targets::app::App;
 use crate::targets::controller::Settled;
 use crate::targets::gaps::Wanted;
-use crate::targets::id::AppId;
+use crate::targets::id::{AppId, AppKind};
 use crate::targets::tree::items_at;
 use crate::yaml::Node;
 
@@ -22,7 +22,7 @@ pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
     let mut findings = Vec::new();
     let mut edges: Vec<Vec<(usize, &Node)>> = vec![Vec::new(); apps.len()];
     for (index, app) in apps.values().enumerate() {
-        for entry in items_at(app.definition(), &["spec", "dependsOn"]) {
+        for entry in depends_on(app) {
             let wanted = wanted_by(app, entry);
             let id = ObjectKey::named(wanted.kind.word(), &wanted.namespace, &wanted.name);
             if let Some(other) = index_of(&wanted, apps) {
@@ -51,8 +51,13 @@ pub(super) fn findings<'a>(cluster: Settled<'a>) -> Vec<(&'a App, Diagnostic)> {
 
 /// The entries of `dependsOn` that name an app of the cluster, each with that app.
 pub(super) fn dependencies<'a>(app: &'a App, apps: &'a IndexMap<AppId, App>) -> Vec<(&'a Node, &'a App)> {
-    let entries = items_at(app.definition(), &["spec", "dependsOn"]).iter();
+    let entries = depends_on(app).iter();
     entries.filter_map(|entry| Some((entry, &apps[index_of(&wanted_by(app, entry), apps)?]))).collect()
+}
+
+/// A ResourceSet waits for objects of any kind, which its references cover.
+fn depends_on(app: &App) -> &[Node] {
+    if app.id.kind == AppKind::ResourceSet { &[] } else { items_at(app.definition(), &["spec", "dependsOn"]) }
 }
 
 fn index_of(wanted: &AppId, apps: &IndexMap<AppId, App>) -> Option<usize> {

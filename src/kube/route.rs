@@ -1,4 +1,4 @@
-//! The paths in the tables of links, such as `spec.tls[].secretName` and `metadata.annotations[example.com/a]`.
+//! The paths in the tables, such as `spec.tls[].secretName` and `metadata.annotations[example.com/a]`.
 
 use crate::kube::printed::present;
 use crate::yaml::Node;
