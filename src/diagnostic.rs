@@ -75,6 +75,8 @@ pub(crate) struct Details {
     /// For a finding, what its code and its circumstances suggest. A [`Policy`] has the last word.
     pub(crate) level: Level,
     pub(crate) kind: Kind,
+    /// For what is unreachable: no network and no cache would help.
+    pub(crate) is_lasting: bool,
     pub(crate) code: Option<&'static Code>,
     pub(crate) message: String,
     pub(crate) span: Span,
@@ -107,6 +109,7 @@ impl Diagnostic {
         Self(Box::new(Details {
             level: Level::Error,
             kind: Kind::Broken,
+            is_lasting: false,
             code: None,
             message: message.to_string(),
             span: Span::NONE,

@@ -1,17 +1,23 @@
 //! What `krender init` finds in a repository, and the file that it makes of that.
 
-mod entries;
+mod candidates;
+mod clusters;
+mod definitions;
+mod file;
+mod outermost;
+mod urls;
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::kustomize::Snapshot;
-use crate::targets::Cluster;
 use crate::targets::root::{Deployed, Filter, Listings, RootQuery, Roots};
-use crate::util::paths::{relative_path, with_slashes};
-use std::sync::Arc;
+use crate::util::paths::relative_path;
+use candidates::{CHART_FILE, Layout};
+use clusters::FoundCluster;
+use file::{quoted, setting};
 
 /// Folders whose kustomizations are other people's, or are there to fail.
 const NOT_DEPLOYED: [&str; 5] = ["vendor", "node_modules", "third_party", "testdata", "fixtures"];
@@ -21,8 +27,10 @@ pub(crate) struct Found {
     /// Kustomizations with charts.
     pub(crate) charts: usize,
     pub(crate) excluded: BTreeSet<&'static str>,
-    /// Their entries are absolute.
-    pub(crate) clusters: Vec<Cluster>,
+    pub(crate) clusters: Vec<FoundCluster>,
+    pub(crate) has_chart_folders: bool,
+    /// What could not be decided, each in words that can follow "could not tell".
+    pub(crate) undecided: Vec<String>,
 }
 
 pub(crate) fn find(snapshot: &Arc<Snapshot>, top: &Path) -> Result<Found> {
@@ -44,31 +52,37 @@ pub(crate) fn find(snapshot: &Arc<Snapshot>, top: &Path) -> Result<Found> {
     let foreign = |path: &Path| named(path).filter(|_| has_own || roots.is_empty());
     let units = selection.survey.outline.units.iter().filter(|unit| foreign(&unit.folder.path).is_none());
     let manifests: Vec<PathBuf> = selection.manifests.iter().filter(|path| foreign(path).is_none()).cloned().collect();
+    let written = &definitions::read_all(snapshot, &manifests);
+    let layout = Layout { snapshot, roots: &selection, top, manifests: &manifests, written };
+    let mut undecided = Vec::new();
+    let clusters = clusters::find(snapshot, &layout, &mut undecided);
+    for line in &mut undecided {
+        *line = snapshot.sources().secrets.mask(line).into_owned();
+    }
     Ok(Found {
         roots: roots.iter().filter(|target| foreign(&target.folder).is_none()).count(),
         charts: units.filter(|unit| unit.content.as_ref().is_ok_and(|content| content.file.has_charts())).count(),
         excluded: roots.iter().filter_map(|target| foreign(&target.folder)).collect(),
-        clusters: entries::find(snapshot, &selection, top, &manifests),
+        clusters,
+        has_chart_folders: manifests.iter().any(|file| file.ends_with(CHART_FILE)),
+        undecided,
     })
-}
-
-/// JSON's strings and lists of them are TOML's too.
-fn quoted(value: impl Into<serde_json::Value>) -> String {
-    crate::diagnostic::printable::json(&value.into().to_string()).replace("\",\"", "\", \"")
 }
 
 impl Found {
     pub(crate) fn is_empty(&self) -> bool {
-        self.roots == 0 && self.excluded.is_empty() && self.clusters.is_empty()
+        self.roots == 0
+            && self.excluded.is_empty()
+            && self.clusters.is_empty()
+            && self.undecided.is_empty()
+            && !self.has_chart_folders
     }
 
     pub(crate) fn text(&self, top: &Path) -> String {
         let mut text =
             String::from("# Settings for krender's check, diff, list, deps, images and build --all. Flags win.\n\n");
-        let mut setting = |is_on: bool, why: &str, line: &str| {
-            let _ = write!(text, "# {why}\n{}{line}\n\n", if is_on { "" } else { "# " });
-        };
         setting(
+            &mut text,
             false,
             "What is deployed. Without this, each kustomization that no other includes.",
             r#"roots = ["apps/*/overlays/*"]"#,
@@ -76,25 +90,24 @@ impl Found {
         let excluded =
             if self.excluded.is_empty() { vec!["vendor"] } else { Vec::from_iter(self.excluded.iter().copied()) };
         setting(
+            &mut text,
             !self.excluded.is_empty(),
             "Folders whose roots are passed over.",
             &format!("exclude = {}", quoted(excluded)),
         );
-        setting(false, "The Kubernetes that the clusters run.", r#"kube-version = "1.33""#);
-        setting(self.charts > 0, "Render the charts of kustomizations.", "enable-helm = true");
+        setting(&mut text, false, "The Kubernetes that the clusters run.", r#"kube-version = "1.33""#);
+        setting(&mut text, self.charts > 0, "Render the charts of kustomizations.", "enable-helm = true");
         setting(
+            &mut text,
             false,
             "Fail on warnings too. `check --new-only` accepts those that are there already.",
             "strict = true",
         );
         text += "[findings]\n# deprecated-field = \"off\"\n";
-        for Cluster { name, tool, entry, repo_urls, .. } in &self.clusters {
-            let entry = quoted(with_slashes(&relative_path(entry, top)));
-            let _ = write!(text, "\n[[cluster]]\nname = {}\n{} = {entry}\n", quoted(name.as_str()), tool.word());
-            if !repo_urls.is_empty() {
-                let _ = writeln!(text, "repo-urls = {}", quoted(repo_urls.clone()));
-            }
+        for cluster in &self.clusters {
+            file::cluster(&mut text, cluster, top);
         }
+        file::acceptances(&mut text, &self.clusters);
         text
     }
 }

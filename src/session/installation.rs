@@ -143,8 +143,9 @@ impl Installation {
     }
 
     /// That of an app's destination. Another cluster may run another release.
-    pub(crate) fn controller(&self, _app: &App) -> ControllerRelease {
-        None
+    pub(crate) fn controller(&self, app: &App) -> ControllerRelease {
+        let version = self.expansion.controller_version().filter(|_| app.apply.destination.is_empty())?;
+        Some((self.expansion.cluster().tool.word(), (version.major, version.minor)))
     }
 
     /// Those of an app's destination.

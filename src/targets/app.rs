@@ -88,6 +88,11 @@ impl App {
         self.outcome().error().is_some() || self.findings().iter().any(|it| it.code == Some(code::SKIPPED_APP))
     }
 
+    /// The first object that the app needs, and that no app supplies.
+    pub(crate) fn missing_dependency(&self) -> Option<&ObjectKey> {
+        self.rendering.missing_dependency.as_ref()
+    }
+
     /// Where to point when a message is about the app as a whole.
     pub(crate) fn span(&self) -> Span {
         name_span(self.definition())

@@ -17,9 +17,9 @@ mod shape;
 mod source;
 mod sync_options;
 mod templates;
-mod version;
 mod tool;
 mod validity;
+mod version;
 
 use super::app::{App, ApplyMethod, ApplySettings};
 use super::applier::Applier;

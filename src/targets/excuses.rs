@@ -79,7 +79,8 @@ fn skip_those_waiting_for_skipped_apps(
             };
             let home = apps.get(&apps[*app].parent).map_or("", |parent| &parent.apply.destination);
             let Some(supplier) = gaps.supplier(home, wanted) else { return true };
-            let reason = skip(format_args!("it needs {missing}, which the skipped `{supplier}` may render"));
+            let mut reason = skip(format_args!("it needs {missing}, which the skipped `{supplier}` may render"));
+            reason.is_lasting = apps.get(supplier).and_then(|it| it.outcome().error()).is_some_and(|it| it.is_lasting);
             let app = &mut apps[*app];
             let place = app.outcome().error().map_or(app.span(), |error| error.span);
             app.excuse = Some(Outcome::Skipped(reason.at(place).caused_by("they need what a skipped app may render")));

@@ -22,9 +22,9 @@ use super::tools::controller_of;
 use super::version::ControllerVersion;
 use super::world::World;
 use crate::diagnostic::source::{SourceName, display_path};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::kube::Object;
+use crate::diagnostic::{Diagnostic, Result, suggest};
 use crate::kube::secrets;
+use crate::kube::{Object, ObjectKey};
 use crate::kustomize::Snapshot;
 use crate::kustomize::load::{YamlFile, unreadable};
 use crate::system::files::View;
@@ -147,6 +147,12 @@ impl Expansion {
         let mut given = self.cluster.files.iter().flat_map(|file| view.route(&view.absolute(file), "".as_ref()));
         given.any(|path| changed.touches(&path))
             || self.renderings.values().flatten().any(|rendering| rendering.inputs.are_touched(changed, view))
+    }
+
+    /// Whether an app renders an object of the same kind, and of the same name or nearly.
+    pub(crate) fn has_near_miss(&self, key: &ObjectKey) -> bool {
+        let mut names = self.world.of_kind(&key.kind).map(|object| Object(object).name());
+        names.any(|name| name == key.name || suggest::is_slip(name, &key.name))
     }
 
     pub(crate) fn has_skipped_apps(&self) -> bool {

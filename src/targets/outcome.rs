@@ -90,9 +90,11 @@ impl<T> Outcome<T> {
     }
 }
 
-/// The reason to skip an app.
+/// The reason to skip an app in any checkout.
 pub(super) fn skip(reason: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(reason).of_kind(Kind::Unreachable)
+    let mut reason = Diagnostic::error(reason).of_kind(Kind::Unreachable);
+    reason.is_lasting = true;
+    reason
 }
 
 /// What Go may have an answer for is a reason to skip, and never a failure.

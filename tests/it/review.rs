@@ -2,13 +2,16 @@
 
 mod app_cases;
 mod argocd;
+mod argocd_sources;
 mod check;
 mod contained;
 mod controllers;
+mod custom_resources;
 mod diff;
 mod discreet;
 mod explain;
 mod flux;
+mod flux_operator;
 mod inputs;
 mod mirrors;
 mod plan;

@@ -8,9 +8,9 @@ use foldhash::{HashMap, HashSet};
 use super::likeness::Alike;
 use super::{Linkable, is_unsettled, may_share};
 use crate::checks::read::{entries, items};
-use crate::kube::Object;
 use crate::kube::links::makers::{self, MadeObject};
 use crate::kube::links::references;
+use crate::kube::{Object, operators};
 use crate::yaml::Node;
 
 /// The starts of the labels and annotations with which a ConfigMap or a Secret asks to have keys added.
@@ -47,6 +47,8 @@ pub(super) struct Inventory<'a> {
     alike: OnceCell<HashMap<(&'static str, &'a str), Alike>>,
     used: OnceCell<HashSet<(&'static str, &'a str)>>,
     namesakes: OnceCell<HashSet<(&'static str, &'a str)>>,
+    /// By name, the namespaces of the custom resources of which nothing is known.
+    operands: OnceCell<HashMap<&'a str, Vec<&'a str>>>,
 }
 
 /// Targets by namespace. Those that may be in any are under the empty one.
@@ -142,6 +144,20 @@ impl<'a> Inventory<'a> {
             namesakes
         });
         namesakes.contains(&(target.kind, &*target.name))
+    }
+
+    /// Whether a custom resource has this very name, as operators give it to what they make.
+    pub(super) fn has_operand(&self, name: &str, namespace: &str) -> bool {
+        let operands = self.operands.get_or_init(|| {
+            let mut operands: HashMap<&str, Vec<&str>> = HashMap::default();
+            for object in self.objects.iter().map(|node| Object(node)) {
+                if object.built_in().is_none() && operators::project_of(object.group()).is_none() {
+                    operands.entry(object.name()).or_default().push(object.namespace());
+                }
+            }
+            operands
+        });
+        operands.get(name).is_some_and(|namespaces| namespaces.iter().any(|own| may_share(own, namespace)))
     }
 
     /// Whether any object names this one.

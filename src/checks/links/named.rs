@@ -114,6 +114,9 @@ fn unmet<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>) -> Opti
     if is_by_convention {
         return None;
     }
+    if matches!(kind, "ConfigMap" | "Secret" | "Service" | "ServiceAccount") && inventory.has_operand(name, namespace) {
+        return Some(Fulfilment::Absent(absent("which is not there")));
+    }
     if let Some(target) = inventory.named(name, "").find(|target| target.kind == kind && !target.name.is_empty()) {
         let finding = absent(&format!("which is in the namespace `{}` and not in `{namespace}`", target.namespace));
         return if inventory.has_namesake(target) {

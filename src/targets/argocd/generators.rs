@@ -17,6 +17,7 @@ use crate::targets::id::AppId;
 use crate::targets::label_selector::selects;
 use crate::targets::planning::Planning;
 use crate::targets::tree::{self, items_at, with_strings};
+use crate::targets::version::ControllerVersion;
 use crate::targets::world::{self, ClusterAddress, Query};
 use crate::template::encode::{json, yaml};
 use crate::template::{Error, Map, Result, Value, go};
@@ -174,7 +175,7 @@ impl Generators<'_, '_> {
         let values = generator.as_map_mut().and_then(|map| map.remove("values"));
         let mut generator = self.dialect.tree(&generator, earlier)?;
         if let Some((map, values)) = generator.as_map_mut().zip(values) {
-            let sees_earlier = false;
+            let sees_earlier = self.planning.is_older_than(ControllerVersion::new(3, 4));
             let values =
                 with_strings(&values, &|text| self.dialect.text_if_known(text, earlier).filter(|_| sees_earlier));
             map.insert(crate::yaml::Key::new("values", values.span), values);

@@ -97,7 +97,8 @@ fn matching(planning: &mut Planning, tree: &Tree, folder: &Path, component: &Tex
     Ok(if paths.is_empty() { vec![component.to_string()] } else { paths })
 }
 
-/// The source's tree, with the build options of `argocd-cm`. Where that is not known, the user's flags stand for it.
+/// The source's tree, with the build options of `argocd-cm`. Where that is not known, charts are rendered, and
+/// the user's flags stand for the rest.
 fn tree(environment: Environment, words: Option<&str>, options: &Options, helm: HelmVersion) -> Result<Arc<Tree>> {
     let api_versions = Vec::from_iter(options.api_versions.iter().map(ToString::to_string));
     let kube_version = kube_version(&options.kube_version)?;
@@ -112,6 +113,8 @@ fn tree(environment: Environment, words: Option<&str>, options: &Options, helm: 
             build.managed_by_label = has("--enable-managedby-label");
             build.plugins.enabled &= has("--enable-alpha-plugins");
             build.plugins.exec &= has("--enable-exec");
+        } else {
+            build.helm.enabled = true;
         }
         build.helm.version = Some(helm);
         if kube_version.is_some() {

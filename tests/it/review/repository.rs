@@ -44,8 +44,7 @@ impl Run {
         self
     }
 
-    /// The codes of the findings in `check --format json`, sorted.
-    /// Of the findings, but for the note on kinds without a schema.
+    /// The codes of the findings in `check --format json`, sorted, but for the note on kinds without a schema.
     pub fn codes(&self) -> Vec<String> {
         let findings = self.json()["findings"].as_array().unwrap().clone();
         let mut codes = Vec::from_iter(findings.iter().map(|it| it["code"].as_str().unwrap_or("error").to_owned()));

@@ -1,0 +1,33 @@
+about: Among the options of an app, `Force=true` does nothing.
+basis: recorded
+before:
+  krender.toml: |
+    [[cluster]]
+    name = "hub"
+    argocd = "root.yaml"
+    repo-urls = ["https://git.example.com/team/fleet.git"]
+  root.yaml: |
+    apiVersion: argoproj.io/v1alpha1
+    kind: Application
+    metadata: {name: shop, namespace: argocd}
+    spec:
+      project: default
+      source: {repoURL: "https://git.example.com/team/fleet.git", path: shop}
+      destination: {server: "https://kubernetes.default.svc", namespace: shop}
+      syncPolicy: {automated: {prune: true}, syncOptions: [CreateNamespace=true, Force=true]}
+  shop/web.yaml: |
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      replicas: 2
+      selector: {matchLabels: {app: web}}
+      template:
+        metadata: {labels: {app: web}}
+        spec: {containers: [{name: main, image: "registry.example.com/web:1.0"}]}
+after:
+  shop/web.yaml:
+    'app: web': 'app: site'
+fates:
+  Application/argocd/shop: untouched
+  Deployment/shop/web: refused

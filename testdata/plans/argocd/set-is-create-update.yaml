@@ -1,0 +1,39 @@
+about: Under `create-update` a set updates its apps, and deletes none.
+basis: recorded
+quiet: true
+before:
+  krender.toml: |
+    [[cluster]]
+    name = "hub"
+    argocd = "root.yaml"
+    repo-urls = ["https://git.example.com/team/fleet.git"]
+  root.yaml: |
+    apiVersion: argoproj.io/v1alpha1
+    kind: ApplicationSet
+    metadata: {name: teams, namespace: argocd}
+    spec:
+      generators: [{list: {elements: [{name: north}, {name: south}]}}]
+      syncPolicy: {applicationsSync: create-update}
+      template:
+        metadata: {name: "{{name}}"}
+        spec:
+          project: default
+          revisionHistoryLimit: 3
+          source: {repoURL: "https://git.example.com/team/fleet.git", path: team}
+          destination: {server: "https://kubernetes.default.svc", namespace: "{{name}}"}
+          syncPolicy: {automated: {prune: true}, syncOptions: [CreateNamespace=true]}
+  team/claim.yaml: |
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {name: ledger}
+    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}
+after:
+  root.yaml:
+    ', {name: south}': ''
+    'Limit: 3': 'Limit: 5'
+fates:
+  Application/argocd/north: updated
+  Application/argocd/south: orphaned
+  ApplicationSet/argocd/teams: updated
+  PersistentVolumeClaim/north/ledger: untouched
+  PersistentVolumeClaim/south/ledger: orphaned
