@@ -27,7 +27,7 @@ pub(crate) mod tests;
 
 pub(crate) use node::{Entry, Key, Map, Node, Style, Value};
 pub(crate) use parse::{too_deep, too_much_expansion};
-pub(crate) use repeats::find_repeated_keys;
+pub(crate) use repeats::{find_repeated_keys, repeated_key};
 pub(crate) use scalar::Tag;
 pub(crate) use stream::{
     PARALLEL_BYTES, Stream, parse_config, parse_configs, parse_fragment, parse_stream, parse_stream_in_order, truncated,

@@ -27,6 +27,8 @@ import yaml  # type: ignore[import-untyped]
 Json = Any
 TABLES = Path(__file__).resolve().parents[2] / "src/kube/operators"
 PROSE = {"description", "example", "externalDocs", "title"}
+# Where it installs Flux, alerts and receivers can name its kinds too.
+KINDS_OF_FLUX_OPERATOR = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"]
 # The other controllers have no kind that people write.
 FLUX_CONTROLLERS = r"fluxcd/([\w-]+-controller)/releases/download/v(\d+\.\d+)\."
 
@@ -96,6 +98,8 @@ def line_of(schema: Json, lines: dict[str, int]) -> int:
             facts[keyword] = line_of(value, lines)
         elif keyword in ("allOf", "anyOf", "oneOf"):
             facts[keyword] = [line_of(inner, lines) for inner in value]
+        elif keyword == "enum" and "ImageUpdateAutomation" in value:
+            facts[keyword] = value + KINDS_OF_FLUX_OPERATOR
         elif keyword not in PROSE:
             facts[keyword] = value
     return lines.setdefault(json.dumps(facts, separators=(",", ":"), sort_keys=True), len(lines))

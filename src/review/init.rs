@@ -22,6 +22,9 @@ use file::{quoted, setting};
 /// Folders whose kustomizations are other people's, or are there to fail.
 const NOT_DEPLOYED: [&str; 5] = ["vendor", "node_modules", "third_party", "testdata", "fixtures"];
 
+/// Folders whose kustomizations are filled in by a script before anyone builds them.
+const SCAFFOLDS: [&str; 3] = ["templates", "template", "skeleton"];
+
 pub(crate) struct Found {
     pub(crate) roots: usize,
     /// Kustomizations with charts.
@@ -45,19 +48,25 @@ pub(crate) fn find(snapshot: &Arc<Snapshot>, top: &Path) -> Result<Found> {
     };
     let selection = Roots::find(snapshot, query)?;
     let roots = Vec::from_iter(selection.kept().into_iter().map(|found| found.root));
-    let named =
-        |path: &Path| NOT_DEPLOYED.into_iter().find(|name| relative_path(path, top).iter().any(|part| part == *name));
+    let named = |path: &Path| {
+        NOT_DEPLOYED.into_iter().chain(SCAFFOLDS).find(|name| relative_path(path, top).iter().any(|part| part == *name))
+    };
     // Where they are all that there is, they are what the user means.
     let has_own = roots.iter().any(|target| named(&target.folder).is_none());
     let foreign = |path: &Path| named(path).filter(|_| has_own || roots.is_empty());
     let units = selection.survey.outline.units.iter().filter(|unit| foreign(&unit.folder.path).is_none());
-    let manifests: Vec<PathBuf> = selection.manifests.iter().filter(|path| foreign(path).is_none()).cloned().collect();
+    let manifests: Vec<PathBuf> = selection
+        .manifests
+        .iter()
+        .filter(|path| foreign(path).is_none_or(|name| SCAFFOLDS.contains(&name)))
+        .cloned()
+        .collect();
     let written = &definitions::read_all(snapshot, &manifests);
     let layout = Layout { snapshot, roots: &selection, top, manifests: &manifests, written };
     let mut undecided = Vec::new();
     let clusters = clusters::find(snapshot, &layout, &mut undecided);
     for line in &mut undecided {
-        *line = snapshot.sources().secrets.mask(line).into_owned();
+        *line = snapshot.sources().secrets.finder().mask_text(line, "***").into_owned();
     }
     Ok(Found {
         roots: roots.iter().filter(|target| foreign(&target.folder).is_none()).count(),

@@ -97,6 +97,8 @@ struct ClusterEntry {
     argocd: Option<Text>,
     /// The values files of an `argocd` entry that is a chart.
     values: Vec<Text>,
+    /// The namespace that an `argocd` entry is applied in. Without this, "argocd".
+    namespace: Option<String>,
     /// By name, or `*` for any, the plugins that only wrap a tool: { kustomize = { .. } } or { helm = { .. } }.
     #[cfg_attr(
         test,
@@ -368,8 +370,11 @@ impl Reader<'_> {
             if name.contains(':') || clusters.iter().any(|other| other.name == **name) {
                 return Err(Diagnostic::error("a cluster needs a name of its own, with no `:` in it").at(name.span));
             }
-            if tool == Tool::Flux && !(entry.values.is_empty() && entry.plugins.entries().is_empty()) {
-                return Err(Diagnostic::error("`values` and `plugins` are for a cluster with `argocd`").at(entry.span));
+            if tool == Tool::Flux
+                && !(entry.values.is_empty() && entry.namespace.is_none() && entry.plugins.entries().is_empty())
+            {
+                return Err(Diagnostic::error("`values`, `namespace` and `plugins` are for a cluster with `argocd`")
+                    .at(entry.span));
             }
             let files = entry.clusters.as_list().unwrap_or(std::slice::from_ref(&entry.clusters));
             let files = files
@@ -381,6 +386,7 @@ impl Reader<'_> {
                 tool,
                 entry: parsed(path, |path| self.path(path))?,
                 values: entry.values.iter().map(|it| parsed(it, |path| self.path(path))).collect::<Result<_>>()?,
+                namespace: entry.namespace.clone(),
                 plugins: entry.plugins.entries().iter().map(wrapper).collect::<Result<_>>()?,
                 repo_urls: entry.repo_urls.clone(),
                 files: files.collect::<Result<_>>()?,

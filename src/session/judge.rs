@@ -9,7 +9,7 @@ use super::installation::{Examination, Installation};
 use super::renderer::{Renderer, surroundings};
 use super::schemas::{self, FoundCrds};
 use super::workspace::{RenderedCluster, Workspace};
-use crate::diagnostic::{Diagnostic, Report, Result, code};
+use crate::diagnostic::{Diagnostic, Level, Report, Result, code};
 use crate::kube::Object;
 use crate::kube::crds::defined_kind;
 use crate::kustomize::Snapshot;
@@ -150,10 +150,16 @@ fn verdict(
             Err(error) => return failed(error),
         },
     };
-    let validated = match schemas::validate(snapshot, &examination.unvalidated, found, surroundings.controller()) {
+    let mut validated = match schemas::validate(snapshot, &examination.unvalidated, found, surroundings.controller()) {
         Ok(validated) => validated,
         Err(error) => return failed(&error),
     };
+    if id.folder().is_some() && !workspace.clusters.is_empty() {
+        // No app reads this root yet, and the one that does may complete its objects by a patch.
+        for finding in validated.findings.iter_mut().filter(|finding| finding.code == Some(code::MISSING_FIELD)) {
+            finding.level = finding.level.min(Level::Warning);
+        }
+    }
     let in_part = examination.findings.iter().find(|finding| finding.code == Some(code::SKIPPED_APP));
     Verdict {
         status: Status::Rendered,

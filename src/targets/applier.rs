@@ -135,6 +135,11 @@ pub(crate) trait Applier: Sync {
         None
     }
 
+    /// Whether an object that has not changed is sent whole all the same.
+    fn resends(&self, _object: Object) -> bool {
+        false
+    }
+
     /// What is sent in place of `new`, if the live object keeps some of its fields.
     fn amended(&self, _new: Object, _old: Object) -> Option<(Node, Reason)> {
         None

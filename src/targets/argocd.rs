@@ -23,15 +23,19 @@ mod version;
 
 use super::app::{App, ApplyMethod, ApplySettings};
 use super::applier::Applier;
+use super::cluster::Cluster;
 use super::controller::{Controller, Settled};
 use super::gaps::Gap;
 use super::id::{AppId, AppKind};
 use super::kubectl::Kubectl;
 use super::planning::Planning;
 use super::recipe::Recipe;
+use super::tree::map_of;
 use super::version::VersionClue;
 use super::world::{Filing, World};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kube::printed::string;
 use crate::yaml::Node;
 use appliers::{ApplicationController, SetController};
 use clusters::HOME;
@@ -67,11 +71,19 @@ impl Controller for ArgoCd {
         version::clue(object)
     }
 
+    fn entry_definition(&self, cluster: &Cluster) -> Node {
+        let mut definition = string(cluster.namespace.as_deref().unwrap_or(HOME), Span::NONE);
+        for key in ["namespace", "destination", "spec"] {
+            definition = map_of([(key, definition)], Span::NONE);
+        }
+        definition
+    }
+
     fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe> {
         match id.kind {
             AppKind::Application => application::plan(id, definition, planning),
             AppKind::ApplicationSet => set::plan(id, definition, planning),
-            _ => application::plan_entry(planning),
+            _ => application::plan_entry(definition, planning),
         }
     }
 
@@ -80,7 +92,7 @@ impl Controller for ArgoCd {
         let (namespace, method) = match id.kind {
             AppKind::Application => (definition.text_at(&["spec", "destination", "namespace"]), options.method(None)),
             AppKind::ApplicationSet => (id.namespace.as_str(), ApplyMethod::Replace),
-            _ => (HOME, ApplyMethod::Kubectl),
+            _ => (definition.at(&["spec", "destination", "namespace"]).map_or(HOME, Node::text), ApplyMethod::Kubectl),
         };
         ApplySettings {
             destination: clusters::name_of(clusters::destination(definition, world)),

@@ -17,6 +17,8 @@ pub(crate) struct Cluster {
     pub(crate) entry: PathBuf,
     /// The values files of an entry that is a chart.
     pub(crate) values: Vec<PathBuf>,
+    /// Where an Argo CD entry is applied, if not in Argo CD's usual namespace.
+    pub(crate) namespace: Option<String>,
     pub(crate) plugins: Vec<Wrapper>,
     /// URLs that mean this checkout, besides those of git's remotes.
     pub(crate) repo_urls: Vec<String>,
@@ -91,6 +93,7 @@ impl Cluster {
             tool,
             entry,
             values: Vec::new(),
+            namespace: None,
             plugins: Vec::new(),
             repo_urls: Vec::new(),
             files: Vec::new(),
@@ -110,6 +113,7 @@ impl Cluster {
         self.tool == other.tool
             && self.entry == other.entry
             && self.values == other.values
+            && self.namespace == other.namespace
             && self.plugins == other.plugins
             && self.repo_urls == other.repo_urls
             && self.branches == other.branches

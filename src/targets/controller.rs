@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::app::{App, ApplySettings};
 use super::applier::Applier;
+use super::cluster::Cluster;
 use super::gaps::{Gap, Gaps};
 use super::id::{AppId, AppKind};
 use super::planning::Planning;
@@ -51,6 +52,11 @@ pub(super) trait Controller: Sync {
     /// Whether apps of a kind cost so much that they wait until all others have settled.
     fn renders_last(&self, _kind: AppKind) -> bool {
         false
+    }
+
+    /// What the settings say of the entry, in the form of a definition.
+    fn entry_definition(&self, _cluster: &Cluster) -> Node {
+        Node::default()
     }
 
     fn plan(&self, id: &AppId, definition: &Node, planning: &mut Planning) -> Result<Recipe>;

@@ -262,7 +262,9 @@ impl Rounds<'_> {
 
     /// Every app that the entry leads to, through the apps that have been rendered so far.
     fn definitions(&self) -> Result<IndexMap<AppId, Definition>> {
-        let mut found = IndexMap::from([(AppId::default(), Definition::default())]);
+        let entry =
+            Definition { object: self.controller.entry_definition(&self.expansion.cluster), ..Definition::default() };
+        let mut found = IndexMap::from([(AppId::default(), entry)]);
         let mut next = 0;
         while let Some((id, definition)) = found.get_index(next) {
             next += 1;

@@ -3,7 +3,7 @@
 use super::{Key, Node, Value};
 use crate::diagnostic::{Diagnostic, Level, code};
 
-fn finding(first: &Key, second: &Key) -> Diagnostic {
+pub(crate) fn repeated_key(first: &Key, second: &Key) -> Diagnostic {
     Diagnostic::finding(code::DUPLICATE_KEY, format_args!("the key `{}` appears twice in one map", first.text))
         .at(second.span)
         .label("second time")
@@ -13,7 +13,7 @@ fn finding(first: &Key, second: &Key) -> Diagnostic {
 
 /// The error for a map that would be printed.
 pub(super) fn duplicate_key(first: &Key, second: &Key) -> Diagnostic {
-    let mut error = finding(first, second);
+    let mut error = repeated_key(first, second);
     error.level = Level::Error;
     error
 }
@@ -27,7 +27,7 @@ pub(crate) fn find_repeated_keys(node: &Node, findings: &mut Vec<Diagnostic>) {
                 let first = map.first_like(position);
                 if first != position {
                     let first = &map.entries()[first];
-                    let finding = finding(&first.key, &entry.key).note("only one of them has any effect");
+                    let finding = repeated_key(&first.key, &entry.key).note("only one of them has any effect");
                     // Nothing is lost where both say the same.
                     findings.push(if first.value.same_content(&entry.value) { finding } else { finding.certain() });
                 }

@@ -85,6 +85,10 @@ impl Validator<'_> {
 }
 
 fn required_keys(secret: &Node, kind: &str) -> &'static [&'static str] {
+    let mut keys = ["data", "stringData"].into_iter().filter_map(|list| secret.get(list)).flat_map(Node::entries);
+    if keys.any(|entry| crate::checks::read::is_placeholder(&entry.key.text)) {
+        return &[];
+    }
     match kind {
         "kubernetes.io/tls" => &["tls.crt", "tls.key"],
         "kubernetes.io/dockerconfigjson" => &[".dockerconfigjson"],

@@ -1,8 +1,8 @@
-//! What only a feature gate or a newer Kubernetes allows. It is a warning, unless the settings rule it out.
+//! What only a feature gate, a newer Kubernetes or a live object allows. It is a warning, unless the settings rule it out.
 
 use super::Validator;
 use crate::checks::faults::Faults;
-use crate::diagnostic::{Diagnostic, Level, suggest};
+use crate::diagnostic::{Diagnostic, Level, code, suggest};
 use crate::kube::apis;
 use crate::kube::gates::{ASKED_MINOR, FeatureGate, GateState};
 use crate::kube::types::{self, Struct};
@@ -52,6 +52,11 @@ impl Validator<'_> {
     /// All that was found. A field that is wrong with its gate too is reported only for that.
     pub(super) fn findings(mut self) -> Vec<Diagnostic> {
         let mut findings = std::mem::take(&mut self.faults).findings(self.object);
+        if may_be_partial(self.object) {
+            for finding in findings.iter_mut().filter(|finding| finding.code == Some(code::MISSING_FIELD)) {
+                *finding = finding.clone().at_most(Level::Warning).note("the cluster may have the rest of this object");
+            }
+        }
         let gated: Vec<(&FeatureGate, Faults)> = std::mem::take(&mut self.gated);
         if gated.is_empty() {
             return findings;
@@ -123,4 +128,13 @@ pub(in crate::checks) fn possibly_newer(mut finding: Diagnostic) -> Diagnostic {
     let newest = *apis::known_releases().end();
     finding
         .note(format_args!("a Kubernetes newer than 1.{newest} may have it; a `kube-version` up to that rules it out"))
+}
+
+/// Whether a manifest may be laid over an object that something else has made, as the controllers' manuals show it.
+fn may_be_partial(object: &Node) -> bool {
+    let annotation = |key| object.text_at(&["metadata", "annotations", key]);
+    annotation("argocd.argoproj.io/sync-options").contains("Validate=false")
+        || annotation("kustomize.toolkit.fluxcd.io/ssa").eq_ignore_ascii_case("Merge")
+        // These namespaces belong to the platform's operators.
+        || object.text_at(&["metadata", "namespace"]).starts_with("openshift-")
 }

@@ -26,6 +26,8 @@ family! {
         why: "The server refuses the object.",
         example: "A container with no `image`.",
         fix: "Add it.",
+        other_levels: "A warning where the object may be laid over a live one: under `Validate=false` or `ssa: Merge`, or in \
+                       a namespace of OpenShift. Also for a custom resource of a root that no cluster's app reads.",
     }
 
     const INVALID_NAME = "invalid-name": Error, Check, Any {

@@ -108,7 +108,7 @@ impl YamlFile {
     }
 
     fn parse(&self, may_use_threads: bool) -> Parsed<Vec<Resource>> {
-        let stream = if may_use_threads {
+        let mut stream = if may_use_threads {
             yaml::parse_stream(&self.source)?
         } else {
             yaml::parse_stream_in_order(&self.source)?
@@ -118,6 +118,10 @@ impl YamlFile {
         if let (Some(how), Some(second)) = (self.hides_separators, stream.documents.get(1)) {
             let finding = yaml::truncated(format_args!("reads only the first document of a file saved {how}"));
             findings.push(finding.at(second.span).hint("save it as UTF-8, with LF or CRLF line ends"));
+        }
+        for document in &mut stream.documents {
+            let repeats = crate::kustomize::resource::metadata::join_repeated_annotations(document);
+            findings.extend(repeats.into_iter().filter(|_| self.finds_repeated_keys));
         }
         if self.finds_repeated_keys {
             stream.documents.iter().for_each(|document| yaml::find_repeated_keys(document, &mut findings));

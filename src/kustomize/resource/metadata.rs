@@ -2,7 +2,7 @@
 
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::yaml::{Key, Map, Node, Style, Tag};
+use crate::yaml::{Key, Map, Node, Style, Tag, repeated_key};
 
 pub(crate) const LABELS: &str = "labels";
 pub(crate) const ANNOTATIONS: &str = "annotations";
@@ -68,4 +68,32 @@ pub(crate) fn annotate(node: &mut Node, key: &str, value: &str, span: Span) -> R
     strings.insert(Key::new(key, span), Node::string(value, span));
     replace(node, ANNOTATIONS, strings);
     Ok(())
+}
+
+/// kustomize rebuilds the annotations so often that several such fields become one, in which the earlier value wins.
+///
+/// Returns a finding for each repeat. It is certain if a value is lost.
+pub(crate) fn join_repeated_annotations(object: &mut Node) -> Vec<Diagnostic> {
+    let entries = object.get("metadata").map_or(&[][..], Node::entries).iter();
+    let mut fields = entries.filter(|entry| entry.key.is(ANNOTATIONS) && entry.value.as_map().is_some());
+    let Some((first, second)) = fields.next().zip(fields.next()) else { return Vec::new() };
+    let mut joined = first.value.as_map().cloned().unwrap_or_default();
+    let mut findings = Vec::new();
+    for later in [second].into_iter().chain(fields) {
+        let mut finding = repeated_key(&first.key, &later.key);
+        for entry in later.value.entries() {
+            match joined.get(&entry.key.text) {
+                Some(earlier) if !earlier.same_content(&entry.value) => finding = finding.certain(),
+                Some(_) => {}
+                None => joined.push(entry.key.clone(), entry.value.clone()),
+            }
+        }
+        findings.push(finding);
+    }
+    let (key, joined) = (first.key.clone(), Node::map(joined, first.value.span));
+    if let Some(metadata) = object.ensure_map("metadata") {
+        metadata.retain(|entry| !entry.key.is(ANNOTATIONS));
+        metadata.push(key, joined);
+    }
+    findings
 }

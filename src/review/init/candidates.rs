@@ -16,7 +16,7 @@ pub(super) const CHART_FILE: &str = "Chart.yaml";
 /// A repository, as far as it is known before anything is rendered.
 pub(super) struct Layout<'a> {
     pub(super) snapshot: &'a Snapshot,
-    pub(super) roots: &'a Roots,
+    pub(super) roots: &'a Roots<'a>,
     pub(super) top: &'a Path,
     pub(super) manifests: &'a [PathBuf],
     pub(super) written: &'a [Written],
@@ -62,7 +62,10 @@ impl Layout<'_> {
     fn holders(&self, tool: Tool) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();
         for Written { file, object } in self.written {
-            if tool.app_kind(object).is_some_and(|kind| kind != AppKind::HelmRelease) && self.chart_of(file).is_none() {
+            if tool.app_kind(object).is_some_and(|kind| kind != AppKind::HelmRelease)
+                && is_whole(object)
+                && self.chart_of(file).is_none()
+            {
                 files.insert(file);
             }
         }
@@ -122,6 +125,22 @@ impl Layout<'_> {
         }
         variants
     }
+}
+
+/// A patch has the kind of an app too, but nothing that says what to render.
+fn is_whole(definition: &Node) -> bool {
+    let fields = [
+        "source",
+        "sources",
+        "sourceHydrator",
+        "generators",
+        "sourceRef",
+        "resources",
+        "resourcesTemplate",
+        "steps",
+        "sync",
+    ];
+    fields.iter().any(|field| definition.at(&["spec", field]).is_some())
 }
 
 /// Takes a path within a chart.

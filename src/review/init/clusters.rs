@@ -52,7 +52,11 @@ pub(super) fn find(snapshot: &Arc<Snapshot>, layout: &Layout, undecided: &mut Ve
         }
         let expansions = expand(snapshot, &trees, &candidates);
         let chosen = outermost::choose(&expansions, snapshot, undecided);
-        found.extend(parallel::map(&chosen, true, |&index| completed(&expansions[index], snapshot, &trees)));
+        found.extend(parallel::map(&chosen, true, |&index| {
+            let mut settings = expansions[index].cluster().clone();
+            settings.namespace = namespace_of(&settings.entry, &expansions, layout.top);
+            completed(settings, &expansions[index], snapshot, &trees)
+        }));
     }
     name(&mut found, layout.top);
     found
@@ -75,14 +79,26 @@ fn own_urls(layout: &Layout, candidates: &[Cluster], snapshot: &Arc<Snapshot>) -
         of_charts.extend(expansion.entry().resources().iter().map(|resource| resource.node.clone()));
     }
     let objects = Vec::from_iter(layout.written.iter().map(|written| &written.object).chain(&of_charts));
-    let repository = Repository::around(layout.top);
-    urls::judge(&objects, repository.as_ref().map_or(&[], |repository| repository.remote_urls()), layout)
+    let remotes = Repository::around(layout.top).map(|repository| repository.remote_urls()).unwrap_or_default();
+    urls::judge(&objects, &remotes, layout)
+}
+
+/// An Application that names the entry says where it goes, even one that cannot be rendered itself.
+fn namespace_of(entry: &Path, expansions: &[Expansion], top: &Path) -> Option<String> {
+    let mut definitions = expansions.iter().flat_map(|expansion| expansion.apps.values()).map(|app| app.definition());
+    let naming =
+        definitions.find(|it| it.at(&["spec", "source", "path"]).is_some_and(|path| top.join(path.text()) == entry))?;
+    Some(naming.text_at(&["spec", "destination", "namespace"]).to_owned()).filter(|it| !matches!(&**it, "" | "argocd"))
 }
 
 /// Lists as `external` the ConfigMaps and Secrets that apps need and none renders, and notes what is skipped for good.
-fn completed(first: &Expansion, snapshot: &Arc<Snapshot>, trees: &Arc<SourceTrees>) -> FoundCluster {
-    let mut settings = first.cluster().clone();
-    let mut later = None;
+fn completed(
+    mut settings: Cluster,
+    first: &Expansion,
+    snapshot: &Arc<Snapshot>,
+    trees: &Arc<SourceTrees>,
+) -> FoundCluster {
+    let mut later = settings.namespace.as_ref().and_then(|_| Expansion::new(snapshot, trees, &settings, None).ok());
     for _ in 0..ROUNDS_OF_EXTERNALS {
         if !add_externals(later.as_ref().unwrap_or(first), &mut settings.external) {
             break;
@@ -96,7 +112,7 @@ fn completed(first: &Expansion, snapshot: &Arc<Snapshot>, trees: &Arc<SourceTree
         let in_part = app.findings().iter().find(|finding| finding.code == Some(code::SKIPPED_APP));
         if let Some(reason) = whole.or(in_part) {
             let text = reason.shared_cause.as_ref().unwrap_or(&reason.message);
-            unknowable.push((app.id.clone(), snapshot.sources().secrets.mask(text).into_owned()));
+            unknowable.push((app.id.clone(), snapshot.sources().secrets.finder().mask_text(text, "***").into_owned()));
         }
     }
     FoundCluster { settings, version: expansion.controller_version(), apps: expansion.apps.len() - 1, unknowable }

@@ -26,6 +26,9 @@ pub(super) fn cluster(text: &mut String, found: &FoundCluster, top: &Path) {
     if !cluster.values.is_empty() {
         let _ = writeln!(text, "values = {}", quoted(Vec::from_iter(cluster.values.iter().map(|file| from_top(file)))));
     }
+    if let Some(namespace) = &cluster.namespace {
+        let _ = writeln!(text, "namespace = {}", quoted(namespace.as_str()));
+    }
     if !cluster.repo_urls.is_empty() {
         let _ = writeln!(text, "repo-urls = {}", quoted(cluster.repo_urls.clone()));
     }

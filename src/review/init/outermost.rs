@@ -74,6 +74,11 @@ impl<'a> Trial<'a> {
         if self.expansion.entry().outcome().status() == Status::Skipped {
             return !has_values(self);
         }
+        // Whoever installs such a chart gives it values that are not here.
+        let has_failure = self.apps().any(|app| app.outcome().status() == Status::Failed);
+        if has_failure && !has_values(self) && self.is_chart(snapshot) {
+            return false;
+        }
         // A chart's own values are only defaults where it has others.
         let has_variant =
             !has_values(self) && all.iter().any(|it| it.entry() == self.entry() && has_values(it) && it.deploys());
@@ -101,7 +106,12 @@ impl<'a> Trial<'a> {
     }
 
     fn obstacle(&self) -> Option<String> {
-        let error = self.expansion.apps.values().find_map(|app| app.outcome().error())?;
+        let error = self
+            .expansion
+            .apps
+            .values()
+            .filter(|app| app.outcome().status() == Status::Failed)
+            .find_map(|app| app.outcome().error())?;
         Some(format!("whether a cluster starts at `{}`: {}", display_path(self.entry()), error.message))
     }
 }

@@ -116,7 +116,9 @@ impl Apply<'_, '_> {
             return Some(forecast(Fate::Refused, reason));
         }
         let moved = self.moved(arrival, Some(live));
-        if !differs {
+        // A replacement leaves out what the server has filled in, so even the same manifest can be refused.
+        let is_sent_whole = applier.resends(new);
+        if !differs && !is_sent_whole {
             return moved;
         }
         let amended = applier.amended(new, Object(live));
@@ -130,6 +132,7 @@ impl Apply<'_, '_> {
                 }
                 None => refused(refusals, arrival.new, Some(live)),
             },
+            Answer::NoChange | Answer::Accepted if !differs => return moved,
             Answer::NoChange => moved.unwrap_or_else(|| {
                 let same = || Reason::new("the server stores the same object as before");
                 forecast(Fate::NotApplied, amended.map_or_else(same, |(_, reason)| reason))

@@ -37,8 +37,8 @@ fn is_only_a_ref(source: &Node, all: &[Node]) -> bool {
     is_pathless && !source.text_at(&["repoURL"]).starts_with("oci://") && (all.len() > 1 || source.get("ref").is_some())
 }
 
-pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
-    let (cluster, id, nothing) = (planning.cluster, AppId::default(), Node::default());
+pub(super) fn plan_entry(definition: &Node, planning: &mut Planning) -> Result<Recipe> {
+    let (cluster, id) = (planning.cluster, AppId::default());
     let tree = source::plain(cluster, &Origin::Checkout)?;
     let path = tree.view().absolute(&cluster.settings.entry);
     let file_name = path.file_name().filter(|_| tree.view().is_file(&path));
@@ -52,7 +52,7 @@ pub(super) fn plan_entry(planning: &mut Planning) -> Result<Recipe> {
             let folder = folder(planning, &tree, path, &cluster.settings.entry.to_string_lossy())?;
             let source = &entry_source(cluster, &tree);
             let environment =
-                Environment { cluster, id: &id, instance_name: "", definition: &nothing, source, origin: &tree.origin };
+                Environment { cluster, id: &id, instance_name: "", definition, source, origin: &tree.origin };
             by_tool(planning, environment, &tree, folder)?
         }
     };

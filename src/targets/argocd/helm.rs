@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::clusters::HOME;
 use super::environment::{Environment, kube_version};
 use super::templates::Dialect;
 use super::version::ARGO_CD_3_5;
@@ -76,7 +75,6 @@ pub(super) fn plan(
     let mut install = Install::new(planning, INSTALLER, chart.0, chart.1, entry)?;
     let named = Text::new(if id.is_entry() { "release-name" } else { &id.name }, Span::NONE);
     let namespace = Some(&*options.namespace).filter(|it| !it.is_empty());
-    let namespace = namespace.or(id.is_entry().then_some(HOME));
     let namespace = namespace.unwrap_or(environment.definition.text_at(&["spec", "destination", "namespace"]));
     let title = ["chart", "path"].map(|key| environment.source.text_at(&[key])).into_iter().find(|it| !it.is_empty());
     let release =

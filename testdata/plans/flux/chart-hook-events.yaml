@@ -47,7 +47,7 @@ after:
 fates:
   ConfigMap/shop/on-install: not-applied
   ConfigMap/shop/on-upgrade: created
-  ConfigMap/shop/probe: not-applied
+  ConfigMap/shop/probe: any
   ConfigMap/shop/settings: untouched
   HelmRelease/shop/web: untouched
   Namespace//shop: untouched

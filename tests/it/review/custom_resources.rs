@@ -95,6 +95,12 @@ fn an_error_is_what_every_release_refuses_or_a_near_miss() {
         &[
             ("algorithm: RSA", "algorithm: rsa", "error invalid-value"),
             ("algorithm: RSA", "algorithm: Lattice", "warning invalid-value"),
+            ("spec: {secretName: tls, ", "spec: {", "error missing-field"),
+            (
+                "{name: shop}\nspec: {secretName: tls, ",
+                "{name: shop, annotations: {kustomize.toolkit.fluxcd.io/ssa: Merge}}\nspec: {",
+                "warning missing-field",
+            ),
             ("kind: OCIRepository", "kind: OciRepository", "error unknown-api"),
             ("protocol: HTTP}", "protocol: HTTP, tls: {mode: Passthrough}}", "error invalid-value"),
         ],
@@ -104,7 +110,7 @@ fn an_error_is_what_every_release_refuses_or_a_near_miss() {
 #[test]
 fn a_known_release_is_held_to_its_own_schema() {
     assert_edits(
-        &cluster("flux-version = '2.3'"),
+        &cluster("flux-version = '2.6'"),
         "cluster/shop.yaml",
         &[
             ("prune: true", "prune: true, ignoreMissingComponents: true", "error unknown-field"),
@@ -150,7 +156,11 @@ fn strings_are_read_as_their_controllers_read_them() {
         &Repository::example("argocd"),
         "argocd/shop.yaml",
         &[
-            ("CreateNamespace=true", "CreateNamespace=true, ServerSideAply=true", "error unusable-value"),
+            (
+                "CreateNamespace=true",
+                "CreateNamespace=true, ServerSideAply=true",
+                "error unusable-value, error unusable-value",
+            ),
             ("CreateNamespace=true", "CreateNamespace=true, Validate=false", ""),
         ],
     );

@@ -25,7 +25,7 @@ fn cluster(spec: &str) -> Repository {
 }
 
 fn set(repository: &Repository, flags: &str) -> Value {
-    repository.run(&format!("build --flux cluster --output-format json {flags}")).apps()["ResourceSet/flux-system/teams"].clone()
+    repository.run(format!("build --flux cluster --output-format json {flags}").trim()).apps()["ResourceSet/flux-system/teams"].clone()
 }
 
 fn fields(app: &Value, pointer: &str) -> Value {
@@ -115,12 +115,24 @@ spec:
   sync: {kind: GitRepository, url: 'https://git.example.com/fleet', ref: refs/heads/main, path: apps}
   kustomize:
     patches:
-    - {target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: 2}]'}
-    - {target: {kind: Kustomization}, patch: '[{op: add, path: /spec/targetNamespace, value: default}]'}",
+    - {target: {kind: Deployment}, patch: '- {op: add, path: /spec/replicas, value: 2}'}
+    - {target: {kind: Kustomization}, patch: '- {op: add, path: /spec/targetNamespace, value: default}'}",
     );
     repository.write("apps/settings.yaml", &config_map("settings", "one"));
     repository.commit();
     let apps = repository.run("build --flux cluster --output-format json").exits(0).apps();
     assert_eq!(fields(&apps["Kustomization/flux-system/flux-system"], "/metadata/namespace"), json!(["default"]));
+    repository.run("check --flux cluster --strict").exits(0);
+}
+
+#[test]
+fn a_copy_of_what_only_the_cluster_has_is_not_called_empty() {
+    let repository = cluster(
+        "  resources:
+  - apiVersion: v1
+    kind: Secret
+    metadata: {name: login, namespace: default, annotations: {fluxcd.controlplane.io/copyFrom: flux-system/login}}
+    type: kubernetes.io/dockerconfigjson",
+    );
     repository.run("check --flux cluster --strict").exits(0);
 }

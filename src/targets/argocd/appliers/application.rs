@@ -135,6 +135,10 @@ impl Applier for ApplicationController<'_> {
         is_hidden.then(|| Reason::new("`ignoreDifferences` hides the change, so no sync starts").at(ignored.span))
     }
 
+    fn resends(&self, object: Object) -> bool {
+        self.replaces(object, None) && !self.options.has("ApplyOutOfSyncOnly=true")
+    }
+
     fn amended(&self, new: Object, old: Object) -> Option<(Node, Reason)> {
         if !self.options.has("RespectIgnoreDifferences=true") {
             return None;

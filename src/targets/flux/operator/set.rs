@@ -4,9 +4,10 @@ use foldhash::HashSet;
 
 use super::templates::Template;
 use super::{inputs, mark};
+use crate::diagnostic::secrets::placeholder;
 use crate::diagnostic::source::{SourceName, Sources};
 use crate::diagnostic::{Diagnostic, Result, code};
-use crate::kube::printed::{as_written, present, title};
+use crate::kube::printed::{as_written, present, string, title};
 use crate::kube::{Object, ObjectKey};
 use crate::kustomize::file::settings;
 use crate::targets::flux::spec::{CommonMetadata, add_metadata};
@@ -14,7 +15,7 @@ use crate::targets::id::AppId;
 use crate::targets::outcome::of_template_error;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::{Part, Recipe};
-use crate::targets::tree::{self, items_at};
+use crate::targets::tree::{self, items_at, map_of};
 use crate::targets::world::Query;
 use crate::template::Budget;
 use crate::yaml::de::Spanned;
@@ -38,7 +39,7 @@ pub(in crate::targets::flux) fn plan(id: &AppId, definition: &Node, planning: &m
         }
     }
     Ok(Recipe::of(Part::Objects(objects), move |mut built, cluster| {
-        add_metadata(&mut built, &spec.common_metadata, cluster, |_| false);
+        add_metadata(&mut built, &spec.common_metadata, cluster);
         Ok(built)
     }))
 }
@@ -106,7 +107,11 @@ fn with_copied_data(mut object: Node, planning: &mut Planning) -> Result<Node> {
     };
     let key = ObjectKey::named(Object(&object).kind(), namespace, name);
     let Some(original) = planning.ask(Query::Object(key.clone())).objects.pop() else {
-        // An object without data stands for one whose keys are not known.
+        let unknown = placeholder(from.text());
+        let field = if key.kind == "Secret" { "stringData" } else { "data" };
+        if let Some(map) = object.as_map_mut() {
+            map.insert(Key::new(field, from.span), map_of([(&*unknown, string(&unknown, from.span))], from.span));
+        }
         let message = format!("only the cluster has {key}, from which {} is copied", title(&object));
         let finding = Diagnostic::finding(code::UNKNOWN_INPUT, message);
         planning.findings.push(finding.at(from.span));
