@@ -17,7 +17,6 @@ use crate::kustomize::engine::Built;
 use crate::kustomize::file::FILE_NAMES;
 use crate::targets::chart;
 use crate::targets::id::AppId;
-use crate::targets::outcome::skip;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::{Part, Recipe, untrack};
 use crate::targets::sources::{ClusterSources, Origin, Tree};
