@@ -40,8 +40,12 @@ pub(crate) const SUBCHART_DEPTH: usize = 32;
 pub(crate) const CEL_BYTES: usize = 32 << 10;
 /// Levels of nesting in one CEL rule, as in the API server.
 pub(crate) const CEL_DEPTH: u16 = 250;
-/// Values, and runs of eight bytes, that the CEL rules of one object go through.
+/// Operations, values and runs of ten bytes that the CEL rules of one object go through.
 pub(crate) const CEL_STEPS: usize = 10_000_000;
+/// The same for one expression of a policy. Both are the server's limits on cost.
+pub(crate) const CEL_EXPRESSION_STEPS: usize = 1_000_000;
+/// Operators, names and literals in the variables that one policy reads for one object.
+pub(crate) const CEL_VARIABLE_PARTS: usize = 5_000;
 /// Times that `$ref` is followed for one object.
 pub(crate) const SCHEMA_REFERENCES: usize = 100_000;
 /// Apps in one cluster, and sets of parameters from one generator.

@@ -1,64 +1,60 @@
-//! A bound on the work of rules, and a record of doubt. The interpreter has neither, and its functions carry no state.
+//! A bound on the work of expressions. Whatever builds or goes through a value pays for it first.
 
-use std::cell::Cell;
-
-use cel::ExecutionError;
-use cel::common::types::{CelBytes, CelList, CelMap, CelOptional, CelString};
-use cel::common::value::Val;
-
+use super::values::{CelResult, Stop};
 use crate::util::limits;
 
-/// What is left for the rules of one object.
-pub(crate) struct StepBudget(usize);
+pub(crate) const TOO_COSTLY: &str = "it takes too many steps";
 
-thread_local! {
-    static LEFT: Cell<usize> = const { Cell::new(0) };
-    static DOUBT: Cell<Option<&'static str>> = const { Cell::new(None) };
-    static HAS_UNORDERED_LIST: Cell<bool> = const { Cell::new(false) };
+/// What is left for the rules of one object.
+pub(crate) struct StepBudget {
+    left: usize,
+    /// The regular expressions whose compilation has been paid for.
+    patterns: Vec<String>,
 }
 
 impl Default for StepBudget {
     fn default() -> Self {
-        StepBudget(limits::CEL_STEPS)
+        StepBudget { left: limits::CEL_STEPS, patterns: Vec::new() }
     }
 }
 
 impl StepBudget {
-    /// Runs one rule. The second result says why the first cannot be trusted.
-    pub(super) fn spend<T>(&mut self, has_unordered_list: bool, run: impl FnOnce() -> T) -> (T, Option<&'static str>) {
-        LEFT.set(self.0);
-        HAS_UNORDERED_LIST.set(has_unordered_list);
-        let result = run();
-        self.0 = LEFT.get();
-        (result, DOUBT.take())
+    /// Takes out the share of one expression.
+    pub(super) fn lend(&mut self, most: usize) -> StepBudget {
+        let share = self.left.min(most);
+        self.left -= share;
+        StepBudget { left: share, patterns: Vec::new() }
     }
-}
 
-/// An error that `||` and `all` cannot hide.
-pub(super) fn doubt(why: &'static str) -> ExecutionError {
-    DOUBT.set(Some(why));
-    ExecutionError::MissingArgumentOrTarget
-}
+    pub(super) fn take_back(&mut self, rest: &StepBudget) {
+        self.left += rest.left;
+    }
 
-pub(super) fn has_unordered_list() -> bool {
-    HAS_UNORDERED_LIST.get()
-}
+    pub(super) fn is_spent(&self) -> bool {
+        self.left == 0
+    }
 
-pub(super) fn charge(steps: usize) -> Result<(), ExecutionError> {
-    let left = LEFT.get().checked_sub(steps);
-    LEFT.set(left.unwrap_or(0));
-    left.map(drop).ok_or_else(|| doubt("the object's rules take too many steps"))
-}
+    #[inline]
+    pub(super) fn charge(&mut self, steps: usize) -> CelResult<'static, ()> {
+        self.left = self.left.saturating_sub(steps);
+        if self.is_spent() { Err(Stop::Unknown(TOO_COSTLY)) } else { Ok(()) }
+    }
 
-/// Charges for going through a value once.
-pub(super) fn charge_for(value: &dyn Val) -> Result<(), ExecutionError> {
-    let text = value.downcast_ref::<CelString>().map(|text| text.inner().len());
-    charge(1 + text.or(value.downcast_ref::<CelBytes>().map(|bytes| bytes.inner().len())).unwrap_or(0) / 8)?;
-    if let Some(list) = value.downcast_ref::<CelList>() {
-        list.inner().iter().try_for_each(|item| charge_for(item.as_ref()))
-    } else if let Some(map) = value.downcast_ref::<CelMap>() {
-        map.inner().iter().try_for_each(|(key, item)| charge_for(key.inner()).and(charge_for(item.as_ref())))
-    } else {
-        value.downcast_ref::<CelOptional>().and_then(CelOptional::option).map_or(Ok(()), charge_for)
+    /// For a pattern that is no literal of the expression. Counted repeats and Unicode classes can make it huge.
+    pub(super) fn charge_for_compiling(&mut self, pattern: &str) -> CelResult<'static, ()> {
+        self.charge(self.patterns.len())?;
+        if self.patterns.iter().any(|paid| paid == pattern) {
+            return Ok(());
+        }
+        let may_be_huge = ["{", r"\p", r"\P"].iter().any(|mark| pattern.contains(mark));
+        self.charge(pattern.len() + if may_be_huge { 25_000 } else { 1_000 })?;
+        self.patterns.push(pattern.to_owned());
+        Ok(())
+    }
+
+    /// The server's price for text.
+    #[inline]
+    pub(super) fn charge_bytes(&mut self, bytes: usize) -> CelResult<'static, ()> {
+        self.charge(1 + bytes / 10)
     }
 }

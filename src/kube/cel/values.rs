@@ -1,86 +1,73 @@
-//! Objects as CEL values, and the types that Kubernetes adds to CEL's own.
+//! The values of expressions. A list or a map of a manifest is a value as it stands, and is never converted.
 
-use std::any::Any;
-use std::cmp::Ordering;
-use std::collections::HashMap;
 use std::net::IpAddr;
+use std::rc::Rc;
 
-use cel::ExecutionError;
-use cel::common::traits::{Adder, Comparer, Subtractor};
-use cel::common::types::{
-    self, CelBool, CelBytes, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, Type,
-};
-use cel::common::value::{CowVal, StaticVal, Val};
-
-use super::budget::doubt;
+use crate::diagnostic::source::Span;
 use crate::kube::crds::OpenApiSchema;
 use crate::kube::net::Cidr;
-use crate::kube::printed::is_placeholder;
+use crate::kube::printed::{is_placeholder, string};
 use crate::kube::{base64, time};
 use crate::yaml::{Node, Tag, Value};
 
-/// What a conversion met that makes some rules unsafe to judge.
-#[derive(Default)]
-pub(super) struct Conversion<'a> {
-    /// The nearest field above each value that is not known. `None` if there is no field between it and `self`.
-    pub(super) unknown_fields: Vec<Option<&'a str>>,
-    /// The server compares sets, and lists of type `map`, without regard to order.
-    pub(super) has_unordered_list: bool,
+pub(super) const NOT_KNOWN_YET: &str = "it reads a value that is not known yet";
+pub(super) const UNSUPPORTED: Stop = Stop::Unknown("it uses a function on values that are not supported");
+// Both look like placeholders to all code that knows those.
+const UNKNOWN_VALUE: &str = "${value} ";
+const UNKNOWN_FIELD: &str = "${field} ";
+
+pub(super) type CelResult<'a, T = CelValue<'a>> = Result<T, Stop<'a>>;
+
+/// Why an expression has no value.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stop<'a> {
+    /// The server may have one. The text says what is lacking here.
+    Unknown(&'a str),
+    /// With the field's name, unless that is computed, and so may be a secret.
+    NoSuchField(Option<&'a str>),
+    NoSuchItem,
+    /// An operator got a type that it does not take.
+    WrongType,
+    Arithmetic,
+    /// A function does not take the value.
+    Refused(&'a str),
 }
 
-impl<'a> Conversion<'a> {
-    pub(super) fn value(
-        &mut self,
-        node: &'a Node,
-        schema: Option<OpenApiSchema>,
-        field: Option<&'a str>,
-    ) -> Box<dyn Val + 'a> {
-        let keyword = |name| schema.map_or("", |schema| schema.text(name));
-        match &node.value {
-            Value::List(items) => {
-                self.has_unordered_list |= matches!(keyword("x-kubernetes-list-type"), "set" | "map");
-                let schema = schema.and_then(OpenApiSchema::item);
-                let items = items.iter().map(|item| self.value(item, schema, field));
-                Box::new(CelList::from(items.collect::<Vec<_>>()))
-            }
-            Value::Map(map) => {
-                let mut entries = HashMap::with_capacity(map.len());
-                for entry in map.entries().iter().filter(|entry| !entry.value.is_null()) {
-                    let name = entry.key.text.as_str();
-                    let is_field = schema.is_none_or(|schema| schema.0.get("additionalProperties").is_none());
-                    let field = if is_field { Some(name) } else { field };
-                    let value = self.value(&entry.value, schema.and_then(|it| it.child(name)), field);
-                    entries.insert(CelMapKey::from(name), value);
-                }
-                Box::new(CelMap::from(entries))
-            }
-            Value::Scalar(text) => {
-                let value = scalar(node, keyword("type"), keyword("format")).filter(|_| !is_placeholder(text));
-                value.unwrap_or_else(|| {
-                    self.unknown_fields.push(field);
-                    Box::new(CelString::from(text.as_str()))
-                })
-            }
-        }
-    }
+#[derive(Clone, Debug)]
+pub(super) enum CelValue<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    Double(f64),
+    Text(&'a str),
+    BuiltText(Rc<str>),
+    Bytes(Rc<[u8]>),
+    List(Rc<Vec<CelValue<'a>>>),
+    Map(Rc<Vec<(CelValue<'a>, CelValue<'a>)>>),
+    Subtree(Subtree<'a>),
+    Optional(Option<Rc<CelValue<'a>>>),
+    Type(&'static str),
+    Added(Rc<Added>),
 }
 
-fn scalar<'a>(node: &'a Node, ty: &str, format: &str) -> Option<Box<dyn Val + 'a>> {
-    let text = node.text();
-    Some(match (node.tag, format) {
-        (Tag::Null, _) => Box::new(CelNull),
-        (Tag::Bool, _) => Box::new(CelBool::from(text == "true")),
-        (Tag::Int, _) if ty != "number" => Box::new(CelInt::from(text.parse::<i64>().ok()?)),
-        (Tag::Int | Tag::Float, _) => Box::new(CelDouble::from(text.parse::<f64>().ok()?)),
-        (_, "byte") => Box::new(CelBytes::from(base64::decode(text)?)),
-        (_, "duration") => Box::new(Added::Duration(time::duration(text)?)),
-        (_, "date") => Box::new(Added::Instant(time::date(text)?)),
-        (_, "date-time") => Box::new(Added::Instant(time::instant(text)?)),
-        _ => Box::new(CelString::from(text)),
-    })
+/// A node with what is known about it.
+#[derive(Clone, Copy)]
+pub(super) struct Subtree<'a> {
+    pub(super) node: &'a Node,
+    pub(super) schema: Option<OpenApiSchema<'a>>,
+    pub(super) owner: TreeOwner,
 }
 
-/// The crate has times only together with a table of every time zone, which would slow each start of the program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum TreeOwner {
+    /// The object that is judged, at whose fields findings point.
+    Subject,
+    OtherObject,
+    Expression,
+}
+
+/// The types that Kubernetes adds to CEL's own, and those of time.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Added {
     /// In nanoseconds.
@@ -107,93 +94,172 @@ impl PartialEq for Quantity {
     }
 }
 
-static OPAQUE: Type = Type::new_unspecified_type("kubernetes");
-static DURATION: Type = types::DURATION_TYPE;
-static INSTANT: Type = types::TIMESTAMP_TYPE;
+/// Stands for a value that only the cluster has. `why` is a clause about the rule that reads it.
+pub(crate) fn unknown_value(why: &str) -> Node {
+    string([UNKNOWN_VALUE, why].concat(), Span::NONE)
+}
 
-impl Val for Added {
-    fn get_type(&self) -> &Type {
+/// The same, for a field that may not be set at all.
+pub(crate) fn unknown_field(why: &str) -> Node {
+    string([UNKNOWN_FIELD, why].concat(), Span::NONE)
+}
+
+impl std::fmt::Debug for Subtree<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.node.describe())
+    }
+}
+
+impl<'a> Subtree<'a> {
+    #[inline]
+    pub(super) fn value(self) -> CelResult<'a> {
+        let Value::Scalar(text) = &self.node.value else { return Ok(CelValue::Subtree(self)) };
+        let keyword = |name| self.schema.map_or("", |schema| schema.text(name));
+        let value = match self.node.tag {
+            Tag::Null => Some(CelValue::Null),
+            Tag::Bool => Some(CelValue::Bool(text == "true")),
+            Tag::Int if keyword("type") != "number" => text.parse().ok().map(CelValue::Int),
+            Tag::Int | Tag::Float => text.parse().ok().map(CelValue::Double),
+            _ if self.owner != TreeOwner::Expression && is_placeholder(text) => return Err(self.why_unknown()),
+            _ if self.schema.is_none() => Some(CelValue::Text(text)),
+            _ => of_format(text, keyword("format")),
+        };
+        value.ok_or(Stop::Unknown(NOT_KNOWN_YET))
+    }
+
+    #[cold]
+    fn why_unknown(self) -> Stop<'a> {
+        let text = self.node.text();
+        let why = text.strip_prefix(UNKNOWN_VALUE).or(text.strip_prefix(UNKNOWN_FIELD));
+        Stop::Unknown(why.filter(|_| self.node.span.is_none()).unwrap_or(NOT_KNOWN_YET))
+    }
+
+    /// To the rules of a CRD, a null is no field.
+    #[inline]
+    pub(super) fn field(self, name: &str) -> CelResult<'a, Option<Subtree<'a>>> {
+        let Some(node) = self.node.get(name).filter(|node| self.schema.is_none() || !node.is_null()) else {
+            return Ok(None);
+        };
+        let field = Subtree { node, schema: self.schema.and_then(|schema| schema.child(name)), owner: self.owner };
+        if node.span.is_none() && node.text().starts_with(UNKNOWN_FIELD) {
+            return Err(field.why_unknown());
+        }
+        Ok(Some(field))
+    }
+
+    pub(super) fn item(self, node: &'a Node) -> Subtree<'a> {
+        Subtree { node, schema: self.schema.and_then(OpenApiSchema::item), owner: self.owner }
+    }
+
+    /// The server compares and joins sets, and lists of type `map`, without regard to order.
+    pub(super) fn is_unordered(self) -> bool {
+        self.schema.is_some_and(|schema| matches!(schema.text("x-kubernetes-list-type"), "set" | "map"))
+    }
+}
+
+fn of_format<'a>(text: &'a str, format: &str) -> Option<CelValue<'a>> {
+    Some(match format {
+        "byte" => CelValue::Bytes(base64::decode(text)?.into()),
+        "duration" => CelValue::added(Added::Duration(time::duration(text)?)),
+        "date" => CelValue::added(Added::Instant(time::date(text)?)),
+        "date-time" => CelValue::added(Added::Instant(time::instant(text)?)),
+        _ => CelValue::Text(text),
+    })
+}
+
+impl<'a> CelValue<'a> {
+    pub(super) fn text(text: impl AsRef<str>) -> Self {
+        CelValue::BuiltText(text.as_ref().into())
+    }
+
+    pub(super) fn list(items: Vec<CelValue<'a>>) -> Self {
+        CelValue::List(Rc::new(items))
+    }
+
+    pub(super) fn optional(value: Option<CelValue<'a>>) -> Self {
+        CelValue::Optional(value.map(Rc::new))
+    }
+
+    pub(super) fn added(value: Added) -> Self {
+        CelValue::Added(Rc::new(value))
+    }
+
+    #[inline]
+    pub(super) fn as_text(&self) -> Option<&str> {
         match self {
-            Added::Duration(_) => &DURATION,
-            Added::Instant(_) => &INSTANT,
-            _ => &OPAQUE,
+            CelValue::Text(text) => Some(text),
+            CelValue::BuiltText(text) => Some(text),
+            _ => None,
         }
     }
 
-    fn cel_type() -> &'static Type {
-        &OPAQUE
-    }
-
-    fn as_adder<'b, 'v>(&'b self) -> Option<&'b (dyn Adder + 'v)> {
-        Some(self)
-    }
-
-    fn as_subtractor<'b, 'v>(&'b self) -> Option<&'b (dyn Subtractor + 'v)> {
-        Some(self)
-    }
-
-    fn as_comparer(&self) -> Option<&dyn Comparer> {
-        Some(self)
-    }
-
-    fn equals(&self, other: &dyn Val) -> bool {
-        other.downcast_ref::<Added>() == Some(self)
-    }
-
-    fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v> {
-        Box::new(self.clone())
-    }
-
-    fn as_any(&self) -> Option<&dyn Any> {
-        Some(self)
-    }
-}
-
-impl StaticVal for Added {}
-
-pub(super) fn unsupported() -> ExecutionError {
-    doubt("it uses a function or an operator on values that are not supported")
-}
-
-impl Comparer for Added {
-    fn compare(&self, other: &dyn Val) -> Result<Ordering, ExecutionError> {
-        match (self, other.downcast_ref::<Added>()) {
-            (Added::Duration(a), Some(Added::Duration(b))) | (Added::Instant(a), Some(Added::Instant(b))) => {
-                Ok(a.cmp(b))
-            }
-            (Added::Quantity(a), Some(Added::Quantity(b))) => Ok(a.nanos.cmp(&b.nanos)),
-            (Added::Version(a), Some(Added::Version(b))) => Ok(a.cmp_precedence(b)),
-            _ => Err(unsupported()),
+    /// The number of items, if it is a list.
+    #[inline]
+    pub(super) fn list_length(&self) -> Option<usize> {
+        match self {
+            CelValue::List(items) => Some(items.len()),
+            CelValue::Subtree(tree) => tree.node.as_list().map(<[Node]>::len),
+            _ => None,
         }
     }
-}
 
-impl Adder for Added {
-    fn add<'b, 'v>(&'b self, other: &(dyn Val + 'v)) -> Result<CowVal<'b, 'v>, ExecutionError>
-    where
-        Self: 'v,
-    {
-        Ok(CowVal::owned(match (self, other.downcast_ref::<Added>()) {
-            (Added::Duration(a), Some(Added::Duration(b))) => Added::Duration(a.saturating_add(*b)),
-            (Added::Duration(a), Some(Added::Instant(b))) | (Added::Instant(a), Some(Added::Duration(b))) => {
-                Added::Instant(a.saturating_add(*b))
-            }
-            _ => return Err(unsupported()),
-        }))
+    #[inline]
+    pub(super) fn item(&self, index: usize) -> CelResult<'a> {
+        match self {
+            CelValue::List(items) => items.get(index).cloned().ok_or(Stop::NoSuchItem),
+            CelValue::Subtree(tree) => tree.item(tree.node.items().get(index).ok_or(Stop::NoSuchItem)?).value(),
+            _ => Err(Stop::WrongType),
+        }
     }
-}
 
-impl Subtractor for Added {
-    fn sub<'b, 'v>(&'b self, other: &(dyn Val + 'v)) -> Result<CowVal<'b, 'v>, ExecutionError>
-    where
-        Self: 'v,
-    {
-        Ok(CowVal::owned(match (self, other.downcast_ref::<Added>()) {
-            (Added::Duration(a), Some(Added::Duration(b))) | (Added::Instant(a), Some(Added::Instant(b))) => {
-                Added::Duration(a.saturating_sub(*b))
+    pub(super) fn items(&self) -> CelResult<'a, Rc<Vec<CelValue<'a>>>> {
+        if let CelValue::List(items) = self {
+            return Ok(items.clone());
+        }
+        let length = self.list_length().ok_or(Stop::WrongType)?;
+        Ok(Rc::new((0..length).map(|index| self.item(index)).collect::<Result<_, _>>()?))
+    }
+
+    pub(super) fn is_map(&self) -> bool {
+        match self {
+            CelValue::Map(_) => true,
+            CelValue::Subtree(tree) => tree.node.as_map().is_some(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn keys(&self) -> CelResult<'a, Vec<CelValue<'a>>> {
+        let tree = match self {
+            CelValue::Map(entries) => return Ok(entries.iter().map(|(key, _)| key.clone()).collect()),
+            CelValue::Subtree(tree) if self.is_map() => tree,
+            _ => return Err(Stop::WrongType),
+        };
+        let mut keys = Vec::new();
+        for entry in tree.node.entries() {
+            if is_placeholder(&entry.key.text) {
+                return Err(Stop::Unknown(NOT_KNOWN_YET));
             }
-            (Added::Instant(a), Some(Added::Duration(b))) => Added::Instant(a.saturating_sub(*b)),
-            _ => return Err(unsupported()),
-        }))
+            if tree.field(&entry.key.text)?.is_some() {
+                keys.push(CelValue::Text(&entry.key.text));
+            }
+        }
+        Ok(keys)
+    }
+
+    pub(super) fn type_name(&self) -> CelResult<'a, &'static str> {
+        Ok(match self {
+            CelValue::Null => "null_type",
+            CelValue::Bool(_) => "bool",
+            CelValue::Int(_) => "int",
+            CelValue::Uint(_) => "uint",
+            CelValue::Double(_) => "double",
+            CelValue::Text(_) | CelValue::BuiltText(_) => "string",
+            CelValue::Bytes(_) => "bytes",
+            CelValue::Optional(_) => "optional_type",
+            CelValue::Type(_) => "type",
+            CelValue::Added(_) => return Err(UNSUPPORTED),
+            _ if self.is_map() => "map",
+            _ => "list",
+        })
     }
 }

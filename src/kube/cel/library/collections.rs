@@ -1,121 +1,135 @@
-//! Kubernetes' functions on lists, sets and maps.
+//! The functions on lists and sets.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
-use cel::ExecutionError;
-use cel::common::types::{CelMap, CelMapKey, CelOptional};
-use cel::common::value::Val;
+use super::{flag, int, text};
+use crate::kube::cel::budget::StepBudget;
+use crate::kube::cel::operators::{self, compare, contains, equals};
+use crate::kube::cel::values::{CelResult, CelValue, Stop, UNSUPPORTED};
 
-use super::Argument::{self, Bool, List, Text};
-use super::{CelResult, EQUALS, INDEXES, SORT_BY, TO_MAP, argument, flag, int, list, refused, text};
-use crate::kube::cel::budget::{self, charge};
-use crate::kube::cel::values::unsupported;
-
-type CelItems<'b, 'v> = &'b [Box<dyn Val + 'v>];
-
-pub(super) fn call<'v>(name: &str, arguments: &[Argument<'_, 'v>], values: &[&(dyn Val + 'v)]) -> CelResult<'v> {
+pub(super) fn call<'a>(
+    name: &'a str,
+    subject: &CelValue<'a>,
+    arguments: &[CelValue<'a>],
+    budget: &mut StepBudget,
+) -> CelResult<'a> {
+    budget.charge(subject.list_length().unwrap_or_default())?;
+    let items = subject.items()?;
     match (name, arguments) {
-        (EQUALS, &[a, b, Bool(wanted)]) => {
-            let is_equal = values[0].equals(values[1]);
-            if let (false, List(a), List(b), true) = (is_equal, a, b, budget::has_unordered_list())
-                && a.len() == b.len()
-                && covers(a, b)?
-            {
-                return Err(budget::doubt("it compares lists whose order may not count"));
+        ("sets.contains", [other]) => flag(covers(subject, other, budget)?),
+        ("sets.equivalent", [other]) => flag(covers(subject, other, budget)? && covers(other, subject, budget)?),
+        ("sets.intersects", [other]) => {
+            for item in items.iter() {
+                if contains(other, item, budget)? {
+                    return flag(true);
+                }
             }
-            flag(is_equal == wanted)
+            flag(false)
         }
-        (INDEXES, [List(items)]) => list((0..items.len()).map(int)),
-        (INDEXES, [_]) => {
-            let map = values[0].downcast_ref::<CelMap>().ok_or_else(unsupported)?;
-            list(map.inner().keys().map(|key| Ok(key.inner().clone_as_boxed())))
-        }
-        (TO_MAP, [List(pairs)]) => {
-            let entry = |pair: &(dyn Val + 'v)| match argument(pair) {
-                List([key, value]) => Ok((CelMapKey::try_from(key.clone())?, value.clone())),
-                _ => Err(unsupported()),
-            };
-            let entries = pairs.iter().map(|pair| entry(pair.as_ref()));
-            Ok(Box::new(CelMap::from(entries.collect::<Result<HashMap<_, _>, _>>()?)))
-        }
-        (SORT_BY, [List(items), List(keys)]) => {
-            charge(keys.len() * keys.len())?;
-            let mut sorted: Vec<(&Box<dyn Val>, _)> = Vec::new();
-            for (key, item) in keys.iter().zip(*items) {
-                let place = sorted
-                    .partition_point(|(other, _)| compare(other.as_ref(), key.as_ref()).is_ok_and(Ordering::is_le));
-                sorted.insert(place, (key, item));
+        ("indexOf" | "lastIndexOf", [wanted]) => {
+            for step in 0..items.len() {
+                let index = if name == "indexOf" { step } else { items.len() - 1 - step };
+                if equals(&items[index], wanted, budget)? {
+                    return int(index);
+                }
             }
-            list(sorted.into_iter().map(|(_, item)| Ok(item.clone())))
+            int(-1)
         }
-        ("sets.contains", [List(a), List(b)]) => flag(covers(a, b)?),
-        ("sets.equivalent", [List(a), List(b)]) => flag(covers(a, b)? && covers(b, a)?),
-        ("sets.intersects", [List(a), List(b)]) => {
-            charge(a.len() * b.len())?;
-            flag(a.iter().any(|item| b.contains(item)))
+        ("join", []) => join(&items, "", budget),
+        ("join", [separator]) => join(&items, separator.as_text().ok_or(UNSUPPORTED)?, budget),
+        ("slice", &[CelValue::Int(start), CelValue::Int(end)]) => {
+            let range = usize::try_from(start).ok().zip(usize::try_from(end).ok());
+            let part = range.and_then(|(start, end)| items.get(start..end)).ok_or(Stop::Refused(name))?;
+            Ok(CelValue::list(part.to_vec()))
         }
-        ("indexOf" | "lastIndexOf", [List(items), _]) => {
-            let mut places = (0..items.len()).filter(|&index| items[index].equals(values[1]));
-            if name == "indexOf" { places.next() } else { places.next_back() }.map_or_else(|| int(-1), int)
-        }
-        ("join", [List(items)]) => join(items, ""),
-        ("join", [List(items), Text(separator)]) => join(items, separator),
-        (_, [List(items)]) => of_list(name, items),
-        _ => Err(unsupported()),
+        ("flatten", []) => flatten(&items, 1, budget).map(CelValue::list),
+        ("flatten", &[CelValue::Int(depth @ 0..)]) => flatten(&items, depth, budget).map(CelValue::list),
+        (_, []) => of_items(name, &items, budget),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn of_list<'v>(name: &str, items: CelItems<'_, 'v>) -> CelResult<'v> {
+pub(super) fn of_items<'a>(name: &'a str, items: &[CelValue<'a>], budget: &mut StepBudget) -> CelResult<'a> {
     match name {
-        "first" => Ok(Box::new(CelOptional::from(items.first().cloned()))),
-        "last" => Ok(Box::new(CelOptional::from(items.last().cloned()))),
-        "distinct" => {
-            charge(items.len() * items.len())?;
-            list(
-                items
-                    .iter()
-                    .enumerate()
-                    .filter(|(index, it)| !items[..*index].contains(it))
-                    .map(|(_, it)| Ok(it.clone())),
-            )
+        "first" => Ok(CelValue::optional(items.first().cloned())),
+        "last" => Ok(CelValue::optional(items.last().cloned())),
+        "reverse" => Ok(CelValue::list(items.iter().rev().cloned().collect())),
+        "sort" => operators::sorted(items.iter().map(|item| (item.clone(), item.clone())).collect(), budget),
+        "distinct" => distinct(items, budget),
+        "optional.unwrap" | "unwrapOpt" => {
+            let mut values = Vec::new();
+            for item in items {
+                let CelValue::Optional(inner) = item else { return Err(UNSUPPORTED) };
+                values.extend(inner.as_deref().cloned());
+            }
+            Ok(CelValue::list(values))
         }
         "isSorted" => {
-            let orders = items.windows(2).map(|pair| compare(pair[0].as_ref(), pair[1].as_ref()));
-            flag(orders.collect::<Result<Vec<_>, _>>()?.into_iter().all(Ordering::is_le))
+            for pair in items.windows(2) {
+                if compare(&pair[0], &pair[1], budget)?.is_gt() {
+                    return flag(false);
+                }
+            }
+            flag(true)
         }
         "sum" if items.is_empty() => int(0),
-        "sum" => items[1..].iter().try_fold(items[0].clone(), |total, item| {
-            Ok(total.as_adder().ok_or_else(unsupported)?.add(item.as_ref())?.into_owned())
-        }),
-        "min" | "max" => {
-            let better = if name == "min" { Ordering::Less } else { Ordering::Greater };
-            let mut best = items.first().ok_or_else(|| refused(name))?;
+        "sum" => items[1..].iter().try_fold(items[0].clone(), |total, item| operators::add(&total, item, budget)),
+        "min" | "max" | "math.least" | "math.greatest" => {
+            let better = if matches!(name, "min" | "math.least") { Ordering::Less } else { Ordering::Greater };
+            let mut best = items.first().ok_or(Stop::Refused(name))?;
             for item in items {
-                if compare(item.as_ref(), best.as_ref())? == better {
+                if compare(item, best, budget)? == better {
                     best = item;
                 }
             }
             Ok(best.clone())
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn compare(a: &dyn Val, b: &dyn Val) -> Result<Ordering, ExecutionError> {
-    a.as_comparer().ok_or_else(unsupported)?.compare(b).map_err(|_| unsupported())
+fn distinct<'a>(items: &[CelValue<'a>], budget: &mut StepBudget) -> CelResult<'a> {
+    let mut kept: Vec<CelValue> = Vec::new();
+    'items: for item in items {
+        for earlier in &kept {
+            if equals(earlier, item, budget)? {
+                continue 'items;
+            }
+        }
+        kept.push(item.clone());
+    }
+    Ok(CelValue::list(kept))
 }
 
-fn covers<'v>(all: CelItems<'_, 'v>, some: CelItems<'_, 'v>) -> Result<bool, ExecutionError> {
-    charge(all.len() * some.len())?;
-    Ok(some.iter().all(|item| all.contains(item)))
+fn flatten<'a>(items: &[CelValue<'a>], depth: i64, budget: &mut StepBudget) -> CelResult<'a, Vec<CelValue<'a>>> {
+    let mut flat = Vec::new();
+    for item in items {
+        match item.list_length().filter(|_| depth > 0) {
+            Some(length) => {
+                budget.charge(1 + length)?;
+                flat.extend(flatten(&item.items()?, depth - 1, budget)?);
+            }
+            None => flat.push(item.clone()),
+        }
+    }
+    Ok(flat)
 }
 
-fn join<'v>(items: CelItems, separator: &str) -> CelResult<'v> {
-    charge(items.len() * separator.len() / 8)?;
-    let words = items.iter().map(|item| match argument(item.as_ref()) {
-        Text(word) => Ok(word),
-        _ => Err(unsupported()),
-    });
-    text(words.collect::<Result<Vec<_>, _>>()?.join(separator))
+fn covers<'a>(all: &CelValue<'a>, some: &CelValue<'a>, budget: &mut StepBudget) -> CelResult<'a, bool> {
+    for index in 0..some.list_length().ok_or(UNSUPPORTED)? {
+        if !contains(all, &some.item(index)?, budget)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn join<'a>(items: &[CelValue<'a>], separator: &str, budget: &mut StepBudget) -> CelResult<'a> {
+    let mut words = Vec::new();
+    for item in items {
+        let word = item.as_text().ok_or(UNSUPPORTED)?;
+        budget.charge_bytes(word.len() + separator.len())?;
+        words.push(word);
+    }
+    text(words.join(separator))
 }

@@ -1,63 +1,48 @@
-//! Kubernetes' functions on text, and on what is read from it: times, quantities, addresses, URLs and versions.
+//! Kubernetes' functions on what is read from text: times, quantities, addresses, URLs and versions.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
+use std::rc::Rc;
 
-use cel::common::traits::Comparer;
-use cel::common::types::{CelDouble, CelMap, CelMapKey, CelOptional};
+use indexmap::IndexMap;
 
 use super::Argument::{self, Bool, Int, Text};
-use super::{CelResult, flag, int, list, refused, text};
-use crate::go::pattern;
+use super::{flag, int, list, text};
 use crate::go::url::Url;
-use crate::kube::cel::budget::{charge, doubt};
-use crate::kube::cel::values::{Added, Quantity, unsupported};
+use crate::kube::cel::operators::compare_added;
+use crate::kube::cel::values::{Added, CelResult, CelValue, Quantity, Stop, UNSUPPORTED};
 use crate::kube::names::NameRule;
 use crate::kube::net::{self, Cidr};
 use crate::kube::quantity::{self, ONE};
 use crate::kube::schema_formats;
 use crate::kube::time::{self, DAY, SECOND};
 
-fn added<'v>(value: Added) -> CelResult<'v> {
-    Ok(Box::new(value))
+fn added<'a>(value: Added) -> CelResult<'a> {
+    Ok(CelValue::added(value))
 }
 
-pub(super) fn call<'v>(name: &str, arguments: &[Argument]) -> CelResult<'v> {
+pub(super) fn call<'a>(name: &'a str, arguments: &[Argument]) -> CelResult<'a> {
     match arguments {
-        [] => added(Added::Format(name.strip_prefix("format.").ok_or_else(unsupported)?.to_owned())),
+        [] => added(Added::Format(name.strip_prefix("format.").ok_or(UNSUPPORTED)?.to_owned())),
         [Text(subject), rest @ ..] => of_text(name, subject, rest),
         [Argument::Added(subject), rest @ ..] => of_added(name, subject, rest),
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> CelResult<'v> {
-    let regex = |text| pattern::compile(text).map_err(|_| doubt("its regular expression is not supported"));
-    let most = |count: i64| usize::try_from(count).unwrap_or(usize::MAX);
-    let read = |value: Option<Added>| value.ok_or_else(|| refused(name)).and_then(added);
+fn of_text<'a>(name: &'a str, subject: &str, arguments: &[Argument]) -> CelResult<'a> {
+    let read = |value: Option<Added>| value.ok_or(Stop::Refused(name)).and_then(added);
     match (name, arguments) {
-        ("matches", [Text(expression)]) => flag(regex(expression)?.is_match(subject)),
-        ("find", [Text(expression)]) => text(regex(expression)?.find(subject).map_or("", |found| found.as_str())),
-        ("findAll", [Text(expression)]) => of_text(name, subject, &[Text(expression), Int(-1)]),
-        ("findAll", [Text(expression), Int(count)]) => {
-            list(regex(expression)?.find_iter(subject).take(most(*count)).map(|found| text(found.as_str())))
-        }
-        ("replace", [Text(old), Text(new)]) => of_text(name, subject, &[Text(old), Text(new), Int(-1)]),
-        ("replace", [Text(old), Text(new), Int(count)]) => {
-            charge(subject.matches(old).count() * new.len() / 8)?;
-            text(subject.replacen(old, new, most(*count)))
-        }
         ("duration", []) => read(time::duration(subject).map(Added::Duration)),
         ("timestamp", []) => read(time::instant(subject).map(Added::Instant)),
         ("isQuantity", []) => flag(quantity::is_valid(subject) && subject.trim() == subject),
-        ("quantity", []) if !quantity::is_valid(subject) || subject.trim() != subject => Err(refused(name)),
+        ("quantity", []) if !quantity::is_valid(subject) || subject.trim() != subject => Err(Stop::Refused(name)),
         ("quantity", []) => {
-            let nanos = quantity::nanos(subject).ok_or_else(unsupported)?;
+            let nanos = quantity::nanos(subject).ok_or(UNSUPPORTED)?;
             added(Added::Quantity(Quantity { nanos, is_integer: quantity::is_written_as_integer(subject) }))
         }
         ("isIP", []) => flag(net::strict_ip(subject).is_some()),
         ("ip", []) => read(net::strict_ip(subject).map(Added::Ip)),
-        ("ip.isCanonical", []) => flag(net::strict_ip(subject).ok_or_else(|| refused(name))?.to_string() == subject),
+        ("ip.isCanonical", []) => flag(net::strict_ip(subject).ok_or(Stop::Refused(name))?.to_string() == subject),
         ("isCIDR", []) => flag(net::strict_cidr(subject).is_some()),
         ("cidr", []) => read(net::strict_cidr(subject).map(Added::Cidr)),
         ("isURL", []) => flag(Url::parse_request(subject).is_some()),
@@ -67,9 +52,9 @@ fn of_text<'v>(name: &str, subject: &str, arguments: &[Argument]) -> CelResult<'
         ("semver", [Bool(is_loose)]) => read(version(subject, *is_loose).map(Added::Version)),
         ("format.named", []) => {
             let format = has_format(subject, "").map(|_| added(Added::Format(subject.to_owned()))).transpose()?;
-            Ok(Box::new(CelOptional::from(format)))
+            Ok(CelValue::optional(format))
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
@@ -78,7 +63,7 @@ fn version(text: &str, is_loose: bool) -> Option<semver::Version> {
     if !is_loose {
         return text.parse().ok();
     }
-    let text = text.strip_prefix('v').unwrap_or(text);
+    let text = text.strip_prefix('a').unwrap_or(text);
     let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
     match numbers.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u64>>>()?[..] {
         [major, minor, patch] => format!("{major}.{minor}.{patch}{suffix}").parse().ok(),
@@ -101,18 +86,18 @@ fn has_format(format: &str, text: &str) -> Option<bool> {
     Some(if format.ends_with("Prefix") { rule.accepts_prefix(text) } else { rule.accepts(text) })
 }
 
-fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> CelResult<'v> {
+fn of_added<'a>(name: &'a str, subject: &Added, arguments: &[Argument]) -> CelResult<'a> {
     match (name, subject, arguments) {
-        ("isLessThan", _, [Argument::Added(other)]) => flag(subject.compare(*other)?.is_lt()),
-        ("isGreaterThan", _, [Argument::Added(other)]) => flag(subject.compare(*other)?.is_gt()),
-        ("compareTo", _, [Argument::Added(other)]) => int(subject.compare(*other)? as i64),
+        ("isLessThan", _, [Argument::Added(other)]) => flag(compare_added(subject, other)?.is_lt()),
+        ("isGreaterThan", _, [Argument::Added(other)]) => flag(compare_added(subject, other)?.is_gt()),
+        ("compareTo", _, [Argument::Added(other)]) => int(compare_added(subject, other)? as i64),
         ("duration", Added::Duration(_), []) | ("timestamp", Added::Instant(_), []) => added(subject.clone()),
-        (_, Added::Duration(nanos), []) => int(nanos / unit(name).ok_or_else(unsupported)?.0),
+        (_, Added::Duration(nanos), []) => int(nanos / unit(name).ok_or(UNSUPPORTED)?.0),
         ("int", Added::Instant(nanos), []) => int(nanos.div_euclid(SECOND)),
         // 1970 began on a Thursday.
         ("getDayOfWeek", Added::Instant(nanos), []) => int((nanos.div_euclid(DAY) + 4).rem_euclid(7)),
         ("getFullYear" | "getMonth" | "getDate" | "getDayOfMonth" | "getDayOfYear", Added::Instant(nanos), []) => {
-            let instant = jiff::Timestamp::from_nanosecond(*nanos).map_err(|_| unsupported())?;
+            let instant = jiff::Timestamp::from_nanosecond(*nanos).map_err(|_| UNSUPPORTED)?;
             let date = jiff::tz::Offset::UTC.to_datetime(instant);
             // All but the year and `getDate` count from 0.
             int(match name {
@@ -124,21 +109,21 @@ fn of_added<'v>(name: &str, subject: &Added, arguments: &[Argument]) -> CelResul
             })
         }
         (_, Added::Instant(nanos), []) => {
-            unit(name).ok_or_else(unsupported).and_then(|(unit, cycle)| int(nanos.div_euclid(unit).rem_euclid(cycle)))
+            unit(name).ok_or(UNSUPPORTED).and_then(|(unit, cycle)| int(nanos.div_euclid(unit).rem_euclid(cycle)))
         }
         (_, Added::Quantity(quantity), _) => of_quantity(name, *quantity, arguments),
         (_, Added::Ip(address), []) => of_address(name, *address),
         (_, Added::Cidr(range), _) => of_range(name, *range, arguments),
-        (_, Added::Url(url), []) => of_url(name, &Url::parse_request(url).ok_or_else(unsupported)?),
+        (_, Added::Url(url), []) => of_url(name, &Url::parse_request(url).ok_or(UNSUPPORTED)?),
         ("major", Added::Version(version), []) => int(version.major),
         ("minor", Added::Version(version), []) => int(version.minor),
         ("patch", Added::Version(version), []) => int(version.patch),
         ("validate", Added::Format(format), [Text(subject)]) => {
-            let fits = has_format(format, subject).ok_or_else(unsupported)?;
+            let fits = has_format(format, subject).ok_or(UNSUPPORTED)?;
             let complaints = (!fits).then(|| list([text(format_args!("not a valid {format}"))])).transpose()?;
-            Ok(Box::new(CelOptional::from(complaints)))
+            Ok(CelValue::optional(complaints))
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
@@ -153,7 +138,7 @@ fn unit(function: &str) -> Option<(i128, i128)> {
     }
 }
 
-fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> CelResult<'v> {
+fn of_quantity<'a>(name: &'a str, quantity: Quantity, arguments: &[Argument]) -> CelResult<'a> {
     let nanos = quantity.nanos;
     let whole = i64::try_from(nanos / ONE).ok().filter(|_| quantity.is_integer);
     let plus = |other: Quantity| {
@@ -163,8 +148,8 @@ fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> Ce
     match (name, arguments) {
         ("sign", []) => int(nanos.signum()),
         ("isInteger", []) => flag(whole.is_some()),
-        ("asInteger", []) => int(whole.ok_or_else(|| refused(name))?),
-        ("asApproximateFloat", []) => Ok(Box::new(CelDouble::from(nanos as f64 / ONE as f64))),
+        ("asInteger", []) => int(whole.ok_or(Stop::Refused(name))?),
+        ("asApproximateFloat", []) => Ok(CelValue::Double(nanos as f64 / ONE as f64)),
         (_, [Int(other)]) => {
             let other = Quantity { nanos: i128::from(*other) * ONE, is_integer: true };
             of_quantity(name, quantity, &[Argument::Added(&Added::Quantity(other))])
@@ -173,11 +158,11 @@ fn of_quantity<'v>(name: &str, quantity: Quantity, arguments: &[Argument]) -> Ce
         ("sub", [Argument::Added(Added::Quantity(other))]) => {
             plus(Quantity { nanos: other.nanos.saturating_neg(), ..*other })
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn of_address<'v>(name: &str, address: IpAddr) -> CelResult<'v> {
+fn of_address<'a>(name: &'a str, address: IpAddr) -> CelResult<'a> {
     match name {
         "string" => text(address),
         "family" => int(if address.is_ipv4() { 4 } else { 6 }),
@@ -189,26 +174,26 @@ fn of_address<'v>(name: &str, address: IpAddr) -> CelResult<'v> {
             let is_for_many = address.is_multicast() || address == IpAddr::from([255; 4]);
             flag(!(is_for_many || address.is_unspecified() || address.is_loopback() || net::is_link_local(address)))
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn of_range<'v>(name: &str, range: Cidr, arguments: &[Argument]) -> CelResult<'v> {
+fn of_range<'a>(name: &'a str, range: Cidr, arguments: &[Argument]) -> CelResult<'a> {
     let holds = |inner: Cidr| flag(range.contains(inner.address) && range.prefix <= inner.prefix);
     match (name, arguments) {
         ("string", []) => text(format_args!("{}/{}", range.address, range.prefix)),
         ("ip", []) => added(Added::Ip(range.address)),
         ("masked", []) => added(Added::Cidr(range.masked())),
         ("prefixLength", []) => int(range.prefix),
-        ("containsIP", [Text(inner)]) => flag(range.contains(net::strict_ip(inner).ok_or_else(|| refused(name))?)),
+        ("containsIP", [Text(inner)]) => flag(range.contains(net::strict_ip(inner).ok_or(Stop::Refused(name))?)),
         ("containsIP", [Argument::Added(Added::Ip(inner))]) => flag(range.contains(*inner)),
-        ("containsCIDR", [Text(inner)]) => holds(net::strict_cidr(inner).ok_or_else(|| refused(name))?),
+        ("containsCIDR", [Text(inner)]) => holds(net::strict_cidr(inner).ok_or(Stop::Refused(name))?),
         ("containsCIDR", [Argument::Added(Added::Cidr(inner))]) => holds(*inner),
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
 
-fn of_url<'v>(name: &str, url: &Url) -> CelResult<'v> {
+fn of_url<'a>(name: &'a str, url: &Url) -> CelResult<'a> {
     let is_unescaped = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/%$&+,:;=@".contains(&byte);
     match name {
         "getScheme" => text(url.scheme.to_ascii_lowercase()),
@@ -219,13 +204,13 @@ fn of_url<'v>(name: &str, url: &Url) -> CelResult<'v> {
             text(url.path.replace(' ', "%20"))
         }
         "getQuery" => {
-            let mut values: HashMap<String, Vec<CelResult>> = HashMap::new();
+            let mut values: IndexMap<String, Vec<CelValue>> = IndexMap::new();
             for (key, value) in url::form_urlencoded::parse(url.query.as_bytes()) {
-                values.entry(key.into_owned()).or_default().push(text(value));
+                values.entry(key.into_owned()).or_default().push(CelValue::text(value));
             }
-            let entries = values.into_iter().map(|(key, values)| Ok((CelMapKey::from(key), list(values)?)));
-            Ok(Box::new(CelMap::from(entries.collect::<Result<HashMap<_, _>, cel::ExecutionError>>()?)))
+            let entries = values.into_iter().map(|(key, values)| (CelValue::text(key), CelValue::list(values)));
+            Ok(CelValue::Map(Rc::new(entries.collect())))
         }
-        _ => Err(unsupported()),
+        _ => Err(UNSUPPORTED),
     }
 }
