@@ -32,6 +32,7 @@ use crate::util::parallel;
 use crate::yaml::Node;
 use admission::{Admission, Destination};
 use strings::Finality;
+pub(crate) use validate::as_stored;
 
 /// Objects below which the checks are not worth handing to other threads. Each costs about as much as printing it.
 pub(crate) const MANY_OBJECTS: usize = 32;

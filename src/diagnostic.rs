@@ -21,7 +21,7 @@ use std::path::Path;
 pub(crate) use code::Code;
 pub(crate) use policy::Policy;
 pub use report::Report;
-pub(crate) use report::VALUE_LABEL;
+pub(crate) use report::{RULE_LABEL, VALUE_LABEL};
 
 use crate::diagnostic::source::{SourcesFull, Span};
 use crate::go::pattern::InvalidPattern;
@@ -92,6 +92,19 @@ pub(crate) struct Details {
     pub(crate) chain: Vec<Span>,
     /// What this has in common with others at any place, so that all are reported once. It follows "since".
     pub(crate) shared_cause: Option<String>,
+    /// Present if the finding comes from one of a cluster's own admission rules.
+    pub(crate) rule: Option<CitedRule>,
+}
+
+/// Two findings on one field are not the same unless this is.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CitedRule {
+    /// As messages name the policy.
+    pub(crate) name: String,
+    /// What it says, which does not name the object.
+    pub(crate) complaint: String,
+    /// It does more than warn or audit, even if the finding is in doubt.
+    pub(crate) denies: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -120,6 +133,7 @@ impl Diagnostic {
             hints: Vec::new(),
             chain: Vec::new(),
             shared_cause: None,
+            rule: None,
         }))
     }
 

@@ -18,6 +18,7 @@ pub(crate) mod names;
 pub(crate) mod net;
 mod object;
 pub(crate) mod operators;
+pub(crate) mod policy_files;
 pub(crate) mod printed;
 pub(crate) mod quantity;
 mod release;

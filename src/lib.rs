@@ -1,5 +1,6 @@
 //! A fast drop-in for `kustomize build`, byte for byte. Start at [`build()`].
 
+mod admission;
 mod api;
 mod apply;
 

@@ -37,6 +37,8 @@ pub struct Options {
     pub merge_crd_lists: bool,
     /// CRDs and JSON Schemas that are not in the build: files, folders, URLs, and templates as kubeconform takes them.
     pub crds: Vec<PathBuf>,
+    /// Files and folders with admission policies that are not in the build. A strict build is held to them.
+    pub policies: Vec<PathBuf>,
     /// Fetches the schemas that `# yaml-language-server` comments name by URL.
     pub(crate) fetch_schemas: bool,
     /// The most threads, and the most subprocesses and fetches, to run at once. The default is a thread a core, and

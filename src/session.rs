@@ -11,6 +11,7 @@ mod output;
 mod placeholders;
 mod renderer;
 mod revisions;
+pub(crate) mod rulebooks;
 mod schemas;
 mod selection;
 pub(crate) mod settings;

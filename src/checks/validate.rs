@@ -20,7 +20,7 @@ mod scalars;
 mod uncertain;
 mod workloads;
 
-pub(super) use defaults::as_stored;
+pub(crate) use defaults::as_stored;
 pub(super) use uncertain::possibly_newer;
 
 use super::admission::Admission;

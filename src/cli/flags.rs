@@ -47,6 +47,9 @@ pub(super) struct BuildFlags {
     /// Read more CRDs or JSON Schemas from this file, folder, URL or kubeconform template
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
+    /// Hold objects to the admission policies in this file or folder too, in `check`, `diff` and under --strict
+    #[arg(long, value_name = "PATH")]
+    policies: Vec<PathBuf>,
     /// Fetch the schemas that `# yaml-language-server` comments name by URL
     #[arg(long)]
     fetch_schemas: bool,
@@ -111,6 +114,7 @@ impl BuildFlags {
             save_config: self.save_config,
             merge_crd_lists: self.merge_crd_lists,
             crds: self.crds.clone(),
+            policies: self.policies.clone(),
             fetch_schemas: self.fetch_schemas,
             jobs: self.jobs,
             fetch: FetchOptions {

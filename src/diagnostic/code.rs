@@ -56,6 +56,7 @@ mod changes;
 mod charts;
 mod clusters;
 mod input;
+mod policies;
 mod server;
 mod settings;
 mod slips;
@@ -69,13 +70,14 @@ pub(crate) use changes::*;
 pub(crate) use charts::*;
 pub(crate) use clusters::*;
 pub(crate) use input::*;
+pub(crate) use policies::*;
 pub(crate) use server::*;
 pub(crate) use settings::*;
 pub(crate) use slips::*;
 pub(crate) use steps::*;
 
 /// In the order of the manual.
-const FAMILIES: [Family; 10] = [
+const FAMILIES: [Family; 11] = [
     slips::FAMILY,
     input::FAMILY,
     steps::FAMILY,
@@ -83,6 +85,7 @@ const FAMILIES: [Family; 10] = [
     server::FAMILY,
     broken::FAMILY,
     clusters::FAMILY,
+    policies::FAMILY,
     settings::FAMILY,
     changes::FAMILY,
     cautions::FAMILY,

@@ -16,6 +16,7 @@ const CHAIN_ENDS: usize = 4;
 const LINE_REACH: usize = 200;
 /// The label of the line that sets the value which a template fails on.
 pub(crate) const VALUE_LABEL: &str = "the value is set here";
+pub(crate) const RULE_LABEL: &str = "the rule";
 
 /// An error or a finding: what is wrong, where, and how to fix it.
 ///
@@ -101,6 +102,12 @@ impl Report {
         let LocatedDiagnostic { diagnostic, place, related, .. } = &*self.0;
         let places = place.iter().chain(related.iter().map(|(place, _)| place)).collect();
         Some(super::ignore::IgnoreTarget { code: diagnostic.code?, places, root, subject: diagnostic.subject.as_ref() })
+    }
+
+    /// Where the admission rule that the finding comes from is written.
+    pub(crate) fn place_of_rule(&self) -> Option<&Location> {
+        self.diagnostic().rule.as_ref()?;
+        self.0.related.iter().find(|(_, label)| label == RULE_LABEL).map(|(place, _)| place).or(self.place())
     }
 
     /// `file:line:column: level: message [code]`, as editors read it.

@@ -95,7 +95,7 @@ impl CrdFile {
 }
 
 /// The file itself, or the YAML and JSON files under a directory, in order.
-fn files(path: &Path, view: &View) -> Result<Vec<PathBuf>> {
+pub(super) fn files(path: &Path, view: &View) -> Result<Vec<PathBuf>> {
     if !view.is_folder(path) {
         return Ok(vec![path.to_owned()]);
     }

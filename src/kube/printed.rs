@@ -134,7 +134,7 @@ pub(crate) fn from_json(text: &str, span: Span) -> Node {
     of_json(&serde_json::from_str(text).expect("a test reads every default"), span)
 }
 
-pub(super) fn of_json(value: &serde_json::Value, span: Span) -> Node {
+pub(crate) fn of_json(value: &serde_json::Value, span: Span) -> Node {
     match value {
         serde_json::Value::String(text) => string(text.as_str(), span),
         serde_json::Value::Array(items) => Node::list(items.iter().map(|item| of_json(item, span)).collect(), span),

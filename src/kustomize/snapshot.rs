@@ -9,12 +9,13 @@ use crate::fetch::Fetcher;
 use crate::helm::Helm;
 use crate::kube::catalog::{Access, Catalog};
 use crate::kube::crds::Crds;
-use crate::kube::{Release, crd_files};
+use crate::kube::{Release, crd_files, policy_files};
 use crate::options::Options;
 use crate::system::files::View;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
 use crate::util::cancel::Cancellation;
+use crate::yaml::Node;
 
 /// What does not depend on the files. Snapshots share it, so that a diff fetches nothing twice.
 pub(crate) struct Services {
@@ -71,6 +72,7 @@ pub(crate) struct Snapshot {
     pub(crate) services: Arc<Services>,
     pub(crate) loader: Loader,
     given: OnceLock<Result<(Crds, Catalog)>>,
+    given_policies: OnceLock<Result<Vec<Node>>>,
 }
 
 impl Snapshot {
@@ -82,7 +84,7 @@ impl Snapshot {
         services: Arc<Services>,
     ) -> Self {
         let loader = Loader::new(view, sources, &options, &policy, services.fetcher.clone());
-        Snapshot { options, policy, services, loader, given: OnceLock::new() }
+        Snapshot { options, policy, services, loader, given: OnceLock::new(), given_policies: OnceLock::new() }
     }
 
     /// What `kustomize build` would see: the disk, with no boundary and no settings but the options.
@@ -133,6 +135,14 @@ impl Snapshot {
 
     pub(crate) fn given_crds(&self) -> Result<Crds> {
         Ok(self.given()?.0.clone())
+    }
+
+    /// What `--policies` names, read on first use.
+    pub(crate) fn given_policies(&self) -> Result<&[Node]> {
+        if self.given_policies.get().is_none() {
+            let _ = self.given_policies.set(policy_files::load(&self.options.policies, self.view(), self.sources()));
+        }
+        self.given_policies.wait().as_deref().map_err(Clone::clone)
     }
 
     pub(crate) fn catalog(&self) -> Result<&Catalog> {

@@ -72,6 +72,9 @@ impl Annotation {
     fn full_text(&self) -> String {
         let report = &self.report_with_roots;
         let mut text = report.message().to_owned();
+        if let Some(place) = report.place_of_rule() {
+            text.push_str(&format!("\nnote: the rule is at {place}"));
+        }
         for note in report.notes() {
             text.push_str(&format!("\nnote: {note}"));
         }

@@ -16,6 +16,15 @@ pub(super) struct Finding<'a> {
     column: Option<usize>,
     notes: &'a [String],
     hints: &'a [String],
+    /// Only a finding from a cluster's own admission rules has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<RulePlace<'a>>,
+}
+
+#[derive(Serialize)]
+struct RulePlace<'a> {
+    file: &'a str,
+    line: usize,
 }
 
 impl<'a> Finding<'a> {
@@ -30,6 +39,7 @@ impl<'a> Finding<'a> {
             column: report.column(),
             notes: report.notes(),
             hints: report.hints(),
+            rule: report.place_of_rule().map(|place| RulePlace { file: &place.file, line: place.line }),
         }
     }
 

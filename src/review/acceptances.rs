@@ -8,8 +8,11 @@ use indexmap::IndexMap;
 use crate::diagnostic::ignore::AllowComment;
 use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Report, Result, code};
+use crate::kube::printed::title;
+use crate::kube::{Object, ObjectKey};
 use crate::session::{Revisions, Workspace};
 use crate::util::paths::Paths;
+use crate::yaml::Node;
 
 /// The words of a comment that accepts what the change does to one object.
 pub(super) const ACCEPT: &str = "krender: accept";
@@ -76,6 +79,7 @@ pub(super) fn of_change(revisions: &Revisions, unread: &[PathBuf]) -> Result<Vec
             remarks.push(Diagnostic::finding(code::NEW_ACCEPTANCE, message).at(comment.span));
         }
     }
+    remarks.extend(edits_of_given_policies(revisions));
     for (name, span) in Accepted::by_change(revisions)?.0 {
         let message = format!("the change accepts what it does to `{name}`");
         remarks.push(Diagnostic::finding(code::NEW_ACCEPTANCE, message).at(span));
@@ -112,4 +116,31 @@ fn without<'a>(comments: &'a [AllowComment], former: &[AllowComment]) -> Vec<&'a
         }
     }
     new
+}
+
+/// The policies of `--policies` judge the change as it leaves them, so the reviewer is told of each that it alters.
+fn edits_of_given_policies(revisions: &Revisions) -> Vec<Diagnostic> {
+    let Some(old) = &revisions.old else { return Vec::new() };
+    let before = old.snapshot.given_policies().unwrap_or_default();
+    let now = revisions.new.snapshot.given_policies().unwrap_or_default();
+    let by_key = |objects: &[Node]| -> HashMap<ObjectKey, Node> {
+        objects.iter().map(|object| (Object(object).key(), object.clone())).collect()
+    };
+    let (old_objects, new_objects) = (by_key(before), by_key(now));
+    let remark = |verb, object| {
+        let message = format!("the change {verb} {} under `policies`, and is judged accordingly", title(object));
+        Diagnostic::finding(code::NEW_ACCEPTANCE, message).at(Object(object).name_span())
+    };
+    let mut remarks = Vec::new();
+    for object in before.iter().filter(|object| !new_objects.contains_key(&Object(object).key())) {
+        remarks.push(remark("removes", object));
+    }
+    for object in now {
+        match old_objects.get(&Object(object).key()) {
+            Some(former) if !former.same_content(object) => remarks.push(remark("edits", object)),
+            None if Object(object).kind() == "PolicyException" => remarks.push(remark("adds", object)),
+            _ => {}
+        }
+    }
+    remarks
 }

@@ -43,13 +43,14 @@ pub(crate) fn cause_of(report: &Report) -> Origin {
 
 pub(crate) fn origin_of(report: &Report) -> Origin {
     let finding = report.diagnostic();
-    let fault = match (&finding.subject, report.place()) {
+    let fault = match (&finding.rule, &finding.subject, report.place()) {
+        (Some(rule), ..) => format!("{}: {}", rule.name, rule.complaint),
         // An object's name differs from root to root, and a field's position does too.
-        (Some(subject), Some(_)) => {
+        (_, Some(subject), Some(_)) => {
             let last_key = subject.field.rsplit('.').next().unwrap_or_default();
             last_key.split('[').next().unwrap_or_default().to_owned()
         }
-        (None, Some(_)) if finding.code.is_some() => {
+        (_, None, Some(_)) if finding.code.is_some() => {
             let without_values: String = finding.message.split('`').step_by(2).collect();
             without_values.replace(char::is_numeric, "")
         }

@@ -88,7 +88,7 @@ fn add_hazards(revisions: &Revisions, selection: &Selection, checked: &mut Check
     let mut reports = Vec::new();
     for (id, mut plan) in plan::of_change(revisions, selection, roots)? {
         // The rules have found these already, each under its own code.
-        plan.hazards.retain(|hazard| hazard.code != Some(code::REFUSED_OBJECT));
+        plan.hazards.retain(|hazard| ![code::REFUSED_OBJECT, code::REFUSED_LATER].map(Some).contains(&hazard.code));
         for report in workspace.snapshot_of(&id).reports(plan.hazards, &workspace.name_for_ignores(&id)) {
             reports.push((Some(workspace.name_of(&id)), report));
         }
@@ -152,6 +152,8 @@ fn check_side(revisions: &Revisions, workspace: &Workspace, selection: &Selectio
     let strays = if is_new { &selection.strays.new } else { &selection.strays.old };
     let strays = strays.iter().filter_map(|path| strays::finding(&workspace.snapshot.loader, path)).collect();
     reports.extend(workspace.snapshot.reports(strays, "").into_iter().map(|report| (None, report)));
+    let of_policies = session::rulebooks::faults_of_given(&workspace.snapshot)?;
+    reports.extend(workspace.snapshot.reports(of_policies, "").into_iter().map(|report| (None, report)));
 
     checked.findings = causes::group(reports);
     for finding in &mut checked.findings {

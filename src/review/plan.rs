@@ -10,6 +10,7 @@ mod hazards;
 mod model;
 mod roots;
 mod rounds;
+mod rules;
 mod server;
 mod situation;
 mod target;

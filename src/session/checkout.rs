@@ -256,9 +256,10 @@ fn boundary(disk: &View, opening: &Opening, options: &Options) -> Boundary {
     let is_at_home = |path: &Path| home.as_ref().is_some_and(|home| disk.absolute(path).starts_with(&home.top));
     let mut boundary = Boundary::default();
 
-    let crds = options.crds.iter().filter_map(|given| crd_files::on_disk(given)).filter(|path| !is_at_home(path));
+    let crds = options.crds.iter().filter_map(|given| crd_files::on_disk(given));
+    let given = crds.chain(options.policies.iter().cloned()).filter(|path| !is_at_home(path));
     let local_urls = opening.paths.iter().filter_map(|path| GitUrl::parse(path.to_str()?)?.local_path());
-    for path in crds.chain(opening.allowed.iter().cloned()).chain(local_urls) {
+    for path in given.chain(opening.allowed.iter().cloned()).chain(local_urls) {
         boundary.named.push(disk.destination(&path));
     }
     if let Some(plugins) = plugin_home().filter(|_| options.runs_plugins()) {

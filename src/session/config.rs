@@ -41,6 +41,8 @@ struct File {
     feature_gates: WrittenGates,
     /// Files, folders or URLs with the schemas of custom resources.
     crds: Vec<Text>,
+    /// Files or folders with admission policies that hold for every root and cluster.
+    policies: Vec<Text>,
     /// Render the charts of kustomizations.
     enable_helm: bool,
     /// What renders charts.
@@ -139,6 +141,7 @@ pub(crate) struct Config {
     pub(crate) kube_version: Option<String>,
     pub(crate) feature_gates: FeatureGates,
     pub(crate) crds: Vec<PathBuf>,
+    pub(crate) policies: Vec<PathBuf>,
     pub(crate) enables_helm: bool,
     pub(crate) helm_engine: Option<HelmEngine>,
     pub(crate) helm_version: Option<HelmVersion>,
@@ -275,6 +278,7 @@ impl Config {
             kube_version: optional(&written.kube_version, kube_version)?,
             feature_gates: feature_gates(&written.feature_gates)?,
             crds: written.crds.iter().map(|it| parsed(it, |it| reader.schemas(it))).collect::<Result<_>>()?,
+            policies: written.policies.iter().map(|it| parsed(it, |it| reader.path(it))).collect::<Result<_>>()?,
             enables_helm: written.enable_helm,
             helm_engine: optional(&written.helm_engine, |it| one_of(it, &ENGINES))?,
             helm_version: helm_version(&written.helm_version)?,

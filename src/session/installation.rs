@@ -88,6 +88,9 @@ impl Installation {
         printed_crds: &Arc<PrintedCrds>,
         predecessor: Option<Predecessor>,
     ) -> Result<Self> {
+        if snapshot.options.is_gate {
+            snapshot.given_policies()?;
+        }
         let given_everywhere = expansion.given.iter().filter(|it| !expansion.describes_cluster(it)).cloned().collect();
         let mut installation = Installation {
             crds: crds_by_destination(&expansion, snapshot, printed_crds)?,
@@ -200,6 +203,11 @@ impl Installation {
         objects
     }
 
+    /// What only a destination has, and no app applies.
+    pub(super) fn given_in(&self, destination: &str) -> &[Node] {
+        if destination.is_empty() { &self.expansion.given } else { &self.given_everywhere }
+    }
+
     pub(crate) fn destinations(&self, snapshot: &Snapshot) -> IndexMap<&str, ClosedWorld<'_>> {
         let apps = Vec::from_iter(self.expansion.apps.values());
         let objects = parallel::map(&apps, true, |app| self.applied_objects(app, snapshot));
@@ -211,7 +219,7 @@ impl Installation {
                 name,
                 apps: Vec::new(),
                 objects: Vec::new(),
-                given: if name.is_empty() { &self.expansion.given } else { &self.given_everywhere },
+                given: self.given_in(name),
                 crds: self.crds(app),
                 gaps: &self.expansion.gaps,
             });

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::installation::{Examination, Installation};
 use super::renderer::{Renderer, surroundings};
+use super::rulebooks;
 use super::schemas::{self, FoundCrds};
 use super::workspace::{RenderedCluster, Workspace};
 use crate::diagnostic::{Diagnostic, Level, Report, Result, code};
@@ -192,9 +193,13 @@ fn find_across_apps(installation: &Installation, snapshot: &Snapshot) -> Vec<(us
     let expansion = &installation.expansion;
     let destinations = Vec::from_iter(installation.destinations(snapshot).into_values());
     let sequence = expansion.sequence(snapshot);
-    let in_destinations = parallel::map(&destinations, true, |world| world.findings(&sequence)).into_iter().flatten();
+    let in_destinations = parallel::map(&destinations, true, |world| {
+        let mut findings = world.findings(&sequence);
+        findings.extend(rulebooks::findings_in_destination(installation, world, &sequence, snapshot));
+        findings
+    });
     let mut findings = Vec::new();
-    for (app, finding) in in_destinations.chain(expansion.relations(snapshot)) {
+    for (app, finding) in in_destinations.into_iter().flatten().chain(expansion.relations(snapshot)) {
         // The build has seen why it did not follow such a name.
         let explains = |own: &Diagnostic| own.code == Some(code::DANGLING_REFERENCE) && own.span == finding.span;
         if !app.findings().iter().any(explains) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::installation::{Examination, Installation};
+use super::rulebooks;
 use super::schemas::{self, FoundCrds};
 use crate::apply;
 use crate::checks::admission::ControllerRelease;
@@ -211,7 +212,12 @@ impl Surroundings<'_> {
             is_entry: self.app.is_some_and(|(_, app)| app.id.is_entry()),
             method_of: &method_of,
         };
-        checks::run(&objects, &mut built.findings)
+        let unvalidated = checks::run(&objects, &mut built.findings)?;
+        // An app is held to the rules of its whole destination, once that is known.
+        if self.app.is_none() {
+            built.findings.extend(rulebooks::findings_in_root(&built.resources, printed, crds, self.snapshot)?);
+        }
+        Ok(unvalidated)
     }
 
     fn rewrite(self, built: &mut Built, printed: &[Node], crds: &Crds) -> Result<()> {

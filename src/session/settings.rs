@@ -91,6 +91,7 @@ impl Settings {
         options.kube_version = options.kube_version.or(config.kube_version.clone());
         options.feature_gates = config.feature_gates.clone();
         options.crds.splice(0..0, config.crds.iter().cloned());
+        options.policies.splice(0..0, config.policies.iter().cloned());
         options.helm.enabled = flags.enable_helm.unwrap_or(config.enables_helm);
         options.helm.engine = flags.helm_engine.or(config.helm_engine).unwrap_or(purpose.default_engine(flags));
         options.helm.version = options.helm.version.or(config.helm_version);
@@ -128,9 +129,10 @@ impl Settings {
         self.roots.as_ref().is_none_or(Filter::is_narrowed)
     }
 
-    /// What `--crds` reads.
+    /// What `--crds` and `--policies` read.
     pub(super) fn schema_inputs(&self, view: &View) -> Vec<PathBuf> {
         let paths = self.options.crds.iter().filter_map(|given| crd_files::on_disk(given));
+        let paths = paths.chain(self.options.policies.iter().cloned());
         paths.flat_map(|path| view.route(&view.absolute(&path), Path::new(""))).collect()
     }
 

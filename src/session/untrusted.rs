@@ -66,6 +66,7 @@ pub(super) fn ignored_files(view: &View, scope: &Scope, options: &Options) -> Ig
 
     let mut let_in: Vec<PathBuf> = scope.allowed.iter().map(|path| view.destination(path)).collect();
     let_in.extend(options.crds.iter().filter_map(|given| crd_files::on_disk(given)).map(|path| view.absolute(&path)));
+    let_in.extend(options.policies.iter().map(|path| view.absolute(path)));
     let_in.extend(repositories.iter().map(|repository| repository.top.join(config::FILE_NAME)));
     IgnoredFiles::new(&ignored, let_in)
 }

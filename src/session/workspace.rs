@@ -10,6 +10,7 @@ use super::installation::{Examination, Installation, Predecessor, PrintedCrds};
 use super::schemas::CrdFiles;
 use super::settings::Settings;
 use crate::diagnostic::{Kind, Result};
+use crate::kube::policy_files;
 use crate::kustomize::Snapshot;
 use crate::system::files::View;
 use crate::system::git::Repositories;
@@ -81,11 +82,16 @@ impl Workspace {
     }
 
     pub(crate) fn of_base(
-        snapshot: Snapshot,
+        mut snapshot: Snapshot,
         settings: Arc<Settings>,
         repositories: Arc<Repositories>,
         heritage: Heritage,
     ) -> Result<Self> {
+        // Policies that were missing or broken then have held nothing back.
+        let mut policies = std::mem::take(&mut snapshot.options.policies);
+        policies
+            .retain(|path| policy_files::load(std::slice::from_ref(path), snapshot.view(), snapshot.sources()).is_ok());
+        snapshot.options.policies = policies;
         Ok(Workspace { is_base: true, ..Self::new(snapshot, settings, repositories, Some(heritage))? })
     }
 
@@ -227,9 +233,10 @@ impl Workspace {
         renders_alike.then_some(twin)
     }
 
-    /// Whether `--crds` gives anything else than in the other state.
+    /// Whether `--crds` or `--policies` gives anything else than in the other state.
     fn are_schemas_changed(&self, heritage: Heritage) -> bool {
         self.settings.options.crds != heritage.workspace.settings.options.crds
+            || self.settings.options.policies != heritage.workspace.settings.options.policies
             || self.settings.schema_inputs(self.view()).iter().any(|path| heritage.changed.touches(path))
     }
 

@@ -155,6 +155,11 @@ pub(crate) trait Applier: Sync {
         None
     }
 
+    /// Whether the server is ever asked to take an object.
+    fn sends(&self, object: Object) -> bool {
+        [Run::First, Run::Later].into_iter().any(|run| !matches!(self.write(object, None, run), Write::Never(_)))
+    }
+
     /// Whether the app counts an object as its own, to be pruned when it no longer does.
     fn tracks(&self, _object: Object) -> bool {
         true

@@ -45,6 +45,15 @@ fn the_server_and_diff_agree_on_updates() {
     assert!(output.status.success());
 }
 
+/// `--nocapture` shows the figures by family of rules.
+#[test]
+fn the_server_and_check_agree_on_admission() {
+    let mut script = std::process::Command::new(repository("scripts/kube-tables/random_admission.py"));
+    let output = script.args(["--bin", env!("CARGO_BIN_EXE_krender")]).output().unwrap();
+    println!("{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    assert!(output.status.success());
+}
+
 #[test]
 fn pulled_crds_serve_check() {
     install_riddles();

@@ -33,9 +33,9 @@ fn shown_in(block: &str, usual: &str) -> Vec<Shown> {
 /// The examples in a repository of two commits, after the edit that the pages on reviewing describe.
 fn examples() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("repo/.gitignore", "rendered\n/examples/flux\n/examples/argocd\n");
+    sandbox.write("repo/.gitignore", "rendered\n/examples/flux\n/examples/argocd\n/examples/policies\n");
     sandbox.copy_from_project("examples", "repo");
-    for repository in ["repo", "repo/examples/flux", "repo/examples/argocd"] {
+    for repository in ["repo", "repo/examples/flux", "repo/examples/argocd", "repo/examples/policies"] {
         sandbox.commit(repository);
     }
     sandbox.git("repo", &["commit", "--quiet", "--allow-empty", "--message=Merge"]);
@@ -62,7 +62,8 @@ fn every_command_runs_and_prints_what_is_shown() {
             let run = shell.output().unwrap();
             let (printed, place) = (text(&run.stdout), format!("`{command}` in {}", page.display()));
             // `diff` exits 1 when it finds a difference.
-            assert_eq!(run.status.code(), Some(command.starts_with("krender diff").into()), "{place}:\n{printed}");
+            let fails = command.starts_with("krender diff") || output.starts_with("error");
+            assert_eq!(run.status.code(), Some(fails.into()), "{place}:\n{printed}");
             if !output.is_empty() {
                 assert_eq!(printed.trim_end(), output.trim_end(), "{place}");
                 compared += 1;

@@ -1,5 +1,6 @@
 //! The gates, run on git repositories that hold the examples.
 
+mod admission;
 mod app_cases;
 mod argocd;
 mod argocd_sources;

@@ -4,7 +4,7 @@ use crate::kube::crds::{CustomKind, OpenApiSchema};
 use crate::kube::printed::written_at;
 use crate::yaml::{Key, Node};
 
-pub(in crate::checks) fn as_stored(object: &Node, kind: &CustomKind) -> Node {
+pub(crate) fn as_stored(object: &Node, kind: &CustomKind) -> Node {
     let mut object = object.clone();
     complete(&mut object, kind.schema);
     if let Some(map) = object.as_map_mut().filter(|_| kind.has_status_subresource) {

@@ -100,6 +100,7 @@ pub(crate) fn summary(checked: &Checked, look: Look) -> String {
         out.line(&format!("Left out: {known} that the other revision has too"));
     }
     add_not_judged(&mut out, checked, &causes);
+    add_not_evaluated(&mut out, checked);
     if !checked.unchecked.is_empty() {
         let names = suggest::list(&checked.unchecked, 3);
         out.line(&format!("Not checked, for the same reason as before: {names}; without `--new-only`, that is shown"));
@@ -162,5 +163,20 @@ fn add_not_judged(out: &mut Transcript, checked: &Checked, causes: &[Cause]) {
         out.line(&format!(
             "Not judged: {findings} that an app which was not rendered may settle; `--verbose` shows which"
         ));
+    }
+}
+
+/// Under `--new-only` too, since a policy that was never evaluated is no less in force.
+fn add_not_evaluated(out: &mut Transcript, checked: &Checked) {
+    let findings = checked.findings.iter().chain(&checked.known).map(|cause| cause.report.diagnostic());
+    let unevaluated = findings.filter(|finding| finding.code == Some(code::NOT_EVALUATED));
+    let names = BTreeSet::from_iter(unevaluated.filter_map(|finding| Some(&finding.rule.as_ref()?.name)));
+    if !names.is_empty() {
+        let policies = if names.len() == 1 { "1 policy".to_owned() } else { format!("{} policies", names.len()) };
+        let mut named = Vec::from_iter(names.iter().take(MOST_REASONS).map(|name| name.as_str())).join(", ");
+        if names.len() > MOST_REASONS {
+            named.push_str(" and more");
+        }
+        out.line(&format!("Not evaluated: {policies}: {named}; `--verbose` says why"));
     }
 }

@@ -27,6 +27,7 @@ pub(crate) fn of_root(
     resources: Sides<Option<&[Resource]>>,
 ) -> Result<RootPlan> {
     let given = workspaces.new.snapshot.given_crds()?;
+    workspaces.new.snapshot.given_policies()?;
     let old = resources.old.map(|resources| Side::of_root(workspaces.old, id, resources, given.clone()));
     let new = resources.new.map(|resources| Side::of_root(workspaces.new, id, resources, given));
     let targets = [Target::of_root(old, new)];

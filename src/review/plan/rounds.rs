@@ -32,6 +32,7 @@ pub(super) fn settle(targets: &[Target]) -> Vec<TargetPlan> {
                 plan.hazards.extend(hazards::of_teardown(target, situation, plan));
                 plan.cautions.extend(super::cautions::of_situation(target, situation, plan));
             }
+            planner.server.rulebooks.add_hazards(targets, &mut plans);
             return plans;
         }
         known = next;

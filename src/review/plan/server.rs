@@ -5,9 +5,10 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::model::Address;
+use super::rules::Rulebooks;
 use super::target::{Side, Target};
+use crate::admission::Submission;
 use crate::checks::admission::{Admission, Destination};
-use crate::checks::cluster::settle_namespace;
 use crate::checks::{self, update};
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::Object;
@@ -28,6 +29,7 @@ pub(super) enum Answer {
 
 pub(super) struct Server<'p, 'a> {
     targets: &'p [Target<'a>],
+    pub(super) rulebooks: Rulebooks<'a>,
     /// By the target's index, the object's address, and whether it is an update.
     answers: RefCell<HashMap<(usize, Address, bool), Answer>>,
     /// The CRD of one kind in one destination, as kubectl reads it.
@@ -38,13 +40,19 @@ pub(super) struct Server<'p, 'a> {
 
 impl<'p, 'a> Server<'p, 'a> {
     pub(super) fn new(targets: &'p [Target<'a>]) -> Self {
-        Server { targets, answers: RefCell::default(), crds: RefCell::default(), storage_classes: RefCell::default() }
+        Server {
+            targets,
+            rulebooks: Rulebooks::new(targets),
+            answers: RefCell::default(),
+            crds: RefCell::default(),
+            storage_classes: RefCell::default(),
+        }
     }
 
     /// Whether two manifests of one object differ in more than a namespace that is implied.
     pub(super) fn differ(&self, side: &Side, old: &Node, new: &Node) -> bool {
         !old.same_content(new)
-            && !as_sent(side, old, Object(new).namespace()).same_content(&as_sent(side, new, Object(old).namespace()))
+            && !side.as_sent(old, Object(new).namespace()).same_content(&side.as_sent(new, Object(old).namespace()))
     }
 
     pub(super) fn answer(&self, target: usize, address: &Address, new: &Node, live: Option<&Node>) -> Answer {
@@ -55,8 +63,8 @@ impl<'p, 'a> Server<'p, 'a> {
     }
 
     fn ask(&self, side: &Side, address: &Address, new: &Node, live: Option<&Node>) -> Answer {
-        let new = as_sent(side, new, &address.key.namespace);
-        let live = live.map(|live| as_sent(side, live, &address.key.namespace));
+        let new = side.as_sent(new, &address.key.namespace);
+        let live = live.map(|live| side.as_sent(live, &address.key.namespace));
         let mut crds = self.crds.borrow_mut();
         let kind = (address.destination.clone(), address.key.group.to_string(), address.key.kind.to_string());
         let mut storage_classes = self.storage_classes.borrow_mut();
@@ -76,6 +84,10 @@ impl<'p, 'a> Server<'p, 'a> {
         let faults = new_faults(side, &Admission::of_creation(&new, method, &destination), live.as_ref());
         if !faults.is_empty() {
             return Answer::Invalid(faults);
+        }
+        let denials = self.rulebooks.refusals(side, Submission { new: Some(&new), old: live.as_ref(), method });
+        if !denials.is_empty() {
+            return Answer::Invalid(denials);
         }
         let Some(live) = &live else { return Answer::Accepted };
         let admission =
@@ -100,14 +112,6 @@ impl<'p, 'a> Server<'p, 'a> {
         }
         classes
     }
-}
-
-/// `namespace` is for a manifest that names none, in an app that names none either.
-fn as_sent(side: &Side, manifest: &Node, namespace: &str) -> Node {
-    // What cannot be printed fails its target, which is reported there.
-    let mut node = as_printed(manifest).unwrap_or_else(|_| manifest.clone());
-    settle_namespace(&mut node, if namespace.is_empty() { side.namespace() } else { namespace }, &side.crds);
-    node
 }
 
 fn printed_crd(side: &Side, object: &Node) -> Crds {

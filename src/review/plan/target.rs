@@ -6,12 +6,14 @@ use std::cell::OnceCell;
 use indexmap::{IndexMap, IndexSet};
 
 use super::model::Address;
-use crate::checks::cluster::settled_key;
+use crate::admission::Rulebook;
+use crate::checks::cluster::{settle_namespace, settled_key};
 use crate::kube::crds::Crds;
+use crate::kube::printed::as_printed;
 use crate::kube::{Object, ObjectKey};
 use crate::kustomize::Snapshot;
 use crate::kustomize::resource::Resource;
-use crate::session::{Installation, Workspace};
+use crate::session::{Installation, Workspace, rulebooks};
 use crate::targets::{App, AppId, Applier, ClusterId, Kubectl, TargetId};
 use crate::util::Sides;
 use crate::util::paths::Paths;
@@ -143,6 +145,22 @@ impl<'a> Side<'a> {
             }
             objects
         })
+    }
+
+    /// `namespace` is for a manifest that names none, in an app that names none either.
+    pub(super) fn as_sent(&self, manifest: &Node, namespace: &str) -> Node {
+        // What cannot be printed fails its target, which is reported there.
+        let mut node = as_printed(manifest).unwrap_or_else(|_| manifest.clone());
+        settle_namespace(&mut node, if namespace.is_empty() { self.namespace() } else { namespace }, &self.crds);
+        node
+    }
+
+    /// The admission rules of one destination of its cluster, or those of the root.
+    pub(super) fn rulebook(&self, destination: &str) -> Rulebook {
+        match self.app {
+            Some((installation, _)) => rulebooks::of_destination(installation, destination, self.snapshot),
+            None => rulebooks::of_root(self.resources, &self.crds, self.snapshot).unwrap_or_default(),
+        }
     }
 
     fn key_of(&self, object: &Node) -> ObjectKey {

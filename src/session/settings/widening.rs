@@ -25,6 +25,7 @@ pub(super) fn widen(configs: &mut Sides<Config>, views: Sides<&View>) -> Vec<Dia
     widening.charts();
     widening.mirrors();
     widening.schemas();
+    widening.policies();
     widening.clusters();
     widening.acceptances();
     widening.remarks
@@ -130,6 +131,16 @@ impl Widening<'_> {
                 self.defer(format_args!("the change takes `{}` out of `crds`", path.display()), Span::NONE);
                 // A later schema wins.
                 self.new.crds.insert(0, path);
+            }
+        }
+    }
+
+    /// A policy's own file may be what the cluster gets, so an edit or a deletion of that counts at once.
+    fn policies(&mut self) {
+        for path in self.old.policies.clone() {
+            if self.views.new.exists(&path) && !self.new.policies.contains(&path) {
+                self.defer(format_args!("the change takes `{}` out of `policies`", path.display()), Span::NONE);
+                self.new.policies.push(path);
             }
         }
     }
