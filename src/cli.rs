@@ -11,6 +11,7 @@ mod edit;
 mod external;
 mod fetch;
 mod flags;
+mod helm;
 mod help;
 mod images;
 mod init;
@@ -66,6 +67,12 @@ enum Command {
     /// Save a cluster's CRDs, for `check` to validate custom resources with
     #[command(subcommand)]
     Crds(crds::Action),
+    /// Stand in for helm: `template`, `pull`, `show`, `dependency build` and `version`
+    #[command(disable_help_flag = true)]
+    Helm {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
     #[command(flatten)]
     DropIn(drop_in::Command),
 }
@@ -78,8 +85,13 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn run() -> u8 {
+    let arguments = Vec::from_iter(std::env::args_os());
+    // helm's flags have habits of their own, which krender's parser must not touch.
+    if let Some(arguments) = helm::arguments(&arguments) {
+        return helm::run(arguments);
+    }
     let command = Cli::command();
-    let arguments = argv::as_clap_expects(std::env::args_os().collect(), &command);
+    let arguments = argv::as_clap_expects(arguments, &command);
     if let [_, verb, topic] = &arguments[..]
         && verb == "help"
         && command.find_subcommand(topic).is_none()
@@ -100,6 +112,7 @@ fn run() -> u8 {
                 Command::Fetch(args) => fetch::run(args),
                 Command::Cache(action) => cache::run(action),
                 Command::Crds(action) => crds::run(action),
+                Command::Helm { arguments } => helm::run(&arguments),
                 Command::DropIn(command) => drop_in::run(command),
             }
         }

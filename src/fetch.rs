@@ -9,6 +9,7 @@ mod hosts;
 mod http;
 pub(crate) mod mirrors;
 pub(crate) mod oci;
+pub(crate) mod packed;
 mod proxy;
 mod source;
 mod tls;

@@ -3,7 +3,9 @@
 mod builtin;
 mod chart;
 mod command;
+mod listing;
 mod output;
+pub(crate) mod own_version;
 mod places;
 pub(crate) mod setting;
 
@@ -11,8 +13,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-pub(crate) use builtin::stored;
+pub(crate) use builtin::{ChartPart, ChartRepositories, Vendored, Versions, name_in_archive, stored, vendor};
 pub(crate) use chart::Chart;
+pub(crate) use listing::Listing;
 pub(crate) use places::Written;
 
 use crate::diagnostic::source::{SourceName, Sources, Span};
@@ -74,6 +77,7 @@ pub(crate) struct Switches {
     pub(crate) debug: bool,
     pub(crate) devel: bool,
     pub(crate) skip_schema: bool,
+    pub(crate) is_upgrade: bool,
     /// The chart may print helm's version. The caller stands in for a helm that is not this machine's anyway.
     pub(crate) prints_any_build: bool,
 }
@@ -137,6 +141,31 @@ impl Helm {
             Err(template::Error::Failed(error)) => Err(error.during(caller.entry, "in this chart")),
             Err(template::Error::Unsupported(lack)) => self.fall_back(request, caller, lack),
         }
+    }
+
+    /// What `helm template` prints, by the builtin engine alone.
+    pub(crate) fn list(&self, request: &Request, caller: &Caller) -> template::Result<Listing> {
+        learn_credentials(request, caller);
+        let sources = caller.sources.lasting();
+        let chart = self.charts.with_any_links(&request.chart, request.version, &sources)?;
+        let (entropy, schemas) = (&Entropy::default(), &self.schema_access(caller));
+        let around = builtin::RenderContext { entropy, finds_unused: false, sources: &sources, schemas };
+        let answer = builtin::answer(&chart, request, around);
+        let places = places::ValuePlaces::new(&answer.given, caller)?;
+        let rendered = answer.rendered.as_ref().map_err(|error| error.clone().map(|error| places.move_all(error)))?;
+        let documents = builtin::listed(rendered, request, caller, &|span| places.of(span))?;
+        Ok(Listing { documents, helm: request.version, release: rendered.release.clone() })
+    }
+
+    /// What `helm show` prints.
+    pub(crate) fn show(
+        &self,
+        chart: &Chart,
+        part: ChartPart,
+        version: HelmVersion,
+        sources: &Sources,
+    ) -> template::Result<String> {
+        builtin::show(&*self.charts.with_any_links(chart, version, sources)?, part)
     }
 
     fn schema_access(&self, caller: &Caller) -> builtin::SchemaAccess {
@@ -233,6 +262,11 @@ impl Helm {
             Err(error) => Err(error.note(lack)),
         }
     }
+}
+
+/// Whether a dependency is not in the chart's `charts` folder. Nothing is kept, since that folder is about to change.
+pub(crate) fn lacks_dependency(chart: &Chart, version: HelmVersion, sources: &Sources) -> template::Result<bool> {
+    Ok(builtin::lacks_dependency(&*builtin::ChartCache::default().with_any_links(chart, version, sources)?))
 }
 
 /// Notes the credentials in the user's files of values. Those of the chart's own file are public.

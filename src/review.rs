@@ -18,3 +18,4 @@ pub(crate) mod prefetch;
 #[cfg(test)]
 mod tests;
 pub(crate) mod verify;
+pub(crate) mod verify_charts;

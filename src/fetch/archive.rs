@@ -3,7 +3,9 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use flate2::Compression;
 use flate2::read::MultiGzDecoder;
+use flate2::write::GzEncoder;
 
 use crate::go;
 use crate::system::temporary::Temporary;
@@ -67,10 +69,26 @@ pub(crate) fn read(archive: &[u8], room: &mut Room) -> io::Result<Vec<ChartFile>
     Ok(files)
 }
 
+/// helm's releases differ on how large one file may be, so that is left to whichever renders the chart.
+pub(crate) fn read_whole(archive: &[u8]) -> io::Result<Vec<ChartFile>> {
+    read(archive, &mut Room { bytes_of_a_file: u64::MAX, ..Room::default() })
+}
+
+/// An archive of files under the folder `top`. The same files give the same bytes.
+pub(crate) fn pack(top: &str, files: &[ChartFile]) -> io::Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    for ChartFile { name, bytes } in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        header.set_mode(0o644);
+        archive.append_data(&mut header, format!("{top}/{name}"), bytes.as_slice())?;
+    }
+    archive.into_inner()?.finish()
+}
+
 /// Writes the chart to `destination` in `folder`. Only plain files are created, so nothing can lead out of there.
 pub(super) fn unpack(archive: &[u8], folder: &Temporary, destination: &Path) -> io::Result<()> {
-    // helm's releases differ on how large one file may be, so that is left to whichever renders the chart.
-    let files = read(archive, &mut Room { bytes_of_a_file: u64::MAX, ..Room::default() })?;
+    let files = read_whole(archive)?;
     if !files.iter().any(|file| file.name == "Chart.yaml") {
         return Err(io::Error::other("it has no `Chart.yaml`"));
     }
@@ -99,7 +117,6 @@ fn outside(name: &str) -> io::Error {
 mod tests {
     use std::io::Write;
 
-    use flate2::{Compression, write::GzEncoder};
     use tar::{EntryType, Header};
 
     use super::*;

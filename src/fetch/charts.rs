@@ -80,7 +80,8 @@ impl Fetcher {
     /// The canonical directory of the chart, in the cache.
     pub(super) fn pull(&self, pull: Pull) -> Result<PathBuf> {
         if pull.repo.starts_with("oci://") {
-            return self.pull_from_registry(&format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name), pull);
+            return self
+                .pull_artifact(in_registry(&format!("{}/{}", pull.repo.trim_end_matches('/'), pull.name), pull));
         }
         self.hosts.admit_written(pull.repo)?;
         // With other credentials the same request may succeed where it failed.
@@ -99,16 +100,14 @@ impl Fetcher {
         })
     }
 
-    /// A tag or a digest at the end of `address` takes the place of the version.
-    fn pull_from_registry(&self, address: &str, pull: Pull) -> Result<PathBuf> {
-        let name = address.rfind('/').unwrap_or_default();
-        let (url, rest) = address.split_at(address[name..].find([':', '@']).map_or(address.len(), |end| name + end));
-        let wanted = match rest.strip_prefix(':').filter(|_| !rest.contains('@')) {
-            Some(tag) => Wanted::Tag(tag),
-            None => Wanted::of_version(if rest.is_empty() { pull.version } else { rest }, pull.registry.tags),
-        };
-        let is_plain_http = pull.registry.is_plain_http;
-        self.pull_artifact(Artifact { url, wanted, content: Content::Chart, is_plain_http, logins: pull.logins })
+    /// The version that a repository's index has for a pull, and the URL of its archive.
+    pub(super) fn find_release(&self, pull: Pull) -> Result<(String, ChartVersion), FetchError> {
+        let url = resolve_url(pull.repo, "index.yaml")?;
+        let bytes = self.current_body(&url)?;
+        let index =
+            self.charts.indexes.get_or_compute(url.clone(), || ChartIndex::parse(&url, &bytes).map(Arc::new))?;
+        let release = index.select(pull.repo, pull.name, if pull.version.is_empty() { "*" } else { pull.version })?;
+        Ok((resolve_url(pull.repo, &release.url)?, release.clone()))
     }
 
     /// Hands a repository that did not serve a chart to helm, where helm's configuration may help.
@@ -142,24 +141,15 @@ impl Fetcher {
 
     /// The outer error is a refusal that helm's configuration may cure. The inner one is final.
     fn download(&self, pull: Pull) -> Result<Result<PathBuf>, FetchError> {
-        let url = resolve_url(pull.repo, "index.yaml")?;
-        let bytes = match self.current_body(&url) {
-            Err(_) if self.offline => return Ok(Err(not_cached(&pull.describe()))),
-            bytes => bytes?,
-        };
-        let index =
-            self.charts.indexes.get_or_compute(url.clone(), || ChartIndex::parse(&url, &bytes).map(Arc::new))?;
-        let wanted = if pull.version.is_empty() { "*" } else { pull.version };
-        let release = match index.select(pull.repo, pull.name, wanted) {
+        let (mut url, release) = match self.find_release(pull) {
             // The cached index may be older than the version.
             Err(_) if self.offline => return Ok(Err(not_cached(&pull.describe()))),
-            release => release?,
+            found => found?,
         };
         if !version::is_exact(pull.version) && version::is_exact(&release.version) {
             // The range is settled for this run, and what it led to cannot change.
             return Ok(self.pull(Pull { version: &release.version, ..pull }));
         }
-        let mut url = resolve_url(pull.repo, &release.url)?;
         // A relative URL is at the mirror already.
         if url == release.url
             && let Mirrored::Url(mirrored) = self.mirrors.of(&url)?
@@ -167,7 +157,7 @@ impl Fetcher {
             url = mirrored;
         }
         if url.starts_with("oci://") {
-            return Ok(self.pull_from_registry(&url, Pull { version: &release.version, ..pull }));
+            return Ok(self.pull_artifact(in_registry(&url, Pull { version: &release.version, ..pull })));
         }
         if !is_http(&url) || self.offline {
             if !self.offline {
@@ -180,7 +170,7 @@ impl Fetcher {
             Ok(()) => Ok((pull.key(), UNPACKED.into())),
             Err(error) => Err(Diagnostic::error(format!("cannot unpack the chart `{url}`: {error}"))),
         };
-        Ok(check_digest(&url, release, &archive).and_then(|()| self.cache.store(unpack)))
+        Ok(check_digest(&url, &release, &archive).and_then(|()| self.cache.store(unpack)))
     }
 
     fn is_known_to_helm(&self, pull: Pull) -> bool {
@@ -190,7 +180,7 @@ impl Fetcher {
 
     fn with_logins(&self, logins: &Logins, scratch: &Temporary) -> Result<Command> {
         let mut command = match logins {
-            Logins::OfUser => self.charts.helm.command(),
+            Logins::OfUser | Logins::File(_) => self.charts.helm.command(),
             Logins::Home(home) => self.charts.helm.command_in(home),
             Logins::Files(files) => {
                 for (name, content) in files {
@@ -296,7 +286,18 @@ impl Fetcher {
     }
 }
 
-fn check_digest(url: &str, release: &ChartVersion, archive: &[u8]) -> Result<()> {
+/// A tag or a digest at the end of `address` takes the place of the version.
+pub(super) fn in_registry<'a>(address: &'a str, pull: Pull<'a>) -> Artifact<'a> {
+    let name = address.rfind('/').unwrap_or_default();
+    let (url, rest) = address.split_at(address[name..].find([':', '@']).map_or(address.len(), |end| name + end));
+    let wanted = match rest.strip_prefix(':').filter(|_| !rest.contains('@')) {
+        Some(tag) => Wanted::Tag(tag),
+        None => Wanted::of_version(if rest.is_empty() { pull.version } else { rest }, pull.registry.tags),
+    };
+    Artifact { url, wanted, content: Content::Chart, is_plain_http: pull.registry.is_plain_http, logins: pull.logins }
+}
+
+pub(super) fn check_digest(url: &str, release: &ChartVersion, archive: &[u8]) -> Result<()> {
     let listed = release.digest.trim_start_matches("sha256:");
     let found = sha256_hex(archive);
     if listed.is_empty() || listed.eq_ignore_ascii_case(&found) {

@@ -122,6 +122,23 @@ impl Artifact<'_> {
         Key::new(&[&self.kind(), repository, name, &as_version(found)])
     }
 
+    /// Empty where a digest is wanted.
+    fn tag(&self, client: &mut RegistryClient) -> Result<String> {
+        match self.wanted {
+            Wanted::Tag(tag) => Ok(tag.replace('+', "_")),
+            Wanted::Digest(_) => Ok(String::new()),
+            Wanted::Newest { range, filter, rule } => newest_tag(client.tags()?, range, filter, rule)?
+                .ok_or_else(|| Diagnostic::error(format_args!("no tag of `{}` is in the range `{range}`", self.url))),
+        }
+    }
+
+    fn manifest(&self, tag: &str, client: &mut RegistryClient) -> Result<Manifest> {
+        match self.wanted {
+            Wanted::Digest(digest) => client.manifest_by_digest(digest),
+            _ => client.manifest_by_tag(tag),
+        }
+    }
+
     fn layer<'m>(&self, manifest: &'m Manifest) -> Result<&'m Layer> {
         let of_type = |types: &[&str]| manifest.layers.iter().find(|layer| types.contains(&layer.media_type.as_str()));
         let (layer, lack) = match self.content {
@@ -171,25 +188,26 @@ impl Fetcher {
         })
     }
 
+    /// The version or the digest that was found, and the layer as it is, past the cache.
+    pub(super) fn pull_layer(&self, artifact: Artifact) -> Result<(String, Vec<u8>)> {
+        let (name, what) = (RepositoryName::parse(artifact.url)?, artifact.describe());
+        self.over_network(&what, || {
+            let mut client = RegistryClient::new(self, name, artifact.logins, artifact.is_plain_http, &what);
+            let tag = artifact.tag(&mut client)?;
+            let manifest = artifact.manifest(&tag, &mut client)?;
+            let layer = client.blob(artifact.layer(&manifest)?)?;
+            Ok((if tag.is_empty() { manifest.digest } else { as_version(&tag) }, layer))
+        })
+    }
+
     /// Returns what was found, as [`Artifact::tree_key`] takes it, and its files.
     fn download_artifact(&self, artifact: Artifact, client: &mut RegistryClient) -> Result<(String, PathBuf)> {
-        let tag = match artifact.wanted {
-            Wanted::Tag(tag) => tag.replace('+', "_"),
-            Wanted::Digest(_) => String::new(),
-            Wanted::Newest { range, filter, rule } => {
-                newest_tag(client.tags()?, range, filter, rule)?.ok_or_else(|| {
-                    Diagnostic::error(format_args!("no tag of `{}` is in the range `{range}`", artifact.url))
-                })?
-            }
-        };
+        let tag = artifact.tag(client)?;
         let is_lasting = artifact.is_lasting(&tag);
         if is_lasting && let Some(tree) = self.cache.tree(&artifact.tree_key(&tag)) {
             return Ok((tag, tree));
         }
-        let manifest = match artifact.wanted {
-            Wanted::Digest(digest) => client.manifest_by_digest(digest)?,
-            _ => client.manifest_by_tag(&tag)?,
-        };
+        let manifest = artifact.manifest(&tag, client)?;
         let found = if is_lasting { tag.clone() } else { format!("{tag}@{}", manifest.digest) };
         let key = artifact.tree_key(&found);
         if let Some(tree) = self.cache.tree(&key) {

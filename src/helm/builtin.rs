@@ -3,6 +3,7 @@
 mod cache;
 mod capabilities;
 mod chart;
+mod dependencies;
 mod family;
 mod files;
 mod functions;
@@ -11,6 +12,7 @@ mod manifests;
 mod metadata;
 mod schema;
 mod scope;
+mod show;
 pub(crate) mod stored;
 mod unused;
 mod values;
@@ -19,8 +21,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(super) use cache::ChartCache;
-pub(super) use manifests::documents;
+pub(super) use capabilities::version_of;
+pub(crate) use dependencies::{ChartRepositories, Vendored, Versions, name_in_archive, vendor};
+pub(super) use manifests::{Listed, cut, documents, listed};
 pub(super) use schema::references::{SchemaAccess, may_refer_out};
+pub(crate) use show::ChartPart;
+pub(super) use show::show;
 pub(super) use unused::Unused;
 
 use super::Request;
@@ -56,10 +62,13 @@ pub(super) struct RenderedChart {
     /// What each template printed, by its name.
     outputs: Vec<(String, Output)>,
     crds: Vec<ChartCrd>,
+    pub(super) release: String,
     pub(super) unused: Vec<Unused>,
 }
 
 struct ChartCrd {
+    /// As in `top/charts/sub/crds/a.yaml`.
+    name: String,
     path: PathBuf,
     bytes: Bytes,
 }
@@ -91,10 +100,14 @@ pub(super) fn check_values(
     let (mut files, budget) = (Vec::new(), &Budget::default());
     read_values(chart, request, &mut files, sources)?;
     let given = values::combine(&trees_of(chart, &files))?;
-    values::apply(&request.settings, &given, budget)?;
+    values::apply(&request.settings, &given, request.version, budget)?;
     let family = Member::root(chart, &given, budget)?;
     let values = family.coalesced(&given, values::Nulls::Delete, budget)?;
     Ok((files, family.validate(&values, schemas, budget)))
+}
+
+pub(super) fn lacks_dependency(chart: &Chart) -> bool {
+    chart.missing_dependency().is_some()
 }
 
 fn trees_of(chart: &Chart, given: &[Option<GivenValues>]) -> Vec<Node> {
@@ -127,14 +140,14 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContex
     let capabilities = capabilities::Capabilities::new(&request.capabilities, request.version)?;
     chart.check_installable(&capabilities.kube_version)?;
     let given = values::combine(files)?;
-    values::apply(&request.settings, &given, budget)?;
+    values::apply(&request.settings, &given, request.version, budget)?;
     let family = Member::root(chart, &given, budget)?;
     let values = family.coalesced(&given, values::Nulls::Delete, budget)?;
     if !request.switches.skip_schema {
         family.validate(&values, schemas, budget)?;
     }
 
-    let mut pages = scope::pages(&family, &values, &release, &request.namespace, &capabilities)?;
+    let mut pages = scope::pages(&family, &values, &release, request, &capabilities)?;
     // Deeper files come first, so a chart's definitions replace those of its subcharts.
     pages.sort_by_cached_key(|page| std::cmp::Reverse((page.name.matches('/').count(), page.name.clone())));
     let mut templates = Templates::default();
@@ -159,8 +172,8 @@ fn render(chart: &Chart, request: &Request, files: &[Node], around: RenderContex
         capabilities::check_for_build_details(&family, &outputs)?;
     }
     outputs.sort_by(|(a, _), (b, _)| a.cmp(b));
-    let crds = if request.switches.include_crds { manifests::crds(&family) } else { Vec::new() };
-    Ok(RenderedChart { outputs, crds, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
+    let crds = if request.switches.include_crds { manifests::crds(&family, family.name) } else { Vec::new() };
+    Ok(RenderedChart { outputs, crds, release, unused: unused::judge(chart, files, &suspects, &runner.watch.unseen) })
 }
 
 fn release_name(request: &Request, entropy: &Entropy, budget: &Budget) -> Result<String> {

@@ -11,6 +11,7 @@ use foldhash::quality::FixedState;
 
 use crate::diagnostic::source::display_path;
 use crate::diagnostic::{Diagnostic, Kind as ErrorKind, Result};
+use crate::fetch::archive;
 use crate::system::files::{Found, Kind, OutOfBounds, View};
 use crate::util::limits;
 
@@ -29,7 +30,23 @@ impl Chart {
     /// `is_on_disk` says whether helm would find just these files in the folder.
     pub(crate) fn of_files(folder: &Path, files: FilesByPath, is_on_disk: bool) -> Self {
         let digest = FixedState::default().hash_one((folder, &files));
-        Chart::Content(Arc::new(ChartContent { folder: folder.to_owned(), files, is_on_disk, digest }))
+        Chart::Content(Arc::new(ChartContent {
+            folder: folder.to_owned(),
+            files,
+            is_on_disk,
+            is_packed: false,
+            digest,
+        }))
+    }
+
+    /// `place` is only for messages.
+    pub(crate) fn of_archive(place: &Path, bytes: &[u8]) -> Result<Self> {
+        let unreadable = |error| Diagnostic::error(format_args!("cannot unpack `{}`: {error}", display_path(place)));
+        let files = archive::read_whole(bytes).map_err(unreadable)?.into_iter();
+        let files = FilesByPath::from_iter(files.map(|file| (file.name.into(), file.bytes)));
+        let digest = FixedState::default().hash_one((place, bytes));
+        let content = ChartContent { folder: place.to_owned(), files, is_on_disk: false, is_packed: true, digest };
+        Ok(Chart::Content(Arc::new(content)))
     }
 
     /// Reads the chart in a folder of `view`.
@@ -77,6 +94,7 @@ pub(crate) struct ChartContent {
     pub(super) files: FilesByPath,
     /// Whether helm can be handed the folder itself. Its output is the same either way.
     pub(super) is_on_disk: bool,
+    pub(super) is_packed: bool,
     /// Every render hashes its request, so the files are hashed once, here.
     digest: u64,
 }

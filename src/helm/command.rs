@@ -80,6 +80,7 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
     }
     for (index, setting) in request.settings.iter().enumerate() {
         command.arg(match setting {
+            Setting::Json(text) => format!("--set-json={text}"),
             Setting::Typed(text) => format!("--set={text}"),
             Setting::Text(text) => format!("--set-string={text}"),
             Setting::File { path, content } => {
@@ -104,6 +105,7 @@ fn add_arguments(command: &mut Command, request: &Request, scratch: &Temporary) 
         ("--include-crds", request.switches.include_crds),
         ("--skip-tests", request.switches.skip_tests),
         ("--no-hooks", request.switches.skip_hooks),
+        ("--is-upgrade", request.switches.is_upgrade),
         ("--debug", request.switches.debug),
         ("--devel", request.switches.devel),
         ("--skip-schema-validation", request.switches.skip_schema),

@@ -14,6 +14,8 @@ const MOST_STEPS: usize = 31;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Setting {
+    /// `--set-json`. The value of each of its assignments is a string of JSON.
+    Json(String),
     /// `--set`.
     Typed(String),
     /// `--set-string`.
@@ -38,15 +40,17 @@ impl Setting {
     /// helm applies all of a lower rank first.
     pub(crate) fn rank(&self) -> u8 {
         match self {
-            Setting::Typed(_) => 0,
-            Setting::Text(_) => 1,
-            Setting::File { .. } => 2,
+            Setting::Json(_) => 0,
+            Setting::Typed(_) => 1,
+            Setting::Text(_) => 2,
+            Setting::File { .. } => 3,
         }
     }
 
     /// No message quotes a value, which may be secret.
     pub(crate) fn assignments(&self) -> Result<Vec<Assignment>> {
         let (text, is_typed) = match self {
+            Setting::Json(text) => return json_assignments(text),
             Setting::Typed(text) => (text, true),
             Setting::Text(text) => (text, false),
             Setting::File { path, content } => {
@@ -65,6 +69,24 @@ impl Setting {
         }
         Ok(assignments)
     }
+}
+
+fn json_assignments(mut text: &str) -> Result<Vec<Assignment>> {
+    let mut assignments = Vec::new();
+    while !text.is_empty() {
+        let mut reader = SettingReader(text.chars().peekable());
+        let path = reader.path()?;
+        let rest = text[text.len() - reader.0.map(char::len_utf8).sum::<usize>()..].trim_start();
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
+        let is_empty = rest.is_empty() || rest.starts_with(',');
+        if !is_empty && !matches!(values.next(), Some(Ok(_))) {
+            return Err(Diagnostic::error("the value of a `--set-json` is not JSON"));
+        }
+        let (json, after) = rest.split_at(values.byte_offset());
+        assignments.push(Assignment { path, value: string(if is_empty { "null" } else { json }, Span::NONE) });
+        text = after.trim_start().strip_prefix(',').unwrap_or(after.trim_start());
+    }
+    Ok(assignments)
 }
 
 struct SettingReader<'a>(Peekable<Chars<'a>>);
@@ -140,6 +162,28 @@ pub(super) fn misfit() -> Diagnostic {
 }
 
 impl Assignment {
+    /// The path as `--set` takes it.
+    pub(crate) fn spelled_path(&self) -> String {
+        let mut text = String::new();
+        for step in &self.path {
+            match step {
+                SettingStep::Index(index) => text += &format!("[{index}]"),
+                SettingStep::Key(key) => {
+                    if !text.is_empty() {
+                        text.push('.');
+                    }
+                    for c in key.chars() {
+                        if "\\=[,.".contains(c) {
+                            text.push('\\');
+                        }
+                        text.push(c);
+                    }
+                }
+            }
+        }
+        text
+    }
+
     /// What it writes gets the place `span`.
     pub(crate) fn apply(&self, values: &mut Node, span: Span) -> Result<()> {
         let mut node = values;

@@ -23,6 +23,8 @@ pub(crate) enum Verdict {
     Identical,
     BothFail,
     Differs(String),
+    /// Nothing differs, and not all could be compared.
+    Undecided(String),
 }
 
 pub(crate) struct Verified {

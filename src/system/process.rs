@@ -70,6 +70,21 @@ impl Command {
         format!("{} {}", self.program().display(), subcommand.unwrap_or_default()).trim_end().to_owned()
     }
 
+    /// Runs with this process's own streams, but for an `input` that has been read already. Returns the status.
+    pub(super) fn take_over(&mut self, input: Option<Vec<u8>>) -> io::Result<u8> {
+        // In this process's place, the program gets its signals and its terminal too.
+        #[cfg(unix)]
+        if input.is_none() {
+            return Err(std::os::unix::process::CommandExt::exec(&mut self.0));
+        }
+        let mut child = self.0.stdin(if input.is_some() { Stdio::piped() } else { Stdio::inherit() }).spawn()?;
+        if let (Some(mut pipe), Some(input)) = (child.stdin.take(), input) {
+            // A program that fails early reads none of it.
+            let _ = pipe.write_all(&input);
+        }
+        Ok(child.wait()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+    }
+
     pub(super) fn start(&mut self, stderr: Stdio) -> io::Result<Child> {
         self.0.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr).spawn()
     }

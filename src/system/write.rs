@@ -102,6 +102,17 @@ impl<'a> Folders<'a> {
         Ok(Folders { out, made: Mutex::default() })
     }
 
+    /// Makes the folders of a file whose name, with slashes, comes from a chart. Returns the file's path.
+    pub(crate) fn make_for(&self, name: &str) -> Result<PathBuf> {
+        let place = Path::new(name);
+        let is_plain = place.components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        if !is_plain || (cfg!(windows) && name.contains(':')) {
+            return Err(Diagnostic::error(format_args!("`{name}` leads out of `{}`", self.out.display())));
+        }
+        self.make(place.parent().unwrap_or(Path::new("")))?;
+        Ok(self.out.join(place))
+    }
+
     pub(crate) fn make(&self, place: &Path) -> Result<PathBuf> {
         let path = self.out.join(place);
         let Some(parent) = place.parent().filter(|_| !lock(&self.made).contains(place.as_os_str())) else {
@@ -123,6 +134,11 @@ impl<'a> Folders<'a> {
         };
         Ok(path)
     }
+}
+
+/// Takes the place of whatever is there, and so never writes through a link.
+pub(crate) fn to_new_file(path: &Path, content: &[u8]) -> Result<()> {
+    Staged::of_bytes(path.to_owned(), content)?.commit()
 }
 
 /// Removes a file of an output folder, and the folders that that leaves empty.

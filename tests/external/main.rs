@@ -9,6 +9,7 @@ mod action;
 mod cache;
 mod chart_repository;
 mod contained;
+mod drop_in;
 mod flux;
 mod git;
 mod helm;

@@ -11,6 +11,7 @@ mod charts;
 mod command_line;
 mod edit;
 mod gates;
+mod helm;
 mod limits;
 mod losses;
 mod many_roots;

@@ -19,9 +19,9 @@ pub(super) struct ChartIndex {
     charts: BTreeMap<String, Vec<ChartVersion>>,
 }
 
-#[derive(Debug)]
-pub(super) struct ChartVersion {
-    pub(super) version: String,
+#[derive(Clone, Debug)]
+pub(in crate::fetch) struct ChartVersion {
+    pub(in crate::fetch) version: String,
     /// Absolute, or relative to the repository.
     pub(super) url: String,
     /// Empty if the index gives none.

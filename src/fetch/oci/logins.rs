@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::name::{canonical_host, login_name};
 use crate::system::files::View;
+use crate::system::helm::settings_file;
 use crate::system::process::{self, Command};
 
 const IN_HELM_HOME: &str = "registry/config.json";
@@ -25,6 +26,8 @@ pub(crate) enum Logins {
     OfUser,
     /// In a helm home that is trusted, plugins and all.
     Home(PathBuf),
+    /// In a file like Docker's, which a flag names.
+    File(PathBuf),
     /// In these files of a helm home, which name no program.
     Files(Vec<(&'static str, Vec<u8>)>),
 }
@@ -57,11 +60,19 @@ struct StoredLogin {
 }
 
 impl Logins {
+    /// One login, for the registry at a URL.
+    pub(crate) fn of_password(url: &str, user: &str, password: &str) -> Self {
+        let config =
+            serde_json::json!({ "auths": { canonical_host(url): { "username": user, "password": password } } });
+        Logins::Files(vec![(IN_HELM_HOME, config.to_string().into_bytes())])
+    }
+
     /// helm's comes first, and then Docker's, as in helm.
     pub(super) fn for_host(&self, host: &str) -> Vec<Login> {
         let read = |path: Option<PathBuf>| View::disk().read(&path?).ok();
         let of_helm = match self {
-            Logins::OfUser => read(helm_file()),
+            Logins::OfUser => read(settings_file("HELM_REGISTRY_CONFIG", IN_HELM_HOME)),
+            Logins::File(file) => read(Some(file.clone())),
             Logins::Home(home) => read(Some(home.join(IN_HELM_HOME))),
             Logins::Files(files) => files.iter().find(|(name, _)| *name == IN_HELM_HOME).map(|(_, it)| it.clone()),
         };
@@ -75,17 +86,9 @@ impl Logins {
     }
 }
 
-fn path_in(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn helm_file() -> Option<PathBuf> {
-    let settings = || path_in("XDG_CONFIG_HOME").or_else(dirs::preference_dir).map(|folder| folder.join("helm"));
-    path_in("HELM_REGISTRY_CONFIG").or_else(|| Some(path_in("HELM_CONFIG_HOME").or_else(settings)?.join(IN_HELM_HOME)))
-}
-
 fn docker_file() -> Option<PathBuf> {
-    Some(path_in("DOCKER_CONFIG").or_else(|| Some(dirs::home_dir()?.join(".docker")))?.join("config.json"))
+    let named = std::env::var_os("DOCKER_CONFIG").filter(|value| !value.is_empty()).map(PathBuf::from);
+    Some(named.or_else(|| Some(dirs::home_dir()?.join(".docker")))?.join("config.json"))
 }
 
 fn entry_for<'a, T>(entries: &'a Option<BTreeMap<String, T>>, host: &str) -> Option<&'a T> {

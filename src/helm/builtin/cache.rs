@@ -14,6 +14,7 @@ use crate::options::HelmVersion;
 use crate::system::files::{Found, Kind, View};
 use crate::template::{Error, Result};
 use crate::util::once::OnceMap;
+use crate::util::paths::with_slashes;
 
 const IGNORE_FILE: &str = ".helmignore";
 
@@ -31,10 +32,26 @@ impl ChartCache {
             let mut room = Room::default();
             let files = match wanted {
                 helm::Chart::Folder(folder) => from_disk(folder, &mut room)?,
+                helm::Chart::Content(content) if content.is_packed => from_archive(&content.files, &mut room)?,
                 helm::Chart::Content(content) => from_memory(&content.files, &mut room)?,
             };
             Chart::load(wanted.folder(), files, room, version, sources).map(Arc::new)
         })
+    }
+
+    /// For a chart that the user has named: as in helm, its links may lead out of its folder.
+    pub(in crate::helm) fn with_any_links(
+        &self,
+        wanted: &helm::Chart,
+        version: HelmVersion,
+        sources: &Sources,
+    ) -> Result<Arc<Chart>> {
+        match (self.chart(wanted, version, sources), wanted) {
+            (Err(Error::Unsupported(_)), helm::Chart::Folder(folder)) => {
+                self.chart(&helm::Chart::read(&View::disk(), folder)?, version, sources)
+            }
+            (loaded, _) => loaded,
+        }
     }
 }
 
@@ -47,6 +64,17 @@ pub(super) fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -
             room.take(&name, bytes.len() as u64).map_err(Error::failed)?;
             kept.push(ChartFile { name, bytes: bytes.clone() });
         }
+    }
+    Ok(kept)
+}
+
+/// `.helmignore` has done its work when the chart was packed.
+fn from_archive(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
+    let mut kept = Vec::new();
+    for (path, bytes) in files {
+        let name = with_slashes(path);
+        room.take(&name, bytes.len() as u64).map_err(Error::failed)?;
+        kept.push(ChartFile { name, bytes: bytes.clone() });
     }
     Ok(kept)
 }

@@ -104,6 +104,10 @@ fn build_of(helm: HelmVersion) -> &'static HelmBuild {
     }
 }
 
+pub(in crate::helm) fn version_of(helm: HelmVersion) -> &'static str {
+    build_of(helm).details[0].2
+}
+
 pub(super) struct Capabilities<'a> {
     /// With a `v`, and without what follows the numbers.
     pub(super) kube_version: String,

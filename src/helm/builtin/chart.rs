@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smol_str::SmolStr;
 
 use super::functions::library;
-use super::metadata::Metadata;
+use super::metadata::{Dependency, Metadata};
 use super::schema::ValuesSchema;
 use super::values;
 use crate::diagnostic::Diagnostic;
@@ -26,6 +26,8 @@ pub(crate) struct Chart {
     pub(super) folder: PathBuf,
     pub(super) defaults: Node,
     pub(super) defaults_source: Option<Arc<Source>>,
+    /// `values.yaml`, byte for byte.
+    pub(super) written_values: Option<Vec<u8>>,
     pub(super) schema: Option<ValuesSchema>,
     pub(super) templates: Vec<TemplateFile>,
     /// What `.Files` holds, CRDs too.
@@ -70,12 +72,10 @@ impl Chart {
         if self.metadata.is_library() {
             return Err(Error::failed(format_args!("`{name}` is a library chart, which cannot be rendered")).at(*span));
         }
-        let mut dependencies = self.metadata.dependencies.iter().flatten();
-        if let Some(lost) =
-            dependencies.find(|wanted| self.subcharts.iter().all(|sub| sub.metadata.name != wanted.name))
-        {
-            let error =
-                Diagnostic::error(format_args!("the dependency `{}` is not in the chart's `charts` folder", lost.name));
+        if let Some(lost) = self.missing_dependency() {
+            // Argo CD runs `dependency build` when it reads these words.
+            let words = "found in Chart.yaml, but missing in charts/ directory";
+            let error = Diagnostic::error(format_args!("the dependency `{}` is {words}", lost.name));
             return Err(error.at(lost.span).hint("run `helm dependency build`").into());
         }
         match self.metadata.kube_version.as_str() {
@@ -85,6 +85,11 @@ impl Chart {
                 Err(error.at(*span).hint("set `kubeVersion` to that of your cluster").into())
             }
         }
+    }
+
+    pub(super) fn missing_dependency(&self) -> Option<&Dependency> {
+        let mut dependencies = self.metadata.dependencies.iter().flatten();
+        dependencies.find(|wanted| self.subcharts.iter().all(|sub| sub.metadata.name != wanted.name))
     }
 
     /// This chart and all those inside it.
@@ -114,6 +119,7 @@ impl ChartLoader<'_> {
             folder: folder.to_owned(),
             defaults: Node::default(),
             defaults_source: None,
+            written_values: None,
             schema: None,
             templates: Vec::new(),
             files: Vec::new(),
@@ -129,6 +135,7 @@ impl ChartLoader<'_> {
                 "Chart.lock" => drop(yaml(&name, bytes)?.1?),
                 "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
                 "values.yaml" => {
+                    chart.written_values = Some(bytes.clone());
                     let file = SourceName::File(folder.join(&name));
                     let (source, tree) = values::parse_values(file, bytes, self.helm, self.sources)?;
                     (chart.defaults_source, chart.defaults) = (Some(source), tree?);

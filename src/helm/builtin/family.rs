@@ -144,10 +144,6 @@ impl<'a> Member<'a> {
         }
         Ok(())
     }
-
-    pub(super) fn and_descendants(&self) -> Vec<&Self> {
-        std::iter::once(self).chain(self.children.iter().flat_map(Self::and_descendants)).collect()
-    }
 }
 
 /// helm shares these parts between the aliases of a chart, and changes them as it goes.

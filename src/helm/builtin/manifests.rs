@@ -71,21 +71,61 @@ pub(in crate::helm) fn documents(
     Ok(all)
 }
 
+/// One document as helm prints it.
+pub(in crate::helm) struct Listed {
+    pub(in crate::helm) name: String,
+    /// With a line end after it.
+    pub(in crate::helm) text: String,
+    pub(in crate::helm) is_crd: bool,
+    pub(in crate::helm) is_hook: bool,
+}
+
+/// The same documents as text. helm parses each only to sort it, and no CRD at all.
+pub(in crate::helm) fn listed(
+    rendered: &RenderedChart,
+    request: &Request,
+    caller: &Caller,
+    place_of: &dyn Fn(Span) -> Span,
+) -> Result<Vec<Listed>> {
+    let mut sorted = Vec::new();
+    for piece in pieces_of_templates(rendered, request.version, caller, place_of)? {
+        let SourceName::Rendered { template, .. } = &piece.source.name else { continue };
+        let head = Head::of(&parse_stream(&piece.source)?)?;
+        if head.is_printed(request.switches) {
+            let is_hook = head.hook.is_some();
+            let listed = Listed { name: template.clone(), text: piece.source.text.clone(), is_crd: false, is_hook };
+            sorted.push(((is_hook, rank(&head.kind, request.version), head.kind), listed));
+        }
+    }
+    sorted.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let mut all = Vec::new();
+    for ChartCrd { name, bytes, .. } in &rendered.crds {
+        let text =
+            str::from_utf8(bytes).map_err(|_| Error::unsupported(format_args!("`{name}`, which is not UTF-8")))?;
+        all.push(Listed { name: name.clone(), text: with_room(text) + "\n", is_crd: true, is_hook: false });
+    }
+    all.extend(sorted.into_iter().map(|(_, listed)| listed));
+    Ok(all)
+}
+
 fn rank(kind: &str, helm: HelmVersion) -> usize {
     let last_kinds = if helm == HelmVersion::V4 { &LAST_KINDS_OF_4[..] } else { &[] };
     KINDS_IN_ORDER.split(' ').chain(last_kinds.iter().copied()).position(|own| own == kind).unwrap_or(usize::MAX)
 }
 
-fn pieces(
+impl SourceSection {
+    fn new(name: SourceName, mut text: String, is_crd: bool, caller: &Caller) -> Result<Self, Diagnostic> {
+        text.push('\n');
+        Ok(SourceSection { source: caller.sources.add(name, text)?, is_crd })
+    }
+}
+
+fn pieces_of_templates(
     rendered: &RenderedChart,
     helm: HelmVersion,
     caller: &Caller,
     place_of: &dyn Fn(Span) -> Span,
 ) -> Result<Vec<SourceSection>> {
-    let add = |name, mut text: String, is_crd| {
-        text.push('\n');
-        Ok::<_, Diagnostic>(SourceSection { source: caller.sources.add(name, text)?, is_crd })
-    };
     let mut pieces = Vec::new();
     for (template, output) in &rendered.outputs {
         let (mut line, mut counted) = (0, 0);
@@ -95,11 +135,21 @@ fn pieces(
             let lines = output.lines.get(line..=line + breaks(range.clone())).unwrap_or_default();
             let lines = lines.iter().map(|&line| LineOrigin { value: place_of(line.value), ..line }).collect();
             let name = SourceName::Rendered { template: template.clone(), entry: caller.entry, lines };
-            pieces.push(add(name, with_room(&output.text[range]), false)?);
+            pieces.push(SourceSection::new(name, with_room(&output.text[range]), false, caller)?);
         }
     }
+    Ok(pieces)
+}
+
+fn pieces(
+    rendered: &RenderedChart,
+    helm: HelmVersion,
+    caller: &Caller,
+    place_of: &dyn Fn(Span) -> Span,
+) -> Result<Vec<SourceSection>> {
+    let mut pieces = pieces_of_templates(rendered, helm, caller, place_of)?;
     let has_templates = !pieces.is_empty();
-    for (index, ChartCrd { path, bytes }) in rendered.crds.iter().enumerate() {
+    for (index, ChartCrd { path, bytes, .. }) in rendered.crds.iter().enumerate() {
         let mut text = str::from_utf8(bytes).map_or_else(|_| decode(bytes.to_vec()).0, with_room);
         // helm trims the end of all that is not a hook, which shows if that is a CRD that ends in a `|+` block.
         if index + 1 == rendered.crds.len() && !has_templates {
@@ -107,7 +157,7 @@ fn pieces(
         } else if index + 1 == rendered.crds.len() && text.ends_with(char::is_whitespace) && text.contains("|+") {
             return Err(Error::unsupported("a `|+` block in the last CRD"));
         }
-        pieces.push(add(SourceName::File(path.clone()), text, true)?);
+        pieces.push(SourceSection::new(SourceName::File(path.clone()), text, true, caller)?);
     }
     Ok(pieces)
 }
@@ -119,19 +169,27 @@ fn with_room(text: &str) -> String {
     copy
 }
 
-pub(super) fn crds(root: &Member) -> Vec<ChartCrd> {
-    let mut crds = Vec::new();
-    for chart in root.and_descendants().into_iter().map(|member| member.chart) {
-        let own =
-            chart.files.iter().filter(|(name, _)| name.starts_with("crds/") && has_manifest_extension(name.as_ref()));
-        crds.extend(own.map(|(name, bytes)| ChartCrd { path: chart.folder.join(name), bytes: bytes.clone() }));
+/// `path` leads to the chart from the top one, as in `top/charts/sub`.
+pub(super) fn crds(member: &Member, path: &str) -> Vec<ChartCrd> {
+    let mut all = Vec::new();
+    for (name, bytes) in &member.chart.files {
+        if name.starts_with("crds/") && has_manifest_extension(name.as_ref()) {
+            all.push(ChartCrd {
+                name: format!("{path}/{name}"),
+                path: member.chart.folder.join(name),
+                bytes: bytes.clone(),
+            });
+        }
     }
-    crds
+    for child in &member.children {
+        all.extend(crds(child, &format!("{path}/charts/{}", child.name)));
+    }
+    all
 }
 
 /// helm cuts wherever a line starts with `---`, and takes the space around it along. A second `---` then stays.
 /// helm 4 keeps the space at the end of a file.
-fn cut(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
+pub(in crate::helm) fn cut(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
     let is_space = |c: char| matches!(c, ' ' | '\t' | '\n' | '\r' | '\u{c}');
     let mut rest = if helm == HelmVersion::V4 { text.trim_start() } else { text.trim() };
     rest = rest.strip_prefix("---").map_or(rest, |after| after.trim_start_matches(is_space));

@@ -38,7 +38,9 @@ pub(super) struct Dependency {
     pub(super) tags: Vec<String>,
     /// Paths in the subchart's values, each with where it goes in the parent's.
     pub(super) imports: Vec<(String, String)>,
-    repository: String,
+    pub(super) repository: String,
+    /// For the fields that only `helm show` and the lock's digest read as they are.
+    written: Node,
 }
 
 /// A field of a Go struct, whose name matches in any letter case.
@@ -138,8 +140,23 @@ impl Metadata {
         self.kind == "library"
     }
 
-    /// `dependencies` are those that are switched on, if they have been looked at.
+    /// As `helm show chart` prints it.
+    pub(super) fn as_written(&self) -> Result<Value> {
+        let dependencies = self.dependencies.iter().flatten().map(Dependency::as_written).collect::<Result<_>>()?;
+        Ok(self.record(&self.name, dependencies)?.into())
+    }
+
+    /// `enabled` are the dependencies that are switched on, if they have been looked at.
     pub(super) fn for_templates(&self, name: &str, enabled: Option<&[&Dependency]>, is_root: bool) -> Result<Value> {
+        let dependencies = match enabled {
+            Some(enabled) => enabled.iter().map(|dependency| dependency.for_templates(true)).collect(),
+            None => self.dependencies.iter().flatten().map(|dependency| dependency.for_templates(false)).collect(),
+        };
+        let fields = vec![Field::embedded("Metadata", self.record(name, dependencies)?), Field::new("IsRoot", is_root)];
+        Ok(Record { ty: &CHART, fields }.into())
+    }
+
+    fn record(&self, name: &str, dependencies: Vec<Value>) -> Result<Record> {
         let node = &self.written;
         let string = |name, key| Ok::<_, Error>(Field::optional(name, key, text(node, key)?));
         let strings = |name, key| {
@@ -160,10 +177,6 @@ impl Metadata {
             Some(flag) if *from_node(flag)?.ty() != go::BOOL => return Err(wrong_shape(flag, "a boolean")),
             Some(flag) => from_node(flag)?,
             None => false.into(),
-        };
-        let dependencies = match enabled {
-            Some(enabled) => enabled.iter().map(|dependency| dependency.for_templates(true)).collect(),
-            None => self.dependencies.iter().flatten().map(|dependency| dependency.for_templates(false)).collect(),
         };
         let fields = vec![
             Field::optional("Name", "name", name),
@@ -188,8 +201,7 @@ impl Metadata {
             Field::optional("Dependencies", "dependencies", List::nil_if_empty(&DEPENDENCIES, dependencies)),
             string("Type", "type")?,
         ];
-        let fields = vec![Field::embedded("Metadata", Record { ty: &METADATA, fields }), Field::new("IsRoot", is_root)];
-        Ok(Record { ty: &CHART, fields }.into())
+        Ok(Record { ty: &METADATA, fields })
     }
 }
 
@@ -223,7 +235,37 @@ impl Dependency {
             tags: list(node, "tags", tidy)?.unwrap_or_default(),
             imports: list(node, "import-values", import)?.unwrap_or_default(),
             alias,
+            written: node.clone(),
         })
+    }
+
+    /// Those of a lock.
+    pub(super) fn read_all(lock: &Node) -> Result<Vec<Self>> {
+        Ok(list(lock, "dependencies", Dependency::read)?.unwrap_or_default())
+    }
+
+    /// Its entry in a lock.
+    pub(super) fn locked_at(&self, version: &str) -> Self {
+        Dependency {
+            version: version.to_owned(),
+            alias: String::new(),
+            condition: String::new(),
+            tags: Vec::new(),
+            imports: Vec::new(),
+            written: Node::default(),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn as_written(&self) -> Result<Value> {
+        let mut record =
+            self.for_templates(false).as_record().cloned().ok_or_else(|| wrong_shape(&self.written, "a map"))?;
+        for own in record.fields.iter_mut().filter(|own| matches!(own.name, "Enabled" | "ImportValues")) {
+            if let Some(written) = field(&self.written, own.key) {
+                own.value = from_node(written)?;
+            }
+        }
+        Ok(record.into())
     }
 
     /// The key of its values.

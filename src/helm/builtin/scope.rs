@@ -6,6 +6,7 @@ use super::capabilities::Capabilities;
 use super::family::Member;
 use super::{files, values};
 use crate::go::path::base;
+use crate::helm::Request;
 use crate::options::HelmVersion;
 use crate::template::Parameter::{Receiver, Str};
 use crate::template::encode::yaml::{self, Layout};
@@ -70,14 +71,15 @@ pub(super) fn pages<'a>(
     root: &Member<'a>,
     values: &Map,
     release: &str,
-    namespace: &str,
+    request: &Request,
     capabilities: &Capabilities,
 ) -> Result<Vec<TemplatePage<'a>>> {
+    let (namespace, is_upgrade) = (request.namespace.as_str(), request.switches.is_upgrade);
     let release = Map::from_iter([
         ("Name", release.into()),
         ("Namespace", if namespace.is_empty() { "default" } else { namespace }.into()),
-        ("IsUpgrade", false.into()),
-        ("IsInstall", true.into()),
+        ("IsUpgrade", is_upgrade.into()),
+        ("IsInstall", (!is_upgrade).into()),
         ("Revision", Value::int(1)),
         ("Service", "Helm".into()),
     ]);

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{Source, SourceName, Sources, decode};
 use crate::helm::setting::{Setting, SettingStep, misfit};
 use crate::options::HelmVersion;
-use crate::template::encode::yaml;
+use crate::template::encode::{json, yaml};
 use crate::template::{Budget, Data, Error, Map, Result, Value};
 use crate::yaml::{Node, Tag, parse_configs};
 
@@ -84,25 +84,26 @@ pub(super) fn table(node: &Node) -> Result<Rc<Map>> {
     Ok(yaml::from_node(node)?.as_map().cloned().unwrap_or_default())
 }
 
-/// Files of values, one over the other.
-pub(super) fn combine(files: &[Node]) -> Result<Rc<Map>> {
-    fn lay_over(under: &Map, over: &Map) {
-        for (key, value) in over.unordered_entries() {
-            match (under.get(&key).as_ref().and_then(Value::as_map), value.as_map()) {
-                (Some(under), Some(over)) => lay_over(under, over),
-                _ => under.insert(key, value),
-            }
+fn lay_map_over(under: &Map, over: &Map) {
+    for (key, value) in over.unordered_entries() {
+        match (under.get(&key).as_ref().and_then(Value::as_map), value.as_map()) {
+            (Some(under), Some(over)) => lay_map_over(under, over),
+            _ => under.insert(key, value),
         }
     }
+}
+
+/// Files of values, one over the other.
+pub(super) fn combine(files: &[Node]) -> Result<Rc<Map>> {
     let all = Rc::<Map>::default();
     for file in files {
-        lay_over(&all, &*table(file)?);
+        lay_map_over(&all, &*table(file)?);
     }
     Ok(all)
 }
 
 /// Unlike a number in a file, one that is set stays an integer.
-pub(super) fn apply(settings: &[Setting], values: &Rc<Map>, budget: &Budget) -> Result<()> {
+pub(super) fn apply(settings: &[Setting], values: &Rc<Map>, helm: HelmVersion, budget: &Budget) -> Result<()> {
     fn typed(node: &Node) -> Result<Value> {
         match (node.as_list(), node.text().parse()) {
             (Some(items), _) => Ok(items.iter().map(typed).collect::<Result<Vec<_>>>()?.into()),
@@ -116,21 +117,39 @@ pub(super) fn apply(settings: &[Setting], values: &Rc<Map>, budget: &Budget) -> 
             Some((SettingStep::Key(key), rest)) => {
                 let holder = if old.is_nil() { Map::default().into() } else { old };
                 let map = holder.as_map().ok_or_else(misfit)?;
-                map.insert(key, with(map.get(key).unwrap_or_default(), rest, new, budget)?);
+                let inner = map.get(key);
+                // A `null` that was given is a value, and no path leads through it.
+                if !rest.is_empty() && inner.as_ref().is_some_and(Value::is_nil) {
+                    return Err(misfit().into());
+                }
+                map.insert(key, with(inner.unwrap_or_default(), rest, new, budget)?);
                 Ok(holder)
             }
             Some((&SettingStep::Index(index), rest)) => {
                 let mut items = if old.is_nil() { Vec::new() } else { old.as_list().ok_or_else(misfit)?.to_vec() };
                 items.resize(items.len().max(index + 1), Value::NIL);
                 budget.items(items.len())?;
+                if matches!(rest.first(), Some(SettingStep::Key(_))) && items[index].as_map().is_none() {
+                    items[index] = Value::NIL;
+                }
                 items[index] = with(items[index].clone(), rest, new, budget)?;
                 Ok(items.into())
             }
         }
     }
+    let from_json = |text: &str| json::read(text, budget)?.ok_or_else(|| Error::failed("a `--set-json` is not JSON"));
     for setting in settings {
+        if let Setting::Json(text) = setting
+            && helm == HelmVersion::V4
+            && text.trim_start().starts_with('{')
+        {
+            lay_map_over(values, from_json(text)?.as_map().ok_or_else(misfit)?);
+            continue;
+        }
         for assignment in setting.assignments()? {
-            with(Data::Map(values.clone()).into(), &assignment.path, typed(&assignment.value)?, budget)?;
+            let is_json = matches!(setting, Setting::Json(_));
+            let new = if is_json { from_json(assignment.value.text())? } else { typed(&assignment.value)? };
+            with(Data::Map(values.clone()).into(), &assignment.path, new, budget)?;
         }
     }
     Ok(())
