@@ -34,7 +34,7 @@ impl Chart {
             folder: folder.to_owned(),
             files,
             is_on_disk,
-            is_packed: false,
+            packed_order: None,
             digest,
         }))
     }
@@ -42,10 +42,11 @@ impl Chart {
     /// `place` is only for messages.
     pub(crate) fn of_archive(place: &Path, bytes: &[u8]) -> Result<Self> {
         let unreadable = |error| Diagnostic::error(format_args!("cannot unpack `{}`: {error}", display_path(place)));
-        let files = archive::read_whole(bytes).map_err(unreadable)?.into_iter();
-        let files = FilesByPath::from_iter(files.map(|file| (file.name.into(), file.bytes)));
+        let files = archive::read_whole(bytes).map_err(unreadable)?;
+        let packed_order = Some(files.iter().map(|file| file.name.clone()).collect());
+        let files = FilesByPath::from_iter(files.into_iter().map(|file| (file.name.into(), file.bytes)));
         let digest = FixedState::default().hash_one((place, bytes));
-        let content = ChartContent { folder: place.to_owned(), files, is_on_disk: false, is_packed: true, digest };
+        let content = ChartContent { folder: place.to_owned(), files, is_on_disk: false, packed_order, digest };
         Ok(Chart::Content(Arc::new(content)))
     }
 
@@ -94,7 +95,8 @@ pub(crate) struct ChartContent {
     pub(super) files: FilesByPath,
     /// Whether helm can be handed the folder itself. Its output is the same either way.
     pub(super) is_on_disk: bool,
-    pub(super) is_packed: bool,
+    /// Of an archive, its files in their order, which is that in which helm prints CRDs.
+    pub(super) packed_order: Option<Vec<String>>,
     /// Every render hashes its request, so the files are hashed once, here.
     digest: u64,
 }

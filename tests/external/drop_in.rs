@@ -137,12 +137,15 @@ fn charts_are_pulled_and_vendored_as_helm_does() {
         );
         sandbox.write("home/.config/helm/repositories.yaml", stored);
         succeed(sandbox.command("helm").args(["repo", "update"]));
+        let dependency = format!("dependencies: [{{name: demo, version: ^1, repository: '{oci}/public'}}]");
+        sandbox.write("old/Chart.yaml", "name: old\nversion: 1.0.0\n");
+        sandbox.write("old/requirements.yaml", dependency);
         write_chart(sandbox, "library", "3.0.0");
         sandbox.write("library/Chart.yaml", "apiVersion: v2\nname: library\nversion: 3.0.0\n");
         sandbox.write("top/Chart.yaml", format!(
             "apiVersion: v2\nname: top\nversion: 1.0.0\ndependencies:\n\
              - {{name: demo, version: '>=1 <2', repository: '@closed', condition: a.b, tags: [c], import-values: [d]}}\n\
-             - {{name: demo, version: 1.0.0, repository: '{oci}/public', alias: other}}\n\
+             - {{name: demo, version: 1.0.0, repository: '@closed', alias: other}}\n\
              - {{name: library, version: 3.x, repository: 'file://../library'}}\n"
         ));
     };
@@ -162,6 +165,7 @@ fn charts_are_pulled_and_vendored_as_helm_does() {
         ! helm pull open/demo --version 9.0.0
         mkdir top/charts; tar -czf top/charts/old.tgz library; helm dependency build top --plain-http >&2; ls top/charts; grep -v generated top/Chart.lock
         rm -r top/charts; cp top/Chart.lock lock; helm dep build top --skip-refresh --plain-http >&2; cmp lock top/Chart.lock; helm template top | grep Source | sort
+        helm dependency build old --plain-http >&2; ls old/charts; grep -v generated old/requirements.lock
         ! perl -pi -e 's/>=1 <2/~1.0/' top/Chart.yaml; helm dependency build top --plain-http >&2
         helm dependency update top --plain-http >&2; ls top/charts; grep -v generated top/Chart.lock"
     );

@@ -14,7 +14,6 @@ use crate::options::HelmVersion;
 use crate::system::files::{Found, Kind, View};
 use crate::template::{Error, Result};
 use crate::util::once::OnceMap;
-use crate::util::paths::with_slashes;
 
 const IGNORE_FILE: &str = ".helmignore";
 
@@ -32,8 +31,10 @@ impl ChartCache {
             let mut room = Room::default();
             let files = match wanted {
                 helm::Chart::Folder(folder) => from_disk(folder, &mut room)?,
-                helm::Chart::Content(content) if content.is_packed => from_archive(&content.files, &mut room)?,
-                helm::Chart::Content(content) => from_memory(&content.files, &mut room)?,
+                helm::Chart::Content(content) => match &content.packed_order {
+                    Some(order) => from_archive(&content.files, order, &mut room)?,
+                    None => from_memory(&content.files, &mut room)?,
+                },
             };
             Chart::load(wanted.folder(), files, room, version, sources).map(Arc::new)
         })
@@ -69,12 +70,12 @@ pub(super) fn from_memory(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -
 }
 
 /// `.helmignore` has done its work when the chart was packed.
-fn from_archive(files: &BTreeMap<PathBuf, Vec<u8>>, room: &mut Room) -> Result<Vec<ChartFile>> {
+fn from_archive(files: &BTreeMap<PathBuf, Vec<u8>>, order: &[String], room: &mut Room) -> Result<Vec<ChartFile>> {
     let mut kept = Vec::new();
-    for (path, bytes) in files {
-        let name = with_slashes(path);
-        room.take(&name, bytes.len() as u64).map_err(Error::failed)?;
-        kept.push(ChartFile { name, bytes: bytes.clone() });
+    for name in order {
+        let Some(bytes) = files.get(Path::new(name)) else { continue };
+        room.take(name, bytes.len() as u64).map_err(Error::failed)?;
+        kept.push(ChartFile { name: name.clone(), bytes: bytes.clone() });
     }
     Ok(kept)
 }

@@ -26,10 +26,7 @@ pub(in crate::helm) fn show(chart: &Chart, part: ChartPart) -> Result<String> {
         text.extend([written.text(), "\n\n"]);
     }
     if let Some(values) = chart.written_values.as_ref().filter(|_| wants(ChartPart::Values)) {
-        // helm 3 takes a file without a single value for none.
-        if chart.helm == HelmVersion::V4 || !chart.defaults.is_null() {
-            text.extend([separator, &String::from_utf8_lossy(values), "\n"]);
-        }
+        text.extend([separator, &String::from_utf8_lossy(values), "\n"]);
     }
     let readme = chart.files.iter().find(|(name, _)| READMES.iter().any(|readme| name.eq_ignore_ascii_case(readme)));
     if let Some((_, readme)) = readme.filter(|_| wants(ChartPart::Readme)) {
