@@ -12,6 +12,7 @@ pub(crate) mod explain;
 pub(crate) mod fixed;
 pub(crate) mod images;
 pub(crate) mod init;
+mod links;
 pub(crate) mod list;
 pub(crate) mod plan;
 pub(crate) mod prefetch;

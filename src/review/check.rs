@@ -2,6 +2,7 @@
 
 mod idle;
 mod novelty;
+mod redirected;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -195,6 +196,7 @@ fn leave_out_known(revisions: &Revisions, selection: &Selection, checked: &mut C
     let before = check_side(revisions, old, selection)?;
     let findings = std::mem::take(&mut checked.findings);
     (checked.known, checked.findings) = novelty::partition(findings, &before.findings, revisions.changed());
+    redirected::add(Sides { old, new: &revisions.new }, selection, &mut checked.findings);
 
     // What stopped a target before keeps the change to it from being checked now, so that is never left out.
     let touched = selection.targets.iter().filter(|(_, selected)| selected.reach == Reach::Direct);

@@ -343,6 +343,7 @@ impl Install {
             }
         })?;
         findings.extend(stream.findings.into_iter().filter(|finding| !is_about_kustomize(finding)));
+        let mut whole_objects = Vec::new();
         let first_of_objects = findings.len();
         let mut objects = Vec::new();
         for document in stream.documents.iter().filter(|document| !document.is_null_or_empty()) {
@@ -354,12 +355,19 @@ impl Install {
             self.check_keys(document, base.sources())?;
             if base.policy.wants(code::DUPLICATE_KEY) {
                 find_repeated_keys(document, findings);
+                let entries = |name| document.entries().iter().filter(move |entry| entry.key.is(name));
+                if entries("kind").nth(1).is_some() {
+                    whole_objects.extend(entries("metadata").skip(1).map(|entry| entry.key.span));
+                }
             }
             objects.push(as_written(document)?);
         }
         // Charts print a key twice on purpose, so that a user's value overrides their own.
+        // A second `kind` is a second object, which has lost its `---`.
         for finding in &mut findings[first_of_objects..] {
-            finding.level = finding.level.min(Level::Warning);
+            if !whole_objects.contains(&finding.span) {
+                finding.level = finding.level.min(Level::Warning);
+            }
         }
         Ok(objects)
     }

@@ -112,6 +112,8 @@ impl<'a> Elsewhere<'a> {
             "CustomResourceDefinition" => key.name.split_once('.').is_none_or(|(plural, group)| {
                 self.world.cluster.tool.brings(group, plural) || self.may_define(group, plural)
             }),
+            // People write these. An operator does not make them up.
+            kind if references::is_custom(kind) => false,
             // A cluster's own parts live there.
             _ if key.namespace == "kube-system" => true,
             _ => self.may_create(app, &key.kind) || self.operand_may_make(key),

@@ -64,7 +64,7 @@ family! {
     }
 
     const STRAY_MANIFEST = "stray-manifest": Warning, Check, Any {
-        finds: "In `check`, a manifest beside a kustomization that nothing includes.",
+        finds: "In `check`, a manifest beside a kustomization that nothing includes. In a cluster, also an app's folder that its list lacks.",
         why: "It is never deployed.",
         example: "A new `ingress.yaml` that `resources` does not list.",
         fix: "List it, or delete it.",

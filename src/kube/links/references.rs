@@ -47,6 +47,13 @@ const TARGETS: [(&str, &str); 32] = [
 ];
 
 /// For a kind that references are followed to.
+pub(crate) fn is_custom(kind: &str) -> bool {
+    TARGETS
+        .iter()
+        .any(|(group, own)| *own == kind && crate::kube::operators::project_of(group).is_some() && kind != "Rollout")
+}
+
+/// For a kind that references are followed to.
 pub(crate) fn is_cluster_scoped(kind: &str) -> bool {
     kind.starts_with("Cluster") || kind.ends_with("Class") || kind == "CustomResourceDefinition"
 }

@@ -26,6 +26,8 @@ struct Search<'a> {
     /// That of the present settings first.
     filters: Vec<&'a Filter>,
     deployed: &'a Deployed<'a>,
+    /// The files of what only a cluster has.
+    given: &'a Paths,
     found: BTreeMap<Root, Selected>,
     selection: Selection,
 }
@@ -42,6 +44,7 @@ pub(super) fn select(revisions: &Revisions, request: Request, has_apps: bool) ->
         revisions,
         filters: std::iter::once(filter).chain(&revisions.former_filter).collect(),
         deployed: &deployed,
+        given: &given,
         found: BTreeMap::new(),
         selection: Selection { trees: trees_of_run(revisions, request), ..Selection::default() },
     };
@@ -130,6 +133,12 @@ impl<'a> Search<'a> {
         self.revisions.new.snapshot.policy.wants(code::STRAY_MANIFEST)
     }
 
+    /// What the clusters read at one revision.
+    fn deployed_in<'w>(&'w self, workspace: &'w Workspace) -> Deployed<'w> {
+        let read = workspace.clusters.values().map(|cluster| cluster.installation.expansion.read());
+        Deployed(read.chain([self.given]).collect())
+    }
+
     fn add(&mut self, root: Root, reach: Reach) {
         let selected = self.found.entry(root).or_insert(Selected { reach, is_in: Sides { old: false, new: true } });
         selected.reach = selected.reach.max(reach);
@@ -153,7 +162,7 @@ impl<'a> Search<'a> {
     /// A kustomization elsewhere in the repository may include a file of these folders.
     fn strays_under(&self, folders: &[PathBuf], roots: &Roots) -> Result<Vec<PathBuf>> {
         let workspace = &self.revisions.new;
-        let mut strays = roots.strays(None);
+        let mut strays = roots.strays(None, self.deployed);
         for folder in folders {
             let real = workspace.view().destination(folder);
             let around = [tree_around(&real, workspace.view())];
@@ -217,7 +226,11 @@ impl<'a> Search<'a> {
         let reached_folders = roots.reached_folders();
         let mut unread = roots.unread(&change.paths);
         unread.retain(|path| !shared.touches(path));
-        let strays = if self.wants_strays() { roots.strays(Some(&change.paths)) } else { Vec::new() };
+        let strays = if self.wants_strays() {
+            roots.strays(Some(&change.paths), &self.deployed_in(workspace))
+        } else {
+            Vec::new()
+        };
         let read = if files.is_empty() { Paths::default() } else { roots.read_by_any() };
         drop(roots);
 
@@ -268,12 +281,15 @@ impl<'a> Search<'a> {
         folders.extend(self.found.keys().map(|root| root.folder.clone()));
         let beside = change.paths.iter().filter(|path| is_kustomization(path)).chain(&manifests);
         folders.extend(beside.filter_map(|path| path.parent()).map(Path::to_owned));
+        // The list that should name a stray may lie one folder up.
+        folders.extend(self.selection.strays.new.iter().filter_map(|path| path.parent()?.parent()).map(Path::to_owned));
+        manifests.retain(|path| !is_kustomization(path));
         let among = Listing { folders, manifests };
         let query = RootQuery { are_named, among: Some(&among), change: Some(change), ..self.query(old, trees) };
         let roots = Roots::find(&old.snapshot, query)?;
         let kept = roots.kept();
         let unread_then = BTreeSet::from_iter(roots.unread(&change.paths));
-        let strays = if self.wants_strays() { roots.strays(None) } else { Vec::new() };
+        let strays = if self.wants_strays() { roots.strays(None, &self.deployed_in(old)) } else { Vec::new() };
         drop(roots);
 
         for found in kept {

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
+use super::deployed::Deployed;
 use super::filter::Filter;
-use super::folder::{Root, has_kustomization};
+use super::folder::{Root, has_kustomization, is_kustomization};
 use super::reach::{self, Change};
 use super::search::{Listing, Listings};
+use super::strays;
 use super::survey::Survey;
 use crate::diagnostic::Result;
 use crate::kustomize::Snapshot;
@@ -30,20 +32,6 @@ pub(crate) struct RootQuery<'a> {
     pub(crate) filters: &'a [&'a Filter],
     pub(crate) deployed: &'a Deployed<'a>,
     pub(crate) listings: &'a Listings,
-}
-
-/// What the apps of clusters read. A kustomization among that is judged as part of its app.
-#[derive(Default)]
-pub(crate) struct Deployed<'a>(pub(crate) Vec<&'a Paths>);
-
-impl Deployed<'_> {
-    pub(crate) fn touches(&self, path: &Path) -> bool {
-        self.0.iter().any(|read| read.touches(path))
-    }
-
-    pub(super) fn covers(&self, path: &Path) -> bool {
-        self.0.iter().any(|read| read.covers(path))
-    }
 }
 
 pub(crate) struct FoundRoot {
@@ -213,31 +201,15 @@ impl<'a> Roots<'a> {
         changed.iter().filter(|path| self.is_searched(path) && !is_read(path)).cloned().collect()
     }
 
-    /// The YAML and JSON files beside the searched kustomizations that nothing reads.
-    ///
-    /// A stray is a change's doing only if the change touches it, or the list that should name it.
-    pub(crate) fn strays(&self, changed: Option<&Paths>) -> Vec<PathBuf> {
-        // What a broken kustomization names is unknown.
-        let readable = self.survey.outline.units.iter().filter(|unit| unit.content.is_ok());
-        let folders: HashSet<_> = readable.map(|unit| unit.folder.path.as_os_str()).collect();
-        let mut candidates = Vec::new();
-        for file in &self.manifests {
-            let Some(folder) = file.parent().filter(|folder| folders.contains(folder.as_os_str())) else { continue };
-            let is_edited = |changed: &Paths| {
-                changed.covers(file) || FILE_NAMES.iter().any(|name| changed.covers(&folder.join(name)))
-            };
-            if changed.is_none_or(|changed| changed.touches(folder) && is_edited(changed))
-                && !self.query.deployed.covers(file)
-                && self.keeps(folder)
-            {
-                candidates.push(file.clone());
-            }
-        }
-        if !candidates.is_empty() {
+    /// The manifests that nothing reads. `deployed` is what the clusters read in this state of the files.
+    pub(crate) fn strays(&self, changed: Option<&Paths>, deployed: &Deployed) -> Vec<PathBuf> {
+        let mut files = strays::candidates(&self.survey, &self.manifests, changed, deployed, self.snapshot.view());
+        files.retain(|file| file.parent().is_some_and(|folder| self.keeps(folder)));
+        if files.iter().any(|file| !is_kustomization(file)) {
             let read = self.read_by_any();
-            candidates.retain(|file| !read.covers(file));
+            files.retain(|file| is_kustomization(file) || !read.covers(file));
         }
-        candidates
+        files
     }
 
     /// Fails if a folder that could hold a root, or that one reads, has changed out of sight.

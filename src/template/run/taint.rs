@@ -21,11 +21,16 @@ const DIGESTS: [&str; 4] = ["sha1sum", "sha256sum", "sha512sum", "adler32sum"];
 /// Places that are tried for a result that its argument holds several times.
 const MOST_PLACES: usize = 8;
 
+/// A longer text is output, which is seldom given twice.
+const LONGEST_REMEMBERED: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Taint {
     needles: Needles,
     secrets: Arc<Secrets>,
     allowance: usize,
+    /// Texts that hold none of the needles. Most calls are given the same values again.
+    clean: HashSet<Box<[u8]>>,
 }
 
 /// A text among the arguments, with the secrets in it that the result no longer shows.
@@ -37,7 +42,7 @@ struct Carrier<'a> {
 impl Taint {
     /// Follows the known secrets and the placeholders that `values` hold. `public` is text that anyone can read.
     pub(crate) fn of(values: &Value, public: &str, secrets: &Arc<Secrets>) -> Self {
-        let mut taint = Taint { needles: Needles::default(), secrets: secrets.clone(), allowance: ALLOWANCE };
+        let mut taint = Taint { secrets: secrets.clone(), allowance: ALLOWANCE, ..Taint::default() };
         for leaf in taint.leaves(std::slice::from_ref(values)) {
             let text = text_of(&leaf);
             // A template may join a word to anything. One that the chart itself has, such as `standalone`, is a setting.
@@ -68,12 +73,12 @@ impl Taint {
     }
 
     fn compare(&mut self, function: &str, given: &[Value], result: &Value) {
+        if given.iter().all(|text| self.is_clean(text)) {
+            return;
+        }
         let given = Vec::from_iter(given.iter().map(text_of));
         let given = Vec::from_iter(given.iter().map(|text| Loose::of(text)));
         let hits = Vec::from_iter(given.iter().map(|text| self.find(text)));
-        if hits.iter().all(Vec::is_empty) {
-            return;
-        }
         let made = self.leaves(std::slice::from_ref(result));
         let made = Vec::from_iter(made.iter().map(text_of));
         let made = Vec::from_iter(made.iter().map(|text| Loose::of(text)));
@@ -104,6 +109,7 @@ impl Taint {
                 }
                 self.needles.add(&Loose::of(piece).bytes, sensitivity);
                 self.secrets.add_derived(piece, sensitivity);
+                self.clean.clear();
             }
         }
     }
@@ -139,6 +145,17 @@ impl Taint {
             }
         }
         pieces
+    }
+
+    fn is_clean(&mut self, text: &Value) -> bool {
+        if self.clean.contains(text.bytes()) {
+            return true;
+        }
+        let is_clean = self.find(&Loose::of(&text_of(text))).is_empty();
+        if is_clean && text.bytes().len() <= LONGEST_REMEMBERED {
+            self.clean.insert(text.bytes().into());
+        }
+        is_clean
     }
 
     fn find(&mut self, text: &Loose) -> Vec<Hit> {

@@ -109,3 +109,12 @@ fn init_claims_a_url_only_on_evidence() {
     repository.run("init").exits(0).says("Could not tell whether `https://git.example.com/makers/tool`");
     assert!(repository.read("krender.toml").contains(&format!("repo-urls = [\"{URL}\"]")));
 }
+
+#[test]
+fn an_object_that_a_chart_loses_for_want_of_a_separator_is_an_error() {
+    let repository = installation("", &application("web", "path: chart"));
+    repository.append("chart/templates/settings.yaml", "  key: again\n");
+    repository.run("check").exits(0);
+    repository.append("chart/templates/settings.yaml", &config_map("second", "one"));
+    repository.run("check").exits(1).says("error[duplicate-key]");
+}

@@ -184,3 +184,37 @@ fn references_between_custom_resources_are_followed() {
     let check = "prune: true, healthChecks: [{kind: Deployment, name: web, namespace: default}]";
     assert_edits(&cluster(""), "cluster/shop.yaml", &[("prune: true", check, missing)]);
 }
+
+#[test]
+fn what_a_list_lacks_is_reported_in_the_change_that_leaves_it_out() {
+    let repository = cluster("");
+    repository.write("cluster/kustomization.yaml", "resources: [shop.yaml]");
+    repository.write("shop/kustomization.yaml", "resources: [all.yaml, more.yaml]");
+    repository.write("shop/more.yaml", &super::repository::config_map("more", "one"));
+    repository.commit();
+    let gate = || repository.run("check --since HEAD --new-only --strict");
+    repository.write("shop/kustomization.yaml", "resources: [all.yaml]");
+    gate().exits(1).says("nothing includes `shop/more.yaml`");
+    repository.git("checkout -q .");
+    repository.write("cluster/till/app.yaml", &APP.replace("name: shop", "name: till"));
+    repository.root("shop/extra", "one");
+    gate().exits(1).says("nothing includes `cluster/till/app.yaml`").says("nothing includes `shop/extra`");
+    repository.commit();
+    repository.append("shop/kustomization.yaml", "\n# A remark.");
+    gate().exits(0);
+}
+
+#[test]
+fn a_reference_that_worked_is_not_left_to_a_skipped_app() {
+    let repository = cluster("");
+    repository.write("cluster/far.yaml", &APP.replace("name: shop", "name: far").replace("GitRepository", "Bucket"));
+    repository.commit();
+    repository.edit("shop/all.yaml", "issuerRef: {name: own}", "issuerRef: {name: public-authority}");
+    repository
+        .run("check --since HEAD --new-only --strict")
+        .exits(1)
+        .says("broken-reference")
+        .says("it named `own` before");
+    repository.edit("cluster/far.yaml", "./shop", "./issuers");
+    repository.run("check --since HEAD --new-only").never_says("broken-reference");
+}
