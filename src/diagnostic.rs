@@ -12,6 +12,7 @@ pub(crate) mod secrets;
 pub(crate) mod slips;
 pub(crate) mod source;
 pub(crate) mod source_line;
+mod stand;
 pub(crate) mod suggest;
 
 use std::fmt::Display;

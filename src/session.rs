@@ -27,7 +27,7 @@ pub(crate) use judge::{changed_crd_kinds, cluster_findings, judge, users_of_kind
 pub(crate) use output::{Format, Output, RootRenderer, render_one};
 pub(crate) use renderer::Renderer;
 pub(crate) use revisions::Revisions;
-pub(crate) use selection::{Reach, Request, Selected, Selection, select};
+pub(crate) use selection::{AppPattern, Reach, Request, Selected, Selection, select};
 pub(crate) use workspace::{Heritage, Workspace};
 
 use crate::diagnostic::Result;

@@ -92,6 +92,10 @@ impl<'a> ClosedWorld<'a> {
     pub(crate) fn findings(&self, sequence: &Sequence<'a>) -> Vec<(&'a App, Diagnostic)> {
         let elsewhere = Elsewhere::new(self);
         let mut findings = self.missing_references(&elsewhere);
+        if !self.cluster.tool.has_cluster() {
+            findings.extend(self.owned_twice());
+            return findings;
+        }
         for (app, finding) in self.missing_namespaces(&elsewhere) {
             findings.push((app, self.gaps.weigh(finding, self.name, Wanted::Namespace)));
         }
@@ -105,7 +109,7 @@ impl<'a> ClosedWorld<'a> {
 
     fn missing_references(&self, elsewhere: &Elsewhere) -> Vec<(&'a App, Diagnostic)> {
         let weigh = |index: usize, key: &ObjectKey, finding| {
-            if elsewhere.may_make(self.objects.get(index)?.app, key) {
+            if !self.cluster.tool.has_cluster() || elsewhere.may_make(self.objects.get(index)?.app, key) {
                 return None;
             }
             let wanted = if references::is_cluster_scoped(&key.kind) {

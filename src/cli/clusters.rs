@@ -16,6 +16,12 @@ pub(super) struct ClusterFlags {
     /// The Argo CD installation that starts at this file, folder or kustomization
     #[arg(long, value_name = "ENTRY", help_heading = "Clusters")]
     argocd: Vec<PathBuf>,
+    /// The chart in this folder, once for each of its environments
+    #[arg(long, value_name = "DIR", help_heading = "Clusters")]
+    chart: Vec<PathBuf>,
+    /// Values files that `diff` compares.
+    #[arg(skip)]
+    pub(super) environments: Vec<PathBuf>,
     /// A values file for an Argo CD entry that is a chart
     #[arg(long, value_name = "FILE", help_heading = "Clusters")]
     entry_values: Vec<PathBuf>,
@@ -41,12 +47,13 @@ impl ClusterFlags {
         let flux = self.flux.iter().map(|entry| (Tool::Flux, entry.clone()));
         let argocd = self.argocd.iter().map(|entry| (Tool::ArgoCd, entry.clone()));
         ClusterChoice {
-            entries: flux.chain(argocd).collect(),
+            entries: flux.chain(argocd).chain(self.chart.iter().map(|folder| (Tool::Helm, folder.clone()))).collect(),
             names: self.cluster.clone(),
             apps: self.app.clone(),
             repo_urls: self.repo_url.clone(),
             files: self.clusters.clone(),
             values: self.entry_values.clone(),
+            environments: self.environments.clone(),
             branches: self.branch.clone(),
         }
     }

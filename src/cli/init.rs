@@ -91,6 +91,13 @@ fn summary(found: &init::Found) -> Vec<String> {
             ));
         }
     }
+    for chart in &found.own_charts {
+        lines.push(format!(
+            "Found the chart `{}`, with {}",
+            display_path(&chart.folder),
+            count(chart.releases, "environment")
+        ));
+    }
     lines.extend(found.undecided.iter().map(|what| format!("Could not tell {what}")));
     lines
 }

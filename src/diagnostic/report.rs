@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 
 use super::secrets::{Finder, MASK, Secrets};
 use super::source_line;
+use super::stand::Stand;
 use super::{Diagnostic, Level, odd_spaces, printable};
 use crate::diagnostic::source::{Location, Source, SourceName, Sources, Span};
 
@@ -33,6 +34,8 @@ struct LocatedDiagnostic {
     secrets: Arc<Secrets>,
     /// The fault is in a Secret's value, so the line that sets that value is secret too.
     is_in_secret: bool,
+    /// The place is the line of values that set what a template printed.
+    is_at_value: bool,
     /// Masked when it is first asked for, since a later root may bring more secrets to light.
     words: OnceLock<Words>,
 }
@@ -56,7 +59,7 @@ impl Report {
         }
         diagnostic.notes.extend(place.as_ref().and_then(odd_spaces::note));
         let is_traced = |printed: &Location| place.as_ref().is_some_and(|place| place.file != printed.file);
-        let value = place.as_ref().and_then(|place| sources.locate(place.value));
+        let value = place.as_ref().and_then(|place| sources.setter(place.value));
         let value = value.filter(|value| !matches!(value.source.name, SourceName::Answer(_)));
         let has_value = value.is_some() || diagnostic.related.iter().any(|(_, label)| label == VALUE_LABEL);
         let secret = printed.as_ref().filter(|_| has_value).and_then(source_line::secret_part);
@@ -65,16 +68,40 @@ impl Report {
             sources.secrets.add("", &secret.into(), false);
         }
         let is_in_secret = secret.is_some();
-        let others = diagnostic.related.iter().map(|(span, label)| (sources.trace(*span), label.as_str()));
-        let related = [(printed.filter(is_traced), "it prints this"), (value, VALUE_LABEL)].into_iter();
-        let related = related.chain(others).filter_map(|(place, label)| Some((place?, label.to_owned())));
+        let stand = printed
+            .as_ref()
+            .and_then(|printed| Stand::of(&diagnostic, printed, place.as_ref()?, value.as_ref(), sources));
+        let mut related = Vec::new();
+        let is_at_value = matches!(stand, Some(Stand::AtValue));
+        let (template, printed) = (place.clone(), printed.filter(is_traced));
+        let place = match stand {
+            Some(Stand::AtValue) => value.clone(),
+            Some(Stand::AtEntry(entry)) => Some(entry),
+            None => None,
+        };
+        related.extend(
+            template.clone().filter(|_| place.is_some()).map(|template| (template, "in this template".to_owned())),
+        );
+        let place = place.or(template);
+        related.extend(printed.map(|printed| (printed, "it prints this".to_owned())));
+        related.extend(value.filter(|_| !is_at_value).map(|value| (value, VALUE_LABEL.to_owned())));
+        for (span, label) in &diagnostic.related {
+            let other = if label == VALUE_LABEL { sources.setter(*span) } else { sources.trace(*span) };
+            let is_repeat = |other: &Location| {
+                place.as_ref().is_some_and(|it| (&it.file, it.line, it.byte) == (&other.file, other.line, other.byte))
+            };
+            related.extend(
+                other.filter(|other| label != "in this chart" || !is_repeat(other)).map(|other| (other, label.clone())),
+            );
+        }
         Self(Box::new(LocatedDiagnostic {
             place,
-            related: related.collect(),
+            related,
             chain: diagnostic.chain.iter().filter_map(|&span| sources.locate(span)).collect(),
             diagnostic,
             secrets: sources.secrets.clone(),
             is_in_secret,
+            is_at_value,
             words: OnceLock::new(),
         }))
     }
@@ -95,6 +122,12 @@ impl Report {
 
     pub(crate) fn place(&self) -> Option<&Location> {
         self.0.place.as_ref()
+    }
+
+    /// Its own place, and then the others that take part.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Location> {
+        let LocatedDiagnostic { place, related, chain, .. } = &*self.0;
+        place.iter().chain(chain).chain(related.iter().map(|(place, _)| place))
     }
 
     /// What an ignore is held against. An error without a code cannot be ignored.
@@ -199,7 +232,9 @@ impl Report {
             title = title.id(code.name);
         }
         let primary = place.iter().map(|place| {
-            snippet(place, &source_line::line(place), AnnotationKind::Primary, &diagnostic.label, &finder)
+            let sets_secret = self.0.is_in_secret && self.0.is_at_value;
+            let line = if sets_secret { source_line::line_without_value(place) } else { source_line::line(place) };
+            snippet(place, &line, AnnotationKind::Primary, &diagnostic.label, &finder)
         });
         let others = related.iter().map(|(place, label)| {
             let sets_secret = self.0.is_in_secret && label == VALUE_LABEL;

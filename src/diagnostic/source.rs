@@ -146,6 +146,8 @@ pub(crate) struct Sources {
     pub(crate) amplification: Amplification,
     /// The bytes that variables have added to the objects of a run, beyond what is ordinary.
     pub(crate) substituted: Arc<AtomicUsize>,
+    /// Where fetched files lie, which nobody can edit.
+    pub(crate) cache: Arc<OnceLock<PathBuf>>,
 }
 
 impl Sources {
@@ -163,6 +165,7 @@ impl Sources {
             taken,
             secrets,
             substituted: self.substituted.clone(),
+            cache: self.cache.clone(),
             amplification: self.amplification.clone(),
         }
     }
@@ -243,6 +246,25 @@ impl Sources {
         let Some(written) = self.locate(origin.template) else { return Some(place) };
         let rest = &written.line_text()[written.byte..];
         Some(Location { byte: written.byte + rest.len() - rest.trim_start().len(), value: origin.value, ..written })
+    }
+
+    /// The line that sets a value. Where a parent chart has printed that line, it is the one that the parent has it from.
+    pub(crate) fn setter(&self, mut value: Span) -> Option<Location> {
+        for _ in 0..crate::util::limits::SUBCHART_DEPTH {
+            let place = self.trace(value)?;
+            if place.value.is_none() {
+                return Some(place);
+            }
+            value = place.value;
+        }
+        None
+    }
+
+    /// Whether a place is in a file of the user's, and not in a fetched one, in an archive or in some output.
+    pub(crate) fn is_editable(&self, place: &Location) -> bool {
+        let (SourceName::File(path) | SourceName::SecretFile(path)) = &place.source.name else { return false };
+        let is_packed = path.ancestors().any(|part| part.extension().is_some_and(|end| end == "tgz"));
+        !is_packed && !self.cache.get().is_some_and(|cache| lies_in(path, cache))
     }
 }
 

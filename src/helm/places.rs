@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Caller;
 use super::builtin::{GivenValues, Unused};
-use crate::diagnostic::source::{SourceName, Sources, Span};
+use crate::diagnostic::source::{Location, SourceName, Sources, Span};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Node, retype};
 
@@ -61,12 +61,19 @@ impl<'a> ValuePlaces<'a> {
     /// `None` for a key that is only there to hold what aliases repeat.
     pub(super) fn finding(&self, unused: &Unused) -> Option<Diagnostic> {
         let mut lines = unused.spans().into_iter().filter_map(|span| self.caller.sources.locate(self.of(span)));
-        if lines.any(|place| has_anchor(place.line_text(), place.byte)) {
+        if lines.any(|place| has_anchor(place.line_text(), place.byte) || has_anchor_below(&place)) {
             return None;
         }
         unused.hide_credentials(&self.caller.sources.secrets);
         Some(self.move_all(unused.finding.clone()).during(self.caller.entry, "in this chart"))
     }
+}
+
+/// A key's anchor may stand on the next line that holds anything.
+fn has_anchor_below(place: &Location) -> bool {
+    const REACH: usize = 16;
+    let mut below = (1..=REACH).map(|step| place.source.line(place.line + step).trim());
+    below.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| line.starts_with('&'))
 }
 
 /// Looks only near `byte`, since one line may hold thousands of keys.

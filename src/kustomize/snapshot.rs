@@ -11,6 +11,7 @@ use crate::kube::catalog::{Access, Catalog};
 use crate::kube::crds::Crds;
 use crate::kube::{Release, crd_files, policy_files};
 use crate::options::Options;
+use crate::system::cache;
 use crate::system::files::View;
 use crate::system::helm::HelmProgram;
 use crate::system::process::Semaphore;
@@ -83,6 +84,9 @@ impl Snapshot {
         policy: Policy,
         services: Arc<Services>,
     ) -> Self {
+        if let Some(folder) = cache::layout_dir(options.fetch.cache_dir.as_deref()).filter(|_| options.is_gate) {
+            sources.cache.get_or_init(|| view.destination(&folder));
+        }
         let loader = Loader::new(view, sources, &options, &policy, services.fetcher.clone());
         Snapshot { options, policy, services, loader, given: OnceLock::new(), given_policies: OnceLock::new() }
     }

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use crate::diagnostic::Report;
 use crate::review::causes::{self, Cause};
 use crate::review::check::Checked;
+use crate::session::config;
 use crate::system::cache::sha256_hex;
 use crate::system::files::View;
 use crate::system::git::Repository;
@@ -34,32 +35,53 @@ pub(crate) struct Annotation {
     report: Report,
     /// The same, with a note that names its roots.
     report_with_roots: Report,
-    /// From the top of the repository. `None` if the finding is in no file of one.
-    path: Option<String>,
-    /// The first kustomization that has the finding, in the same way.
-    path_of_root: Option<String>,
+    place: RepositoryPlace,
     /// It stays the same while lines move. It is made of masked text, so it tells no secret.
     fingerprint: String,
 }
 
-pub(crate) fn annotations(checked: &Checked, view: &View) -> Vec<Annotation> {
+/// A forge shows a finding only in a file of the repository.
+struct RepositoryPlace {
+    /// From its top.
+    path: String,
+    line: usize,
+    column: usize,
+}
+
+/// The first of a finding's places that is in the repository, or else the top of its root or of the settings.
+fn place_of(cause: &Cause, view: &View) -> RepositoryPlace {
+    let own_top = Repository::around(&view.here).map(|repository| repository.top);
     let from_top = |file: &str| {
-        let path = Some(view.destination(file.as_ref())).filter(|path| view.exists(path))?;
-        Some(with_slashes(path.strip_prefix(Repository::around(&path)?.top).ok()?))
+        let path = Some(view.destination(file.as_ref())).filter(|path| view.is_file(path))?;
+        let top =
+            own_top.clone().filter(|top| path.starts_with(top)).or_else(|| Some(Repository::around(&path)?.top))?;
+        Some(with_slashes(path.strip_prefix(top).ok()?))
     };
+    for place in cause.report.places() {
+        if let Some(path) = from_top(&place.file) {
+            return RepositoryPlace { path, line: place.line, column: place.column() };
+        }
+    }
+    // Outside any repository, a file goes by the name that messages give it.
+    if let Some(place) = cause.report.place().filter(|_| own_top.is_none()) {
+        return RepositoryPlace { path: place.file.clone(), line: place.line, column: place.column() };
+    }
+    let of_root = cause.roots.iter().find_map(|root| from_top(&format!("{root}/kustomization.yaml")));
+    RepositoryPlace { path: of_root.unwrap_or_else(|| config::FILE_NAME.to_owned()), line: 1, column: 1 }
+}
+
+pub(crate) fn annotations(checked: &Checked, view: &View) -> Vec<Annotation> {
     let mut repeats: HashMap<String, usize> = HashMap::default();
     let mut annotations = Vec::new();
     for cause in causes_and_remarks(checked) {
         let report = &cause.report;
-        let path = report.file().and_then(from_top);
-        let identity =
-            [report.code().unwrap_or_default(), path.as_deref().unwrap_or_default(), report.message()].join("\n");
+        let place = place_of(&cause, view);
+        let identity = [report.code().unwrap_or_default(), &place.path, report.message()].join("\n");
         let repeat = repeats.entry(identity.clone()).or_default();
         *repeat += 1;
         annotations.push(Annotation {
             report_with_roots: cause.naming_roots(),
-            path_of_root: cause.roots.iter().find_map(|root| from_top(&format!("{root}/kustomization.yaml"))),
-            path,
+            place,
             fingerprint: sha256_hex(format!("{identity}\n{repeat}").as_bytes()),
             report: cause.report,
         });
@@ -82,10 +104,5 @@ impl Annotation {
             text.push_str(&format!("\nhelp: {hint}"));
         }
         text
-    }
-
-    /// `path`, or else the file as messages name it.
-    fn file(&self) -> Option<&str> {
-        self.path.as_deref().or(self.report.file())
     }
 }

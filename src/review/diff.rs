@@ -1,10 +1,11 @@
-//! `diff`: what a change does to the rendered objects, or how two overlays differ.
+//! `diff`: what a change does to the rendered objects, or how two overlays, apps or clusters differ.
 
 mod fates;
 mod links;
 mod model;
 mod moves;
 mod pinned;
+mod promotion;
 mod suspect;
 mod target;
 
@@ -67,6 +68,13 @@ pub(crate) fn of_overlays(snapshot: &Snapshot, folders: Sides<&Path>, shows_secr
     target.changes = compare(Sides { old: Some(&old), new: Some(&new) }, comparing)?;
     target.findings = [old.reports, new.reports].concat();
     Ok(masked(Diff { targets: vec![target], ..Diff::default() }, snapshot, comparing))
+}
+
+/// Each word names a cluster, an app, or the values file of an environment.
+pub(crate) fn of_promotion(workspace: &Workspace, words: Sides<&str>, shows_secrets: bool) -> Result<Diff> {
+    let comparing = Comparing { shows_secrets, pairing: Pairing::Overlays };
+    let targets = promotion::targets(workspace, words, comparing)?;
+    Ok(masked(Diff { targets, ..Diff::default() }, &workspace.snapshot, comparing))
 }
 
 fn require_one_repository(revisions: &Revisions, folders: &[PathBuf]) -> Result<()> {

@@ -112,7 +112,7 @@ impl Traced {
         let Version { step, entry, .. } = &self.resource().trail.versions()[version];
         let is_elsewhere = |entry: &Location| place.as_ref().is_none_or(|place| place.file != entry.file);
         let through = self.sources.locate(*entry).filter(is_elsewhere);
-        let value = place.as_ref().and_then(|place| self.sources.locate(place.value));
+        let value = place.as_ref().and_then(|place| self.sources.setter(place.value));
         Author { place, value, step: step.clone(), through, is_original: version == 0 }
     }
 

@@ -1,6 +1,7 @@
 //! What `krender init` finds in a repository, and the file that it makes of that.
 
 mod candidates;
+mod charts;
 mod clusters;
 mod definitions;
 mod file;
@@ -14,8 +15,9 @@ use std::sync::Arc;
 use crate::diagnostic::Result;
 use crate::kustomize::Snapshot;
 use crate::targets::root::{Deployed, Filter, Listings, RootQuery, Roots};
-use crate::util::paths::relative_path;
+use crate::util::paths::{Paths, relative_path};
 use candidates::{CHART_FILE, Layout};
+use charts::FoundChart;
 use clusters::FoundCluster;
 use file::{quoted, setting};
 
@@ -31,6 +33,8 @@ pub(crate) struct Found {
     pub(crate) charts: usize,
     pub(crate) excluded: BTreeSet<&'static str>,
     pub(crate) clusters: Vec<FoundCluster>,
+    /// Those that are released by themselves.
+    pub(crate) own_charts: Vec<FoundChart>,
     pub(crate) has_chart_folders: bool,
     /// What could not be decided, each in words that can follow "could not tell".
     pub(crate) undecided: Vec<String>,
@@ -65,6 +69,8 @@ pub(crate) fn find(snapshot: &Arc<Snapshot>, top: &Path) -> Result<Found> {
     let layout = Layout { snapshot, roots: &selection, top, manifests: &manifests, written };
     let mut undecided = Vec::new();
     let clusters = clusters::find(snapshot, &layout, &mut undecided);
+    let deployed: Paths = clusters.iter().flat_map(|cluster| cluster.read.iter().cloned()).collect();
+    let own_charts = charts::find(snapshot, &layout, (!clusters.is_empty()).then_some(&deployed));
     for line in &mut undecided {
         *line = snapshot.sources().secrets.finder().mask_text(line, "***").into_owned();
     }
@@ -73,6 +79,7 @@ pub(crate) fn find(snapshot: &Arc<Snapshot>, top: &Path) -> Result<Found> {
         charts: units.filter(|unit| unit.content.as_ref().is_ok_and(|content| content.file.has_charts())).count(),
         excluded: roots.iter().filter_map(|target| foreign(&target.folder)).collect(),
         clusters,
+        own_charts,
         has_chart_folders: manifests.iter().any(|file| file.ends_with(CHART_FILE)),
         undecided,
     })
@@ -115,6 +122,9 @@ impl Found {
         text += "[findings]\n# deprecated-field = \"off\"\n";
         for cluster in &self.clusters {
             file::cluster(&mut text, cluster, top);
+        }
+        for chart in &self.own_charts {
+            file::chart(&mut text, &chart.folder, top);
         }
         file::acceptances(&mut text, &self.clusters);
         text

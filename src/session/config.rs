@@ -19,13 +19,13 @@ use crate::options::{FeatureGates, HelmEngine, HelmVersion, Mirror, MirrorTarget
 use crate::system::files::View;
 use crate::system::git::Repository;
 use crate::targets::root::{Declared, DeclaredGlob};
-use crate::targets::{Branch, Cluster, ControllerVersion, Tool, Wrapper};
+use crate::targets::{Branch, ChartSettings, Cluster, ControllerVersion, Tool, Wrapper};
 use crate::util::paths::relative_path;
 use crate::yaml::de::{self, Pairs, Rules, Spanned, Text};
 
 pub(crate) const FILE_NAME: &str = "krender.toml";
 
-// The comments on the fields of these three are their descriptions in `docs/krender.schema.json`.
+// The comments on the fields of these types are their descriptions in `docs/krender.schema.json`.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case")]
@@ -65,6 +65,8 @@ struct File {
     ignore: Vec<Spanned<IgnoreEntry>>,
     /// Clusters that Flux or Argo CD syncs from this repository.
     cluster: Vec<Spanned<ClusterEntry>>,
+    /// Charts that are released by themselves, once for each environment.
+    chart: Vec<Spanned<ChartEntry>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -130,6 +132,29 @@ struct ClusterEntry {
     external: Vec<Text>,
     /// The branches that mean the checkout, besides the one that is checked out. Without this, the default branch.
     branches: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(extend("required" = ["path"])))]
+#[serde(default, rename_all = "kebab-case")]
+struct ChartEntry {
+    /// The folder of a chart, or a glob of several.
+    path: Text,
+    /// What commands and messages call it. The default is its path, up to any wildcard.
+    #[cfg_attr(test, schemars(extend("pattern" = "^[^:]*$")))]
+    name: Text,
+    /// Globs of values files, from the chart's folder. Without this, `values-*.yaml` and `ci/*-values.yaml`.
+    environments: Option<Vec<String>>,
+    /// Values files that come before each environment's, from the chart's folder.
+    values: Vec<String>,
+    /// The release's name. Without this, the chart's.
+    release: Option<String>,
+    /// The release's namespace. Without this, "default".
+    namespace: Option<String>,
+    /// The Kubernetes release that the manifests are for, such as "1.33".
+    #[cfg_attr(test, schemars(schema_with = "tests::release"))]
+    kube_version: Option<Text>,
 }
 
 /// Its paths start at the working directory, as those of flags do.
@@ -216,7 +241,7 @@ fn helm_version(written: &crate::yaml::Node) -> Result<Option<HelmVersion>> {
 fn controller_version(entry: &ClusterEntry, tool: Tool) -> Result<Option<ControllerVersion>> {
     let (own, other) = match tool {
         Tool::Flux => (&entry.flux_version, &entry.argocd_version),
-        Tool::ArgoCd => (&entry.argocd_version, &entry.flux_version),
+        Tool::ArgoCd | Tool::Helm => (&entry.argocd_version, &entry.flux_version),
     };
     if let Some(other) = other {
         let word = tool.word();
@@ -284,7 +309,7 @@ impl Config {
             helm_version: helm_version(&written.helm_version)?,
             mirrors: mirrors(&written.mirrors)?,
             is_strict: written.strict,
-            clusters: reader.clusters(&written.cluster)?,
+            clusters: reader.with_charts(reader.clusters(&written.cluster)?, &written.chart)?,
             levels,
             ignores: written.ignore.iter().map(ignore).collect::<Result<_>>()?,
             ignored_fields: written.ignore_fields,
@@ -362,6 +387,35 @@ impl Reader<'_> {
         Ok(path)
     }
 
+    fn with_charts(&self, mut clusters: Vec<Cluster>, entries: &[Spanned<ChartEntry>]) -> Result<Vec<Cluster>> {
+        for entry in entries {
+            if entry.path.is_empty() {
+                return Err(Diagnostic::error("a chart needs a `path`").at(entry.span));
+            }
+            let parts = Vec::from_iter(entry.path.trim_end_matches('/').split('/'));
+            let fixed = parts.iter().take_while(|part| !part.contains(['*', '?', '[', '{'])).count();
+            let (folder, pattern) = (parts[..fixed].join("/"), parts[fixed..].join("/"));
+            let name = [&*entry.name, folder.trim_start_matches("./").trim_matches('.'), "charts"]
+                .into_iter()
+                .find(|name| !name.is_empty());
+            let name = name.unwrap_or_default();
+            if name.contains(':') || clusters.iter().any(|other| other.name == name) {
+                return Err(
+                    Diagnostic::error("a chart needs a `name` of its own, with no `:` in it").at(entry.path.span)
+                );
+            }
+            let mut cluster =
+                Cluster::new(name.into(), Tool::Helm, self.path(&folder).map_err(|error| error.at(entry.path.span))?);
+            let environments = entry.environments.clone().unwrap_or(cluster.charts.environments);
+            cluster.charts =
+                ChartSettings { pattern, environments, values: entry.values.clone(), release: entry.release.clone() };
+            cluster.namespace.clone_from(&entry.namespace);
+            cluster.kube_version = optional(&entry.kube_version, kube_version)?;
+            clusters.push(cluster);
+        }
+        Ok(clusters)
+    }
+
     fn clusters(&self, entries: &[Spanned<ClusterEntry>]) -> Result<Vec<Cluster>> {
         let mut clusters: Vec<Cluster> = Vec::new();
         for entry in entries {
@@ -391,6 +445,7 @@ impl Reader<'_> {
                 entry: parsed(path, |path| self.path(path))?,
                 values: entry.values.iter().map(|it| parsed(it, |path| self.path(path))).collect::<Result<_>>()?,
                 namespace: entry.namespace.clone(),
+                charts: ChartSettings::default(),
                 plugins: entry.plugins.entries().iter().map(wrapper).collect::<Result<_>>()?,
                 repo_urls: entry.repo_urls.clone(),
                 files: files.collect::<Result<_>>()?,

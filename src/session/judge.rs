@@ -155,7 +155,7 @@ fn verdict(
         Ok(validated) => validated,
         Err(error) => return failed(&error),
     };
-    if id.folder().is_some() && !workspace.clusters.is_empty() {
+    if id.folder().is_some() && workspace.settings.clusters.iter().any(|cluster| cluster.tool.has_cluster()) {
         // No app reads this root yet, and the one that does may complete its objects by a patch.
         for finding in validated.findings.iter_mut().filter(|finding| finding.code == Some(code::MISSING_FIELD)) {
             finding.level = finding.level.min(Level::Warning);

@@ -10,7 +10,7 @@ use crate::apply;
 use crate::checks::admission::ControllerRelease;
 use crate::checks::{self, Objects};
 use crate::diagnostic::source::{SourceName, Sources};
-use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::diagnostic::{Diagnostic, Report, Result, code};
 use crate::kube::Object;
 use crate::kube::crds::{Crds, is_crd};
 use crate::kube::printed::as_printed;
@@ -142,6 +142,9 @@ impl Surroundings<'_> {
         if let Some((installation, _)) = self.app {
             findings.retain(|finding| !installation.excuses(finding));
         }
+        if self.app.is_some() {
+            findings.iter_mut().for_each(|finding| advise_on_variable(finding, self.snapshot.sources()));
+        }
         self.snapshot.reports(findings, name)
     }
 
@@ -234,5 +237,20 @@ impl Surroundings<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// kustomize drops the quotes around `"${var}"` before Flux substitutes it, so more of them would not help.
+fn advise_on_variable(finding: &mut Diagnostic, sources: &Sources) {
+    let asks_for_quotes =
+        finding.code == Some(code::WRONG_TYPE) && finding.hints.iter().any(|hint| hint.ends_with("in quotes"));
+    let Some(place) = asks_for_quotes.then(|| sources.locate(finding.span)).flatten() else { return };
+    if place
+        .line_text()
+        .get(place.byte..)
+        .is_some_and(|written| written.trim_start_matches(['"', '\'']).starts_with("${"))
+    {
+        finding.hints =
+            vec!["quotes around a variable do not reach Flux: put them into its value, as in `'\"80\"'`".to_owned()];
     }
 }

@@ -4,6 +4,7 @@ mod apps;
 mod request;
 mod roots;
 
+pub(crate) use apps::AppPattern;
 pub(crate) use request::{Reach, Request, Selected, Selection};
 
 use super::revisions::Revisions;

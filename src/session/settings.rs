@@ -108,7 +108,8 @@ impl Settings {
             cluster.helm_version = flags.options.helm.version.or(cluster.helm_version).or(config.helm_version);
         }
         // Flux builds with no restriction, and it is what will build a folder that no app uses yet.
-        let is_all_flux = !config.clusters.is_empty() && config.clusters.iter().all(|it| it.tool == Tool::Flux);
+        let has = |tool| config.clusters.iter().any(|it| it.tool == tool);
+        let is_all_flux = has(Tool::Flux) && !has(Tool::ArgoCd);
         if is_all_flux && purpose.is_gate() && !flags.names_restrictor {
             options.load_restrictor = LoadRestrictor::None;
         }

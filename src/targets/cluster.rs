@@ -17,9 +17,10 @@ pub(crate) struct Cluster {
     pub(crate) entry: PathBuf,
     /// The values files of an entry that is a chart.
     pub(crate) values: Vec<PathBuf>,
-    /// Where an Argo CD entry is applied, if not in Argo CD's usual namespace.
+    /// Where an Argo CD entry or a chart is applied, if not in the usual namespace.
     pub(crate) namespace: Option<String>,
     pub(crate) plugins: Vec<Wrapper>,
+    pub(crate) charts: ChartSettings,
     /// URLs that mean this checkout, besides those of git's remotes.
     pub(crate) repo_urls: Vec<String>,
     /// Manifests of what only the cluster has.
@@ -36,6 +37,25 @@ pub(crate) struct Cluster {
     pub(crate) branches: Vec<Branch>,
     /// Only the other revision's settings name the cluster, so its entry may be missing.
     pub(crate) is_borrowed: bool,
+}
+
+/// What `[[chart]]` says. Its paths start at each chart.
+#[derive(Clone, PartialEq)]
+pub(crate) struct ChartSettings {
+    /// A glob of the charts under the entry. Empty if that is the chart.
+    pub(crate) pattern: String,
+    /// Globs of values files, each of which makes a release.
+    pub(crate) environments: Vec<String>,
+    /// The values files that come before each environment's.
+    pub(crate) values: Vec<String>,
+    pub(crate) release: Option<String>,
+}
+
+impl Default for ChartSettings {
+    fn default() -> Self {
+        let environments = ["values-*.{yaml,yml}", "ci/*-values.{yaml,yml}"].map(str::to_owned).into();
+        ChartSettings { pattern: String::new(), environments, values: Vec::new(), release: None }
+    }
 }
 
 /// A config-management plugin that only wraps one of Argo CD's own tools.
@@ -72,9 +92,12 @@ impl Branch {
 pub(crate) enum Tool {
     Flux,
     ArgoCd,
+    /// No controller: charts by themselves.
+    Helm,
 }
 
 impl Tool {
+    /// Those that sync a cluster.
     pub(crate) const ALL: [Tool; 2] = [Tool::Flux, Tool::ArgoCd];
 
     /// As its flag and its key spell it.
@@ -82,6 +105,7 @@ impl Tool {
         match self {
             Tool::Flux => "flux",
             Tool::ArgoCd => "argocd",
+            Tool::Helm => "chart",
         }
     }
 }
@@ -95,6 +119,7 @@ impl Cluster {
             values: Vec::new(),
             namespace: None,
             plugins: Vec::new(),
+            charts: ChartSettings::default(),
             repo_urls: Vec::new(),
             files: Vec::new(),
             external: Vec::new(),
@@ -114,6 +139,7 @@ impl Cluster {
             && self.entry == other.entry
             && self.values == other.values
             && self.namespace == other.namespace
+            && self.charts == other.charts
             && self.plugins == other.plugins
             && self.repo_urls == other.repo_urls
             && self.branches == other.branches

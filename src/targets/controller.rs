@@ -54,6 +54,11 @@ pub(super) trait Controller: Sync {
         false
     }
 
+    /// Without a cluster, any object may come from elsewhere, and no definition is applied.
+    fn has_cluster(&self) -> bool {
+        true
+    }
+
     /// What the settings say of the entry, in the form of a definition.
     fn entry_definition(&self, _cluster: &Cluster) -> Node {
         Node::default()

@@ -54,6 +54,8 @@ pub(crate) enum AppKind {
     FluxInstance,
     HelmRelease,
     Kustomization,
+    /// A chart with the values of one environment.
+    Release,
     ResourceSet,
 }
 
@@ -65,6 +67,7 @@ impl AppKind {
             AppKind::Application => "Application",
             AppKind::ApplicationSet => "ApplicationSet",
             AppKind::FluxInstance => "FluxInstance",
+            AppKind::Release => "Release",
             AppKind::ResourceSet => "ResourceSet",
             AppKind::HelmRelease => "HelmRelease",
             AppKind::Kustomization => "Kustomization",

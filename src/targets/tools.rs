@@ -1,6 +1,7 @@
 //! The controller of each tool.
 
 use super::argocd::ArgoCd;
+use super::charts::Charts;
 use super::cluster::Tool;
 use super::controller::Controller;
 use super::flux::Flux;
@@ -11,12 +12,18 @@ pub(super) fn controller_of(tool: Tool) -> &'static dyn Controller {
     match tool {
         Tool::Flux => &Flux,
         Tool::ArgoCd => &ArgoCd,
+        Tool::Helm => &Charts,
     }
 }
 
 impl Tool {
     pub(crate) fn app_kinds(self) -> &'static [AppKind] {
         controller_of(self).app_kinds()
+    }
+
+    /// Whether its apps are all that one cluster gets.
+    pub(crate) fn has_cluster(self) -> bool {
+        controller_of(self).has_cluster()
     }
 
     /// The kind of app that an object defines, if any.

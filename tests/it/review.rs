@@ -4,6 +4,7 @@ mod admission;
 mod app_cases;
 mod argocd;
 mod argocd_sources;
+mod charts;
 mod check;
 mod contained;
 mod controllers;

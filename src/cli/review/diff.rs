@@ -17,6 +17,8 @@ use crate::review::diff::{self, Diff};
 use crate::session::Session;
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
+use crate::system::files::View;
+use crate::targets::root::is_kustomization;
 use crate::util::Sides;
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
@@ -24,7 +26,7 @@ pub(super) const TROUBLE: u8 = 2;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Two overlays to compare. With `--base`, the folders to search [default: the whole repository]
+    /// Two overlays, apps, clusters or values files to compare. With `--base`, the folders to search [default: the whole repository]
     #[arg(value_name = "DIR")]
     dirs: Vec<PathBuf>,
     /// Compare the working tree with this git revision
@@ -59,12 +61,27 @@ enum Format {
 }
 
 pub(super) fn run(mut args: Args) -> u8 {
+    let compared = args.dirs.clone();
     args.clusters.claim(&mut args.dirs);
+    let promotion = <[PathBuf; 2]>::try_from(compared).ok().filter(|_| args.base.is_none()).filter(|both| {
+        let is_file = |path: &PathBuf| View::disk().is_file(path) && !is_kustomization(path);
+        args.dirs.is_empty() || both.iter().all(is_file)
+    });
+    if promotion.is_some() {
+        args.clusters.app.clear();
+        args.clusters.environments = std::mem::take(&mut args.dirs);
+    }
     let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
     in_session(given, TROUBLE, |session| {
-        let diff = compare(session, &args)?;
+        let diff = match &promotion {
+            Some([old, new]) => {
+                let (old, new) = (&*old.to_string_lossy(), &*new.to_string_lossy());
+                diff::of_promotion(&session.revisions()?.new, Sides { old, new }, args.show_secrets)?
+            }
+            None => compare(session, &args)?,
+        };
         let settings = session.settings();
         let noise = if args.all_fields { Noise::default() } else { Noise::with(&settings.ignored_fields) };
         print(&diff, &noise, args.format)?;
@@ -77,7 +94,7 @@ fn compare(session: &mut Session, args: &Args) -> Result<Diff> {
         return diff::of_change(&session.revisions()?, &args.dirs, args.show_secrets);
     }
     if args.clusters.choice().names_any() {
-        return Err(Diagnostic::error("to compare a cluster needs `--base REV`"));
+        return Err(Diagnostic::error("to compare a cluster needs `--base REV`, or a second cluster"));
     }
     if args.search.is_given() {
         return Err(Diagnostic::error("`--include` and `--exclude` need `--base`"));

@@ -1,6 +1,6 @@
 //! Findings as GitHub's workflow commands.
 
-use super::Annotation;
+use super::{Annotation, RepositoryPlace};
 use crate::diagnostic::{Level, printable};
 
 pub(crate) fn commands(annotations: &[Annotation]) -> String {
@@ -14,11 +14,9 @@ fn command(annotation: &Annotation) -> String {
         Level::Warning => "warning",
         Level::Note => "notice",
     };
-    let mut properties = format!("title={}", report.code().unwrap_or("krender"));
-    if let (Some(file), Some(line), Some(column)) = (annotation.file(), report.line(), report.column()) {
-        let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
-        properties.push_str(&format!(",file={file},line={line},col={column}"));
-    }
+    let RepositoryPlace { path, line, column } = &annotation.place;
+    let file = escaped(path).replace(':', "%3A").replace(',', "%2C");
+    let properties = format!("title={},file={file},line={line},col={column}", report.code().unwrap_or("krender"));
     format!("::{level} {properties}::{}\n", escaped(&annotation.full_text()))
 }
 

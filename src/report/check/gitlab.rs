@@ -40,15 +40,6 @@ fn issue(annotation: &Annotation) -> Issue<'_> {
             Level::Warning => "minor",
             Level::Error => "critical",
         },
-        location: location(annotation),
+        location: Location { path: &annotation.place.path, lines: Lines { begin: annotation.place.line } },
     }
-}
-
-/// A finding in no file of the repository stands at the top of its root.
-fn location(annotation: &Annotation) -> Location<'_> {
-    if let (Some(path), Some(begin)) = (&annotation.path, annotation.report.line()) {
-        return Location { path, lines: Lines { begin } };
-    }
-    let path = annotation.path_of_root.as_deref().or(annotation.report.file()).unwrap_or("krender.toml");
-    Location { path, lines: Lines { begin: 1 } }
 }

@@ -106,7 +106,7 @@ pub(crate) fn log(annotations: &[Annotation]) -> Result<String> {
             rule_index: rules.insert_full(rule.id, rule).0,
             level: annotation.report.level().word(),
             message: Text { text },
-            locations: Vec::from_iter(location(annotation)),
+            locations: vec![location(annotation)],
             partial_fingerprints: Fingerprints { first: &annotation.fingerprint },
         });
     }
@@ -123,8 +123,8 @@ fn rule(report: &Report) -> Rule<'_> {
     Rule { id: report.code().unwrap_or(NO_CODE), short_description: Text { text: finds }, help: Text { text: fix } }
 }
 
-fn location(annotation: &Annotation) -> Option<Location> {
-    let uri = utf8_percent_encode(annotation.file()?, NOT_IN_PATHS).to_string();
-    let region = Region { start_line: annotation.report.line()?, start_column: annotation.report.column()? };
-    Some(Location { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } })
+fn location(annotation: &Annotation) -> Location {
+    let uri = utf8_percent_encode(&annotation.place.path, NOT_IN_PATHS).to_string();
+    let region = Region { start_line: annotation.place.line, start_column: annotation.place.column };
+    Location { physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region } }
 }

@@ -1,6 +1,6 @@
 //! Finding a repository's clusters, and what has to be said of each for its first `check` to be of use.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::candidates::Layout;
@@ -23,6 +23,8 @@ pub(crate) struct FoundCluster {
     pub(crate) settings: Cluster,
     pub(crate) version: Option<ControllerVersion>,
     pub(crate) apps: usize,
+    /// What its apps read.
+    pub(super) read: Vec<PathBuf>,
     /// The apps that no checkout can render, each with the reason.
     pub(crate) unknowable: Vec<(AppId, String)>,
 }
@@ -115,7 +117,13 @@ fn completed(
             unknowable.push((app.id.clone(), snapshot.sources().secrets.finder().mask_text(text, "***").into_owned()));
         }
     }
-    FoundCluster { settings, version: expansion.controller_version(), apps: expansion.apps.len() - 1, unknowable }
+    FoundCluster {
+        settings,
+        version: expansion.controller_version(),
+        apps: expansion.apps.len() - 1,
+        read: expansion.read().iter().cloned().collect(),
+        unknowable,
+    }
 }
 
 /// Returns whether it added any. A near miss of what an app renders is a mistake, and is left for `check`.

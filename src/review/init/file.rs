@@ -43,6 +43,10 @@ pub(super) fn cluster(text: &mut String, found: &FoundCluster, top: &Path) {
     }
 }
 
+pub(super) fn chart(text: &mut String, folder: &Path, top: &Path) {
+    let _ = write!(text, "\n[[chart]]\npath = {}\n", quoted(with_slashes(&relative_path(folder, top))));
+}
+
 /// One entry for each app, for all clusters if it is skipped alike in each.
 pub(super) fn acceptances(text: &mut String, clusters: &[FoundCluster]) {
     let mut by_app: IndexMap<_, Vec<&str>> = IndexMap::new();

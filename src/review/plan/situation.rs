@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::model::{Address, Fate};
 use super::target::{Side, Target};
-use crate::targets::{AppId, Course, Reason, Run, Step};
+use crate::targets::{AppId, AppKind, Course, Reason, Run, Step};
 
 /// What one round has found, and the next one builds on.
 #[derive(Default, PartialEq)]
@@ -56,7 +56,9 @@ impl Situation {
                 let text = format!("the definition of `{}` is not applied: {}", target.id.name, reason.text);
                 return Situation::Unaware(Reason { text, ..reason.clone() });
             }
-            None if target.old.is_none() && !target.id.is_entry() => return Situation::Unknown,
+            None if target.old.is_none() && !matches!(target.id.kind, AppKind::Entry | AppKind::Release) => {
+                return Situation::Unknown;
+            }
             _ => {}
         }
         let course = new.applier.course(target.apps().old);
@@ -81,6 +83,7 @@ impl Situation {
                 Situation::Abandoned(Reason { text, ..reason.clone() })
             }
             None if target.is_root() => Situation::Deleted(Reason::new("its root is removed")),
+            None if target.id.kind == AppKind::Release => Situation::Deleted(Reason::new("its environment is removed")),
             None if target.id.is_entry() => Situation::Abandoned(Reason::new(
                 "the entry is gone, and a controller that finds nothing prunes nothing",
             )),

@@ -179,17 +179,17 @@ pub(super) fn unread(revisions: &Revisions, mut paths: Vec<PathBuf>) -> Vec<Path
 }
 
 /// `NAME`, `NAMESPACE/NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`, with `*` for any text.
-struct AppPattern {
+pub(crate) struct AppPattern {
     given: String,
     glob: Option<Glob>,
 }
 
 impl AppPattern {
-    fn new(given: &str) -> Self {
+    pub(crate) fn new(given: &str) -> Self {
         AppPattern { given: given.to_owned(), glob: Glob::plain(&given.to_lowercase()).map(Glob::across_slashes) }
     }
 
-    fn matches(&self, id: &AppId) -> bool {
+    pub(crate) fn matches(&self, id: &AppId) -> bool {
         let Some(glob) = self.glob.as_ref().filter(|_| !id.is_entry()) else { return false };
         let AppId { kind, namespace, name, .. } = id;
         let spellings = [name.clone(), format!("{namespace}/{name}"), format!("{kind}/{name}"), id.to_string()];

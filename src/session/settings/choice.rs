@@ -21,6 +21,8 @@ pub(crate) struct ClusterChoice {
     pub(crate) branches: Vec<String>,
     /// For an entry that is a chart.
     pub(crate) values: Vec<PathBuf>,
+    /// Values files that are to be compared, whether or not they are among any chart's environments.
+    pub(crate) environments: Vec<PathBuf>,
 }
 
 impl ClusterChoice {
@@ -36,6 +38,7 @@ impl ClusterChoice {
     /// Those that the flags name, or else all that are configured.
     pub(super) fn choose(&self, configured: &[Cluster], view: &View) -> Result<Vec<Cluster>> {
         let mut chosen = self.named(configured, view)?;
+        chosen.extend(self.chart_of_environments(configured, view));
         if chosen.is_empty() {
             chosen = configured.to_vec();
         }
@@ -55,6 +58,19 @@ impl ClusterChoice {
             }
         }
         Ok(chosen)
+    }
+
+    /// The chart that holds them all, with what the file says of it.
+    fn chart_of_environments(&self, configured: &[Cluster], view: &View) -> Option<Cluster> {
+        let files = Vec::from_iter(self.environments.iter().map(|file| view.absolute(file)));
+        let chart = files.first()?.ancestors().skip(1).find(|folder| view.is_file(&folder.join("Chart.yaml")))?;
+        let known = configured.iter().find(|it| it.tool == Tool::Helm && chart.starts_with(view.absolute(&it.entry)));
+        let mut cluster = known.cloned().unwrap_or_else(|| Cluster::new("chart".into(), Tool::Helm, PathBuf::new()));
+        cluster.entry = chart.to_owned();
+        cluster.charts.pattern.clear();
+        cluster.charts.environments =
+            files.iter().map(|file| Some(with_slashes(file.strip_prefix(chart).ok()?))).collect::<Option<_>>()?;
+        Some(cluster)
     }
 
     /// An entry keeps what the file says of it.

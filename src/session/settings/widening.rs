@@ -149,7 +149,12 @@ impl Widening<'_> {
         let mut former = std::mem::take(&mut self.old.clusters);
         let mut pairs = Vec::new();
         for cluster in &self.new.clusters {
-            let position = former.iter().position(|old| old.tool == cluster.tool && old.entry == cluster.entry);
+            // One chart may be the entry of several clusters, which their values tell apart.
+            let is_it = |old: &Cluster| {
+                let is_told_apart = old.values != cluster.values || old.charts.pattern != cluster.charts.pattern;
+                old.tool == cluster.tool && old.entry == cluster.entry && (old.name == cluster.name || !is_told_apart)
+            };
+            let position = former.iter().position(is_it);
             pairs.push(position.map(|position| former.remove(position)));
         }
         // A cluster that keeps its name has moved, unless its old entry is still there to be reviewed.
@@ -195,8 +200,15 @@ impl Widening<'_> {
                 Span::NONE,
             );
         }
+        for pattern in old.charts.environments.iter().filter(|pattern| !new.charts.environments.contains(pattern)) {
+            self.defer(
+                format_args!("the change takes `{pattern}` out of the `environments` of `{}`", new.name),
+                Span::NONE,
+            );
+        }
         // An app that read the checkout before goes on reading it, or an edit of its files would show nowhere.
         let new = &mut self.new.clusters[index];
+        add_missing(&mut new.charts.environments, &old.charts.environments);
         add_missing(&mut new.repo_urls, &old.repo_urls);
         if old.branches.iter().all(|branch| new.branches.contains(branch)) {
             // Only the order may differ, which changes nothing.

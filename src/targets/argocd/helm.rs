@@ -13,13 +13,13 @@ use crate::diagnostic::source::{SourceName, Span, decode};
 use crate::diagnostic::{Diagnostic, Result, code, secrets, suggest};
 use crate::edit::glob::WILD;
 use crate::fetch::is_http;
-use crate::go::glob::Glob;
 use crate::go::url::split_scheme;
 use crate::helm::setting::Setting;
 use crate::kube::secrets::learn_chart_values;
 use crate::kustomize::file::settings;
 use crate::targets::chart::{Install, Installer};
 use crate::targets::outcome::{of_template_error, skip};
+use crate::targets::patterns::matching;
 use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::{Origin, Tree};
@@ -248,20 +248,4 @@ fn add_value_files(
         }
     }
     Ok(())
-}
-
-/// The files of a folder come before those of the folders in it.
-fn matching(planning: &mut Planning, tree: &Tree, pattern: &Path) -> Vec<PathBuf> {
-    let is_fixed =
-        |it: &&Path| !it.strip_prefix(&tree.top).unwrap_or(it).to_string_lossy().contains(['*', '?', '[', '{']);
-    let folder = pattern.ancestors().find(is_fixed).unwrap_or(&tree.top);
-    let inner = |path: &Path| with_slashes(path.strip_prefix(folder).unwrap_or(path));
-    let pattern = inner(pattern).replace("**/", "{,**/}");
-    planning.reads_files(tree, folder, &pattern);
-    let Some(glob) = Glob::extended(&pattern) else { return Vec::new() };
-    let mut files = Vec::from_iter(
-        tree.view().files_under(folder).into_iter().map(|(file, _)| file).filter(|it| glob.matches(&inner(it))),
-    );
-    files.sort_by(|a, b| (a.parent(), a).cmp(&(b.parent(), b)));
-    files
 }

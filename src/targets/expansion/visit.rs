@@ -38,6 +38,9 @@ impl Visit<'_> {
             let mut built = recipe.run(self.sources)?;
             built.findings.splice(0..0, findings);
             supplies = self.supplies(&built)?;
+            if self.id.is_entry() && !self.controller.has_cluster() {
+                built.resources.clear();
+            }
             Ok(built)
         });
         let mut withheld = Vec::new();

@@ -1,17 +1,14 @@
-//! helm-controller, and helm within it. Hooks and the `crds` folder are no part of a release.
+//! helm-controller: what it adds to helm's own upgrade.
 
 use super::suspension;
-use crate::diagnostic::source::{Sources, Span};
+use crate::diagnostic::source::Span;
 use crate::kube::Object;
-use crate::kube::crds::is_crd;
 use crate::targets::app::{App, ApplyMethod};
-use crate::targets::applier::{
-    Applier, Course, Doubt, Phase, Prerequisite, Reason, Removal, Run, Step, Write, annotation_items, at_annotation,
-};
-use crate::targets::chart::is_from_crds_folder;
+use crate::targets::applier::{Applier, Course, Doubt, Phase, Prerequisite, Reason, Removal, Run, Step, Write};
 use crate::targets::controller::Settled;
 use crate::targets::flux::{order, release};
-use crate::targets::helm_hooks::{self, DELETE_POLICY, HOOK, Lifetime, RESOURCE_POLICY};
+use crate::targets::helm_hooks;
+use crate::targets::helm_upgrade::{HelmUpgrade, action};
 use crate::yaml::Node;
 
 pub(in crate::targets::flux) struct HelmController<'a> {
@@ -19,16 +16,9 @@ pub(in crate::targets::flux) struct HelmController<'a> {
     pub(in crate::targets::flux) cluster: Settled<'a>,
 }
 
-fn action(run: Run) -> &'static str {
-    match run {
-        Run::First => "install",
-        Run::Later => "upgrade",
-    }
-}
-
 impl HelmController<'_> {
-    fn sources(&self) -> &Sources {
-        self.cluster.sources
+    fn helm(&self) -> HelmUpgrade<'_> {
+        HelmUpgrade { app: self.app, sources: self.cluster.sources }
     }
 
     /// A field of `spec.install` or of `spec.upgrade`.
@@ -92,35 +82,6 @@ impl HelmController<'_> {
         }
     }
 
-    fn write_hook(&self, hook: Object, run: Run) -> Write {
-        let action = action(run);
-        if let Some(span) = self.switch(run, "disableHooks") {
-            return Write::Never(Reason::new(format_args!("the {action} runs no hooks")).at(span));
-        }
-        if !["pre", "post"].iter().any(|when| helm_hooks::runs_at(hook, &format!("{when}-{action}"))) {
-            let reason = Reason::new(format_args!("this hook does not run on an {action}"));
-            return Write::Never(at_annotation(reason, hook, HOOK));
-        }
-        // helm never deletes a hook that is a CRD.
-        if lifetime(hook).ends_before_next_run && !is_crd(hook.0) {
-            return Write::RunAgain(at_annotation(Reason::new("helm makes a hook anew each time it runs"), hook, HOOK));
-        }
-        Write::CreateOrUpdate
-    }
-
-    fn delete_unless_spared(&self, object: Object, reason: Reason) -> Removal {
-        if is_from_crds_folder(object.0, self.sources()) {
-            Removal::Kept(Reason::new("helm never deletes what stands in a chart's `crds` folder"))
-        } else if helm_hooks::is_hook(object) {
-            Removal::Kept(at_annotation(Reason::new("a hook is no part of its release"), object, HOOK))
-        } else if helm_hooks::is_kept(object) {
-            let reason = Reason::new(format_args!("it has `{RESOURCE_POLICY}: keep`"));
-            Removal::Kept(at_annotation(reason, object, RESOURCE_POLICY))
-        } else {
-            Removal::Deleted(reason)
-        }
-    }
-
     fn rolls_back(&self) -> bool {
         let Some(remediation) = self.option(Run::Later, "remediation") else { return false };
         match remediation.text_at(&["remediateLastFailure"]) {
@@ -146,21 +107,18 @@ impl Applier for HelmController<'_> {
         self.stale_chart(former).map_or(Course::Apply, Course::Overlook)
     }
 
-    fn write(&self, new: Object, _: Option<Object>, run: Run) -> Write {
-        if is_from_crds_folder(new.0, self.sources()) {
-            self.write_crd(run)
-        } else if helm_hooks::is_hook(new) {
-            self.write_hook(new, run)
-        } else {
-            Write::CreateOrUpdate
+    fn write(&self, new: Object, old: Option<Object>, run: Run) -> Write {
+        if self.helm().is_of_crds_folder(new) {
+            return self.write_crd(run);
+        }
+        match self.switch(run, "disableHooks").filter(|_| helm_hooks::is_hook(new)) {
+            Some(span) => Write::Never(Reason::new(format_args!("the {} runs no hooks", action(run))).at(span)),
+            None => self.helm().write(new, old, run),
         }
     }
 
-    fn forces(&self, new: Object, _: Object) -> Option<Reason> {
-        let may_be_numbered = new.kind() == "Job" && new.name().split('-').any(|part| part == "1");
-        let reads_revision = self.app.charts().iter().any(|chart| chart.reads_revision);
-        let reason = Reason::new("its name seems to hold the release's revision, which makes it a new Job");
-        (may_be_numbered && reads_revision).then(|| reason.in_doubt(Doubt::LiveState))
+    fn forces(&self, new: Object, old: Object) -> Option<Reason> {
+        self.helm().forces(new, old)
     }
 
     fn refuses_to_adopt(&self, object: Object, run: Run) -> Option<Reason> {
@@ -169,22 +127,15 @@ impl Applier for HelmController<'_> {
     }
 
     fn tracks(&self, object: Object) -> bool {
-        !helm_hooks::is_hook(object) && !is_from_crds_folder(object.0, self.sources())
+        self.helm().tracks(object)
     }
 
     fn leaves_out(&self, object: Object) -> Option<Reason> {
-        if !helm_hooks::is_hook(object) {
-            return None;
-        }
-        if [Run::First, Run::Later].into_iter().all(|run| matches!(self.write_hook(object, run), Write::Never(_))) {
-            return Some(at_annotation(Reason::new("this hook runs on no install or upgrade"), object, HOOK));
-        }
-        let is_gone = lifetime(object).ends_on_success && !is_crd(object.0);
-        is_gone.then(|| at_annotation(Reason::new("this hook is deleted when it has run"), object, DELETE_POLICY))
+        HelmUpgrade::leaves_out_hook(self, object)
     }
 
     fn prune(&self, object: Object) -> Removal {
-        self.delete_unless_spared(object, Reason::new("helm deletes what leaves a release"))
+        self.helm().prune(object)
     }
 
     fn finalize(&self, object: Object) -> Removal {
@@ -192,28 +143,19 @@ impl Applier for HelmController<'_> {
             return Removal::Kept(reason);
         }
         let reason = Reason::new(format_args!("`{}` is deleted, which uninstalls its release", self.app.id.name));
-        self.delete_unless_spared(object, reason.at(self.app.span()))
+        self.helm().delete_unless_spared(object, reason.at(self.app.span()))
     }
 
-    /// helm deletes by the old release's list, whoever has the object by then.
     fn spares_adopted(&self) -> bool {
-        false
+        self.helm().spares_adopted()
     }
 
     fn step(&self, object: Object) -> Step {
-        if is_from_crds_folder(object.0, self.sources()) {
-            return Step::of(Phase::Preparation);
-        }
-        if !helm_hooks::is_hook(object) {
-            return Step::of(Phase::Objects);
-        }
-        let is_early = ["pre-install", "pre-upgrade"].iter().any(|event| helm_hooks::runs_at(object, event));
-        Step { phase: if is_early { Phase::BeforeHooks } else { Phase::AfterHooks }, wave: helm_hooks::weight(object) }
+        self.helm().step(object)
     }
 
-    /// helm looks up the kinds of the whole release before its first hook runs.
-    fn step_of_unknown_kind(&self, object: Object, _: bool) -> Step {
-        if helm_hooks::is_hook(object) { self.step(object) } else { Step::of(Phase::Preparation) }
+    fn step_of_unknown_kind(&self, object: Object, has_crd: bool) -> Step {
+        self.helm().step_of_unknown_kind(object, has_crd)
     }
 
     fn holds_back(&self, failed: Step, other: Step) -> bool {
@@ -240,10 +182,6 @@ impl Applier for HelmController<'_> {
         }
         prerequisites
     }
-}
-
-fn lifetime(hook: Object) -> Lifetime {
-    Lifetime::of(annotation_items(hook, DELETE_POLICY))
 }
 
 fn storage_namespace(app: &App) -> &str {

@@ -1,0 +1,3 @@
+replicas: 4
+memory: 1Gi
+uploads: 10Gi
