@@ -6,6 +6,7 @@ use crate::diagnostic::source::Sources;
 use crate::session::config::Config;
 use crate::session::settings::ClusterChoice;
 use crate::system::files::View;
+use crate::targets::root::{has_kustomization, is_kustomization};
 use crate::targets::{Cluster, Tool};
 
 #[derive(Default, clap::Args)]
@@ -21,7 +22,7 @@ pub(super) struct ClusterFlags {
     chart: Vec<PathBuf>,
     /// Values files that `diff` compares.
     #[arg(skip)]
-    pub(super) environments: Vec<PathBuf>,
+    environments: Vec<PathBuf>,
     /// A values file for an Argo CD entry that is a chart
     #[arg(long, value_name = "FILE", help_heading = "Clusters")]
     entry_values: Vec<PathBuf>,
@@ -68,6 +69,30 @@ impl ClusterFlags {
         operands.retain(|operand| disk.exists(operand) || !self.claim_one(&operand.to_string_lossy(), &known));
     }
 
+    /// Takes two operands that are clusters, apps or values files. A folder with a kustomization is an overlay.
+    pub(super) fn claim_pair(&mut self, operands: &mut Vec<PathBuf>) -> Option<[String; 2]> {
+        let [old, new] = &operands[..] else { return None };
+        let disk = View::disk();
+        let words = if [old, new].iter().all(|path| disk.is_file(path) && !is_kustomization(path)) {
+            self.environments = operands.clone();
+            [old, new].map(|path| path.to_string_lossy().into_owned())
+        } else {
+            let known = configured_clusters();
+            let words = [name_in_pair(old, &known, &disk)?, name_in_pair(new, &known, &disk)?];
+            let mut named = ClusterFlags::default();
+            if !words.iter().all(|word| named.claim_one(word, &known)) {
+                return None;
+            }
+            // An app without its cluster's name may be in any.
+            if named.cluster.len() == 2 {
+                self.cluster = named.cluster;
+            }
+            words
+        };
+        operands.clear();
+        Some(words)
+    }
+
     fn claim_one(&mut self, word: &str, known: &[Cluster]) -> bool {
         let (name, app) = word.split_once(':').map_or((word, None), |(name, app)| (name, Some(app)));
         if known.iter().any(|cluster| cluster.name == name) {
@@ -82,6 +107,15 @@ impl ClusterFlags {
         }
         is_app
     }
+}
+
+/// The entry of a cluster stands for its name.
+fn name_in_pair(operand: &Path, known: &[Cluster], disk: &View) -> Option<String> {
+    if has_kustomization(&disk.absolute(operand), disk) {
+        return None;
+    }
+    let of_entry = known.iter().find(|cluster| disk.absolute(&cluster.entry) == disk.absolute(operand));
+    Some(of_entry.map_or_else(|| operand.to_string_lossy().into_owned(), |cluster| cluster.name.to_string()))
 }
 
 /// A fault in the file is reported when the command reads it.

@@ -240,16 +240,13 @@ impl Surroundings<'_> {
     }
 }
 
-/// kustomize drops the quotes around `"${var}"` before Flux substitutes it, so more of them would not help.
+/// kustomize drops the quotes around `"${var}"` before Flux substitutes it, and those around the variable's value
+/// are YAML's. So where the written text has quotes, more of them would not help.
 fn advise_on_variable(finding: &mut Diagnostic, sources: &Sources) {
     let asks_for_quotes =
         finding.code == Some(code::WRONG_TYPE) && finding.hints.iter().any(|hint| hint.ends_with("in quotes"));
     let Some(place) = asks_for_quotes.then(|| sources.locate(finding.span)).flatten() else { return };
-    if place
-        .line_text()
-        .get(place.byte..)
-        .is_some_and(|written| written.trim_start_matches(['"', '\'']).starts_with("${"))
-    {
+    if place.line_text().get(place.byte..).is_some_and(|written| written.starts_with(['"', '\'', '$'])) {
         finding.hints =
             vec!["quotes around a variable do not reach Flux: put them into its value, as in `'\"80\"'`".to_owned()];
     }

@@ -33,9 +33,12 @@ fn shown_in(block: &str, usual: &str) -> Vec<Shown> {
 /// The examples in a repository of two commits, after the edit that the pages on reviewing describe.
 fn examples() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("repo/.gitignore", "rendered\n/examples/flux\n/examples/argocd\n/examples/policies\n");
+    sandbox
+        .write("repo/.gitignore", "rendered\n/examples/flux\n/examples/argocd\n/examples/policies\n/examples/charts\n");
     sandbox.copy_from_project("examples", "repo");
-    for repository in ["repo", "repo/examples/flux", "repo/examples/argocd", "repo/examples/policies"] {
+    for repository in
+        ["repo", "repo/examples/flux", "repo/examples/argocd", "repo/examples/policies", "repo/examples/charts"]
+    {
         sandbox.commit(repository);
     }
     sandbox.git("repo", &["commit", "--quiet", "--allow-empty", "--message=Merge"]);
@@ -53,7 +56,8 @@ fn every_command_runs_and_prints_what_is_shown() {
     for page in docs.chain([top.join("README.md")]) {
         let (content, sandbox) = (std::fs::read_to_string(&page).unwrap(), examples());
         // A page that names no path from the top says which example it is in.
-        let name = page.file_stem().and_then(|stem| stem.to_str()).filter(|stem| ["flux", "argocd"].contains(stem));
+        let name =
+            page.file_stem().and_then(|stem| stem.to_str()).filter(|stem| ["flux", "argocd", "charts"].contains(stem));
         let usual = format!("examples/{}", name.unwrap_or("shop"));
         let blocks = content.split("```").skip(1).step_by(2);
         for Shown { folder, command, output } in blocks.flat_map(|block| shown_in(block, &usual)) {
@@ -62,7 +66,8 @@ fn every_command_runs_and_prints_what_is_shown() {
             let run = shell.output().unwrap();
             let (printed, place) = (text(&run.stdout), format!("`{command}` in {}", page.display()));
             // `diff` exits 1 when it finds a difference.
-            let fails = command.starts_with("krender diff") || output.starts_with("error");
+            let fails =
+                command.starts_with("krender diff") || output.starts_with("error") || output.contains(": error: ");
             assert_eq!(run.status.code(), Some(fails.into()), "{place}:\n{printed}");
             if !output.is_empty() {
                 assert_eq!(printed.trim_end(), output.trim_end(), "{place}");

@@ -17,8 +17,6 @@ use crate::review::diff::{self, Diff};
 use crate::session::Session;
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
-use crate::system::files::View;
-use crate::targets::root::is_kustomization;
 use crate::util::Sides;
 
 /// As for `kubectl diff`, after 0 for the same and 1 for different.
@@ -61,25 +59,14 @@ enum Format {
 }
 
 pub(super) fn run(mut args: Args) -> u8 {
-    let compared = args.dirs.clone();
+    let promotion = if args.base.is_none() { args.clusters.claim_pair(&mut args.dirs) } else { None };
     args.clusters.claim(&mut args.dirs);
-    let promotion = <[PathBuf; 2]>::try_from(compared).ok().filter(|_| args.base.is_none()).filter(|both| {
-        let is_file = |path: &PathBuf| View::disk().is_file(path) && !is_kustomization(path);
-        args.dirs.is_empty() || both.iter().all(is_file)
-    });
-    if promotion.is_some() {
-        args.clusters.app.clear();
-        args.clusters.environments = std::mem::take(&mut args.dirs);
-    }
     let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
     in_session(given, TROUBLE, |session| {
         let diff = match &promotion {
-            Some([old, new]) => {
-                let (old, new) = (&*old.to_string_lossy(), &*new.to_string_lossy());
-                diff::of_promotion(&session.revisions()?.new, Sides { old, new }, args.show_secrets)?
-            }
+            Some([old, new]) => diff::of_promotion(&session.revisions()?.new, Sides { old, new }, args.show_secrets)?,
             None => compare(session, &args)?,
         };
         let settings = session.settings();
