@@ -7,6 +7,7 @@ use super::target::{Side, Target};
 use crate::admission::{Rulebook, Ruling, Submission};
 use crate::diagnostic::{Diagnostic, Level, code};
 use crate::kube::Object;
+use crate::targets::ApplyMethod;
 use crate::util::Sides;
 use crate::yaml::Node;
 
@@ -52,13 +53,11 @@ impl<'a> Rulebooks<'a> {
     pub(super) fn add_hazards(&self, targets: &[Target], plans: &mut [TargetPlan]) {
         for (destination, books) in self.0.iter().filter(|(_, books)| !books.new.is_empty()) {
             let are_changed = !books.new.agrees_with(&books.old);
+            let exposed = exposed_objects(destination, are_changed, targets, plans);
+            for (index, hazard) in later(books, &exposed) {
+                plans[index].hazards.push(hazard);
+            }
             for (target, plan) in targets.iter().zip(&mut *plans) {
-                if let Some(side) = target.new.as_ref().filter(|side| side.destination() == *destination)
-                    && (are_changed || !plan.forecasts.is_empty())
-                {
-                    let hazards = later(books, are_changed, target, side, plan);
-                    plan.hazards.extend(hazards);
-                }
                 if let Some(side) = target.old.as_ref().filter(|side| side.destination() == *destination) {
                     let hazards = kept_from_deletion(&books.new, side, plan);
                     plan.hazards.extend(hazards);
@@ -76,55 +75,119 @@ fn is_denial(finding: &Diagnostic, side: &Side) -> bool {
     finding.rule.as_ref().is_some_and(|rule| rule.denies) && !side.snapshot.accepts(finding, &side.name)
 }
 
-fn later(
-    books: &Sides<Rulebook>,
-    are_changed: bool,
-    target: &Target,
-    side: &Side,
-    plan: &TargetPlan,
-) -> Vec<Diagnostic> {
-    let mut hazards = Vec::new();
-    for (key, &manifest) in side.objects() {
-        let address = side.address(key);
-        let fate = plan.forecasts.get(&address).map(|forecast| forecast.fate);
-        let is_written = matches!(fate, Some(Fate::Created | Fate::Updated | Fate::Replaced | Fate::Moved));
-        if !(is_written || are_changed)
-            || matches!(fate, Some(Fate::Refused | Fate::Deleted))
-            || !side.applier.sends(Object(manifest))
-        {
+/// An object that stays, and that is written or comes under other rules.
+struct Exposed<'s, 'a> {
+    /// The index of its target.
+    target: usize,
+    side: &'s Side<'a>,
+    new: Node,
+    old: Option<Node>,
+    method: ApplyMethod,
+    /// `None` if the change does not write it.
+    write: Option<Fate>,
+}
+
+fn exposed_objects<'s, 'a>(
+    destination: &str,
+    are_rules_changed: bool,
+    targets: &'s [Target<'a>],
+    plans: &[TargetPlan],
+) -> Vec<Exposed<'s, 'a>> {
+    let mut exposed = Vec::new();
+    for (index, (target, plan)) in targets.iter().zip(plans).enumerate() {
+        let Some(side) = target.new.as_ref().filter(|side| side.destination() == destination) else { continue };
+        if !target.is_rendered() || (!are_rules_changed && plan.forecasts.is_empty()) {
             continue;
         }
-        let method = side.applier.method(Object(manifest));
-        let new = side.as_sent(manifest, &key.namespace);
-        let old = target.old_object(&address).map(|old| side.as_sent(old, &key.namespace));
-        let is_made_anew = matches!(fate, Some(Fate::Created | Fate::Replaced));
-        let submission = Submission { new: Some(&new), old: old.as_ref().filter(|_| !is_made_anew), method };
-        let now = judge(&books.new, side, submission);
-        if now.own.is_empty() && now.of_offspring.is_empty() {
-            continue;
+        for (key, &manifest) in side.objects().iter().filter(|(_, manifest)| side.applier.sends(Object(manifest))) {
+            let address = side.address(key);
+            let write = match plan.forecasts.get(&address).map(|forecast| forecast.fate) {
+                Some(Fate::Refused | Fate::Deleted) => continue,
+                Some(Fate::NotApplied | Fate::Orphaned) | None if are_rules_changed => None,
+                Some(Fate::NotApplied | Fate::Orphaned) | None => continue,
+                written => written,
+            };
+            let live = plan.forecasts.get(&address).and_then(|forecast| forecast.live.as_ref());
+            let old = target.old_object(&address).or(live);
+            let new = side.as_sent(manifest, &key.namespace);
+            let old =
+                old.map(|old| if old.is_identical(manifest) { new.clone() } else { side.as_sent(old, &key.namespace) });
+            exposed.push(Exposed {
+                target: index,
+                side,
+                new,
+                old,
+                method: side.applier.method(Object(manifest)),
+                write,
+            });
         }
-        let unchanged = Submission { new: old.as_ref(), old: old.as_ref(), method };
-        let before = judge(&books.old, side, unchanged);
+    }
+    exposed
+}
+
+impl Exposed<'_, '_> {
+    fn is_made_anew(&self) -> bool {
+        matches!(self.write, Some(Fate::Created | Fate::Replaced))
+    }
+
+    fn next_apply(&self) -> Submission<'_> {
+        Submission {
+            new: Some(&self.new),
+            old: self.old.as_ref().filter(|_| !self.is_made_anew()),
+            method: self.method,
+        }
+    }
+
+    /// The apply of what the cluster has, as it would have gone without the change.
+    fn former_apply(&self) -> Submission<'_> {
+        Submission { new: self.old.as_ref(), old: self.old.as_ref(), method: self.method }
+    }
+
+    fn creation(&self) -> Submission<'_> {
+        Submission { old: None, ..self.next_apply() }
+    }
+
+    fn hazards(&self, now: Ruling, before: &Ruling, of_creation: &Ruling) -> Vec<Diagnostic> {
         let is_new = |finding: &Diagnostic, earlier: &[Diagnostic]| {
             !earlier.iter().any(|it| it.rule == finding.rule && it.level >= finding.level)
         };
-        let of_creation = judge(&books.new, side, Submission { old: None, ..submission }).own;
-        for finding in now.own.into_iter().filter(|it| is_denial(it, side) && (is_written || is_new(it, &before.own))) {
-            let when =
-                if is_written { "on this apply, or on the next if the rule comes later" } else { "on its next apply" };
+        let mut hazards = Vec::new();
+        for finding in now.own.into_iter().filter(|finding| is_denial(finding, self.side)) {
+            let when = match self.write {
+                Some(_) => "on this apply or the next",
+                None if is_new(&finding, &before.own) => "on its next apply",
+                None => continue,
+            };
             let mut hazard = as_hazard(finding, when);
-            if !of_creation.iter().any(|it| it.rule == hazard.rule) {
+            // `check` judges creations, and so has no finding of its own for this.
+            if !of_creation.own.iter().any(|it| it.rule == hazard.rule) {
                 hazard.code = Some(code::REFUSED_UPDATE);
             }
             hazards.push(hazard);
         }
-        let rolls_out = is_written && (is_made_anew || !has_same_spec(&new, old.as_ref()));
-        for finding in now.of_offspring {
-            if is_denial(&finding, side) && (rolls_out || is_new(&finding, &before.of_offspring)) {
-                let when = if rolls_out { "once this is applied" } else { "when its pods next start" };
-                hazards.push(as_hazard(finding, when));
+        let rolls_out = self.is_made_anew() || (self.write.is_some() && !has_same_spec(&self.new, self.old.as_ref()));
+        for finding in now.of_offspring.into_iter().filter(|finding| is_denial(finding, self.side)) {
+            if rolls_out {
+                hazards.push(as_hazard(finding, "once this is applied"));
+            } else if is_new(&finding, &before.of_offspring) {
+                hazards.push(as_hazard(finding, "when its pods next start"));
             }
         }
+        hazards
+    }
+}
+
+/// Each hazard with the index of its target.
+fn later(books: &Sides<Rulebook>, exposed: &[Exposed]) -> Vec<(usize, Diagnostic)> {
+    let Some(secrets) = exposed.first().map(|first| &first.side.snapshot.sources().secrets) else { return Vec::new() };
+    let rulings = books.new.judge_all(&Vec::from_iter(exposed.iter().map(Exposed::next_apply)), secrets);
+    let mut accused = Vec::from_iter(exposed.iter().zip(rulings));
+    accused.retain(|(_, ruling)| !ruling.own.is_empty() || !ruling.of_offspring.is_empty());
+    let before = books.old.judge_all(&Vec::from_iter(accused.iter().map(|(it, _)| it.former_apply())), secrets);
+    let created = books.new.judge_all(&Vec::from_iter(accused.iter().map(|(it, _)| it.creation())), secrets);
+    let mut hazards = Vec::new();
+    for (index, (object, now)) in accused.into_iter().enumerate() {
+        hazards.extend(object.hazards(now, &before[index], &created[index]).into_iter().map(|it| (object.target, it)));
     }
     hazards
 }

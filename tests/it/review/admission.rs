@@ -410,6 +410,19 @@ fn a_new_label_or_policy_reaches_what_it_governs() {
     }
 }
 
+#[test]
+fn a_rule_that_comes_with_the_write_or_governs_only_updates_is_told() {
+    let repository = cluster(&[], &[settings(json!({"a": "b"}))]);
+    repository.commit();
+    let frozen = json!({"matchConstraints": constraints("configmaps", &["UPDATE"])});
+    repository.write("cluster/rules.yaml", &stream(&policy("frozen", "", "false", frozen, json!({}))));
+    let refusal = "ValidatingAdmissionPolicy `frozen` refuses ConfigMap `settings`: not so";
+    assert_eq!(said_in(&repository, "--since=HEAD"), [format!("error: on its next apply, {refusal}")]);
+    repository.write("shop/all.yaml", &stream(&[settings(json!({"a": "c"}))]));
+    assert_eq!(said_in(&repository, "--since=HEAD"), [format!("error: on this apply or the next, {refusal}")]);
+    assert!(!fates(&repository).contains("refused"));
+}
+
 fn fates(repository: &Repository) -> String {
     let text = repository.run("diff --base=HEAD --format=json").json().to_string();
     Vec::from_iter(text.split("\"fate\":\"").skip(1).map(|rest| rest.split('"').next().unwrap())).join(" ")
