@@ -1,5 +1,6 @@
 //! A [`Request`] in, documents out. It knows nothing of whoever asks: a kustomization, or anything else.
 
+mod asked;
 mod builtin;
 mod chart;
 mod command;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+pub(crate) use asked::AskedApis;
 pub(crate) use builtin::{ChartPart, ChartRepositories, Vendored, Versions, name_in_archive, stored, vendor};
 pub(crate) use chart::Chart;
 pub(crate) use listing::Listing;
@@ -110,13 +112,14 @@ pub(crate) struct Helm {
     answers: OnceMap<Request, Arc<builtin::ChartAnswer>>,
     /// Whether a schema of the chart may refer to another document.
     refer_out: OnceMap<Chart, bool>,
+    asked: OnceMap<Chart, Arc<AskedApis>>,
 }
 
 impl Helm {
     pub(crate) fn new(engine: HelmEngine, program: HelmProgram, fetcher: Arc<Fetcher>) -> Self {
         let processes = fetcher.jobs.clone();
-        let (version_check, charts, entropy, printed, answers, refer_out) = Default::default();
-        Self { engine, program, fetcher, processes, version_check, charts, entropy, printed, answers, refer_out }
+        let (version_check, charts, entropy, printed, answers, refer_out, asked) = Default::default();
+        Self { engine, program, fetcher, processes, version_check, charts, entropy, printed, answers, refer_out, asked }
     }
 
     /// A chart may have failed for want of a schema that could not be fetched, or of a helm that could run.
@@ -128,6 +131,12 @@ impl Helm {
     /// One clock and one source of entropy for the whole run.
     pub(crate) fn entropy(&self) -> &Entropy {
         &self.entropy
+    }
+
+    /// A chart that cannot be read asks for nothing, and fails when it is rendered.
+    pub(crate) fn asked_apis(&self, chart: &Chart) -> Arc<AskedApis> {
+        let scan = || chart.all_files().map(|files| AskedApis::of(&files)).unwrap_or_default();
+        self.asked.get_or_compute(chart.clone(), || Arc::new(scan()))
     }
 
     /// The documents, with the findings about the chart and its values.

@@ -6,7 +6,6 @@
 mod app;
 mod applier;
 mod argocd;
-mod capabilities;
 mod chart;
 mod chart_use;
 mod charts;

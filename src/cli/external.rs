@@ -136,6 +136,7 @@ impl ExternalArgs {
             kube_version: self.helm_kube_version.clone(),
             api_versions: self.helm_api_versions.clone(),
             debug: self.helm_debug,
+            cluster_apis: None,
         }
     }
 

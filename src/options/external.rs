@@ -1,5 +1,6 @@
 //! The options for helm, plugins and fetching.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// How remote bases, files and charts are fetched.
@@ -50,6 +51,8 @@ pub struct HelmOptions {
     pub api_versions: Vec<String>,
     /// Whether a failure shows helm's debug output, which may hold secrets: `--helm-debug`.
     pub debug: bool,
+    /// In a cluster that tells charts what it serves, the APIs of its CRDs.
+    pub(crate) cluster_apis: Option<BTreeSet<String>>,
 }
 
 impl Default for HelmOptions {
@@ -62,6 +65,7 @@ impl Default for HelmOptions {
             kube_version: None,
             api_versions: Vec::new(),
             debug: false,
+            cluster_apis: None,
         }
     }
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 
-use super::capabilities::AskedApis;
 use super::chart_use::ChartUse;
 use super::helm_hooks::is_hook;
 use super::outcome::skip;
@@ -23,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Level, Result, code};
 use crate::fetch::charts::{Logins, Pull, Registry};
 use crate::fetch::{Ref, is_http};
 use crate::helm::setting::Setting;
-use crate::helm::{Caller, Capabilities, Chart, Helm, Request, Switches, Values, Written};
+use crate::helm::{AskedApis, Caller, Capabilities, Chart, Helm, Request, Switches, Values, Written};
 use crate::kube::crds::served_apis;
 use crate::kube::printed::as_written;
 use crate::kube::{Object, Release, secrets};

@@ -9,9 +9,8 @@ use super::sources::{ClusterSources, Manifests, RootKey, Tree};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Result, code};
 use crate::kustomize::Snapshot;
-use crate::kustomize::engine::plan::{Amended, Plan};
+use crate::kustomize::engine::plan::Amended;
 use crate::kustomize::engine::{Builder, Built};
-use crate::kustomize::inputs;
 use crate::kustomize::resource::{Resource, Step};
 use crate::yaml::Node;
 
@@ -49,12 +48,7 @@ impl Recipe {
 impl Part {
     /// A build by kustomize. Its inputs are noted at once, since another part may yet stop the app.
     pub(super) fn folder(planning: &mut Planning, tree: Arc<Tree>, root: Amended) -> Part {
-        let read = tree.root_inputs.get_or_compute(RootKey::of(&root), || {
-            let loader = &tree.snapshot.loader;
-            let by_unit = inputs::of_units(loader, &Plan::of_amended(loader, &root, false));
-            by_unit.into_iter().flatten().map(|input| input.path).collect()
-        });
-        planning.reads_stops(&tree, read.iter().cloned());
+        planning.reads_stops(&tree, tree.inputs_of(&root).paths.iter().cloned());
         Part::Folder(tree, root)
     }
 

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use super::capabilities::AskedApis;
 use super::cluster::{Branch, Cluster};
 use super::outcome::skip;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fetch::{GitUrl, Pin, Ref, same_repository};
-use crate::helm::Chart;
+use crate::helm::{AskedApis, Chart};
 use crate::kustomize::Snapshot;
 use crate::kustomize::engine::Built;
-use crate::kustomize::engine::plan::Amended;
+use crate::kustomize::engine::plan::{Amended, Plan};
+use crate::kustomize::inputs;
 use crate::kustomize::load::unreadable;
 use crate::options::Options;
 use crate::system::files::{Found, Revision, View};
@@ -41,7 +41,7 @@ pub(super) struct Tree {
     pub(super) top: PathBuf,
     pub(super) snapshot: Snapshot,
     pub(super) charts: OnceMap<PathBuf, Arc<PreparedChart>>,
-    pub(super) root_inputs: SharedMap<RootKey, Arc<[PathBuf]>>,
+    pub(super) root_inputs: SharedMap<RootKey, Arc<RootInputs>>,
     pub(super) builds: SharedMap<RootKey, Result<Built>>,
     pub(super) manifests: SharedMap<PathBuf, Result<Manifests>>,
 }
@@ -54,6 +54,12 @@ pub(super) struct PreparedChart {
     /// Its `Chart.yaml`. Null if that cannot be read, which rendering reports.
     pub(super) metadata: Node,
     pub(super) reads_revision: bool,
+}
+
+/// What the kustomizations of a root name.
+pub(super) struct RootInputs {
+    pub(super) paths: Vec<PathBuf>,
+    pub(super) has_charts: bool,
 }
 
 /// The objects of one file.
@@ -94,6 +100,17 @@ impl Hash for RootKey {
 impl Tree {
     pub(super) fn view(&self) -> &View {
         self.snapshot.view()
+    }
+
+    pub(super) fn inputs_of(&self, root: &Amended) -> Arc<RootInputs> {
+        self.root_inputs.get_or_compute(RootKey::of(root), || {
+            let loader = &self.snapshot.loader;
+            let outline = Plan::of_amended(loader, root, false);
+            let has_charts =
+                outline.units.iter().flat_map(|unit| &unit.content).any(|content| content.file.has_charts());
+            let paths = inputs::of_units(loader, &outline).into_iter().flatten().map(|input| input.path).collect();
+            Arc::new(RootInputs { paths, has_charts })
+        })
     }
 
     /// A path from the top, above which `..` does not lead.

@@ -27,6 +27,8 @@ pub(super) enum Query {
     Clusters,
     /// A `group/version` or `group/version/Kind` that another app's CRD serves.
     Api(String),
+    /// All of those, each as a text, in order.
+    Apis,
     /// The controller's version, as a text.
     Version,
     /// Whether the controller is known to be older than this. Learning of a newer one then renders no chart again.
@@ -187,6 +189,15 @@ impl World {
                     *object = object.at(path).cloned().unwrap_or_default();
                 }
                 answer
+            }
+            Query::Apis => {
+                let of_others = self.apis.iter().filter(|(_, suppliers)| suppliers.iter().any(|it| it != asker));
+                let mut apis = Vec::from_iter(of_others.map(|(api, _)| api.as_str()));
+                apis.sort_unstable();
+                Answer {
+                    objects: apis.into_iter().map(|api| Node::plain(api, Span::NONE)).collect(),
+                    ..Answer::default()
+                }
             }
             Query::Version => match self.version() {
                 Some((version, supplier)) => {

@@ -13,8 +13,8 @@ use files::ChartFiles;
 
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::fetch::charts::Logins;
-use crate::helm::{Caller, Capabilities, Request, Switches, Written};
-use crate::kube::secrets;
+use crate::helm::{self, Caller, Capabilities, Request, Switches, Written};
+use crate::kube::{self, secrets};
 use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::{Chart, Release};
 use crate::kustomize::resource::{Resource, read_resources};
@@ -55,6 +55,8 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(
     let logins = logins::of(&release.globals.config_home, cx)?;
     let mut files = ChartFiles { release, earlier, logins: &logins, cx };
     let (files, (values, written)) = (files.chart()?, files.values()?.into_iter().unzip());
+    let mut capabilities = capabilities(chart, cx);
+    capabilities.api_versions.extend(cluster_apis(chart, &files, cx));
     let request = Request {
         chart: files,
         name: chart.name.to_string(),
@@ -63,13 +65,14 @@ fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(
         namespace: chart.namespace.to_string(),
         values,
         settings: Vec::new(),
-        capabilities: capabilities(chart, cx),
+        capabilities,
         switches: Switches {
             include_crds: chart.include_crds,
             skip_tests: chart.skip_tests,
             skip_hooks: chart.skip_hooks,
             debug: chart.debug || cx.options.helm.debug,
             devel: chart.devel,
+            prints_any_build: cx.options.helm.cluster_apis.is_some(),
             ..Switches::default()
         },
         version: cx.options.helm.version.unwrap_or_default(),
@@ -88,6 +91,18 @@ fn capabilities(chart: &Chart, cx: &Context) -> Capabilities {
         api_versions: api_versions.chain(release.into_iter().flat_map(|release| &release.served)).cloned().collect(),
         are_discovered: false,
     }
+}
+
+/// Of a cluster's CRDs only those that the chart asks about, so that no other makes it another request.
+fn cluster_apis(chart: &Chart, files: &helm::Chart, cx: &Context) -> Vec<String> {
+    let Some(custom) = &cx.options.helm.cluster_apis else { return Vec::new() };
+    let asked = cx.services.helm.asked_apis(files);
+    let is_served = |api: &&String| custom.contains(*api) || (chart.include_crds && asked.own.contains(*api));
+    let mut apis = Vec::from_iter(asked.all.iter().filter(is_served).cloned());
+    if cx.services.release.is_none() {
+        apis.extend(kube::Release::served_by_newest().iter().cloned());
+    }
+    apis
 }
 
 /// Unlike a chart's templates, a name's may call sprig's `env`, and CI keeps its tokens there.

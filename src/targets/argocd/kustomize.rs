@@ -1,5 +1,6 @@
 //! A source that kustomize builds. Its options are `kustomize edit` commands on the folder's own file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use crate::targets::planning::Planning;
 use crate::targets::recipe::Part;
 use crate::targets::sources::Tree;
 use crate::targets::tree::placed;
+use crate::targets::world::Query;
 use crate::util::paths::clean;
 use crate::yaml::Node;
 use crate::yaml::de::{Pairs, Rules, Spanned, Text};
@@ -62,7 +64,8 @@ pub(super) fn plan(
     // A plugin runs a kustomize of its own.
     let words = options.build_options.as_deref().filter(|_| environment.source.get(PLUGIN_VARIABLES).is_some());
     let words = words.or(configured.as_deref());
-    let tree = tree(environment, words, options, planning.helm_version(ARGO_CD_3_5))?;
+    let mut host = ChartHost { helm: planning.helm_version(ARGO_CD_3_5), apis: None };
+    let tree = tree(environment, words, options, &host)?;
     planning.reads_stops(&tree, FILE_NAMES.map(|name| folder.join(name)));
     let loader = &tree.snapshot.loader;
     let (file_name, file) = loader.kustomization(&loader.folder(folder.clone()))?;
@@ -82,7 +85,23 @@ pub(super) fn plan(
     }
     let root = Amended { folder, file_name, tree: file, rules: Rules::Kustomization };
     refuse_plugins(planning, &tree, &root, words.unwrap_or_default())?;
-    Ok(Part::folder(planning, tree, root))
+    // Argo CD tells only its own kustomize what the cluster serves, and only if the source has no list of its own.
+    let is_told = options.api_versions.is_empty()
+        && !environment.id.is_entry()
+        && environment.source.get(PLUGIN_VARIABLES).is_none();
+    if !is_told || !tree.snapshot.options.helm.enabled || !tree.inputs_of(&root).has_charts {
+        return Ok(Part::folder(planning, tree, root));
+    }
+    host.apis = Some(planning.ask(Query::Apis).objects.iter().map(|api| api.text().to_owned()).collect());
+    Ok(Part::folder(planning, self::tree(environment, words, options, &host)?, root))
+}
+
+/// What a kustomization's charts get from the cluster.
+#[derive(Debug)]
+struct ChartHost {
+    helm: HelmVersion,
+    /// Those of its CRDs. Only an app with charts depends on them.
+    apis: Option<BTreeSet<String>>,
 }
 
 /// The paths that a component stands for: those that it matches as a pattern, or else itself.
@@ -99,10 +118,10 @@ fn matching(planning: &mut Planning, tree: &Tree, folder: &Path, component: &Tex
 
 /// The source's tree, with the build options of `argocd-cm`. Where that is not known, charts are rendered, and
 /// the user's flags stand for the rest.
-fn tree(environment: Environment, words: Option<&str>, options: &Options, helm: HelmVersion) -> Result<Arc<Tree>> {
+fn tree(environment: Environment, words: Option<&str>, options: &Options, host: &ChartHost) -> Result<Arc<Tree>> {
     let api_versions = Vec::from_iter(options.api_versions.iter().map(ToString::to_string));
     let kube_version = kube_version(&options.kube_version)?;
-    let variant = format!("{words:?} {kube_version:?} {api_versions:?} {helm:?}");
+    let variant = format!("{words:?} {kube_version:?} {api_versions:?} {host:?}");
     environment.cluster.tree(environment.origin, &variant, |view, _, build| {
         if let Some(words) = words {
             let has = |flag: &str| words.split([' ', '\n', '\t', '=']).any(|word| word == flag);
@@ -116,7 +135,8 @@ fn tree(environment: Environment, words: Option<&str>, options: &Options, helm: 
         } else {
             build.helm.enabled = true;
         }
-        build.helm.version = Some(helm);
+        build.helm.version = Some(host.helm);
+        build.helm.cluster_apis.clone_from(&host.apis);
         if kube_version.is_some() {
             build.helm.kube_version = kube_version;
         }

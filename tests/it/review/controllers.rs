@@ -11,6 +11,8 @@ const BUILD: &str = "build --flux clusters/prod --offline";
 const HELM: &str = ".Capabilities.HelmVersion.Version | trunc 2";
 const HOOK: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: hook, annotations: {helm.sh/hook: pre-install}}\n\
                     spec: {containers: [{name: a, image: public.example/tool}]}\n";
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: toys.example.com}\n\
+               spec: {group: example.com, names: {kind: Toy, plural: toys}, versions: [{name: v1, served: true}]}\n";
 
 fn flux() -> Repository {
     Repository::example("flux")
@@ -89,6 +91,20 @@ fn only_helm_template_knows_apis_that_the_cluster_has_removed() {
 }
 
 #[test]
+fn argo_cd_tells_a_kustomizations_charts_too() {
+    let repository = argo();
+    repository.edit("argo/web.yaml", CHART, "charts");
+    repository.write("charts/kustomization.yaml", "helmGlobals: {chartHome: web}\nhelmCharts: [{name: 1.0.0}]\n");
+    assert_eq!(probe(&repository, "--argocd argo", HELM), "v4");
+    assert!(has(&repository, "--argocd argo", "apps/v1/Deployment"));
+    assert!(!has(&repository, "--argocd argo", "example.com/v1/Toy"));
+    repository.commit();
+    repository.write("argo/crd.yaml", CRD);
+    assert!(has(&repository, "--argocd argo", "example.com/v1/Toy"));
+    repository.run("diff --base HEAD").says("probe");
+}
+
+#[test]
 fn a_chart_sees_the_crds_of_the_subcharts_that_are_on() {
     let repository = flux();
     repository.append(
@@ -96,10 +112,8 @@ fn a_chart_sees_the_crds_of_the_subcharts_that_are_on() {
         "dependencies: [{name: toys, version: 1.0.0, condition: toys.enabled}]\n",
     );
     repository.write(&format!("{CHART}/charts/toys/Chart.yaml"), "{apiVersion: v2, name: toys, version: 1.0.0}");
-    let crd = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: toys.example.com}\n\
-               spec: {group: example.com, names: {kind: Toy, plural: toys}, versions: [{name: v1, served: true}]}\n";
     repository
-        .write(&format!("{CHART}/charts/toys/crds/toy.yaml"), &format!("{crd}---\n{}", config_map("stowaway", "a")));
+        .write(&format!("{CHART}/charts/toys/crds/toy.yaml"), &format!("{CRD}---\n{}", config_map("stowaway", "a")));
     assert!(has(&repository, "--cluster prod", "example.com/v1/Toy"));
     repository.run(BUILD).exits(0).says("toys.example.com").never_says("stowaway");
     repository.append(RELEASE, "    toys: {enabled: false}\n");

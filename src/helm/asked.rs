@@ -17,14 +17,14 @@ use crate::yaml::parse_stream_in_order;
 /// Each is a `group/version` or a `group/version/Kind`. A chart depends only on the CRDs that it asks about, so no
 /// other CRD makes it render again.
 #[derive(Default)]
-pub(super) struct AskedApis {
-    pub(super) all: BTreeSet<String>,
+pub(crate) struct AskedApis {
+    pub(crate) all: BTreeSet<String>,
     /// Those that a `crds` folder of the chart or of a subchart defines.
-    pub(super) own: BTreeSet<String>,
+    pub(crate) own: BTreeSet<String>,
 }
 
 impl AskedApis {
-    pub(super) fn of(files: &BTreeMap<PathBuf, Vec<u8>>) -> Self {
+    pub(crate) fn of(files: &BTreeMap<PathBuf, Vec<u8>>) -> Self {
         let mut packed = Vec::new();
         let mut room = Room::default();
         for (path, content) in files {
