@@ -319,7 +319,7 @@ impl<'a> Hearing<'_, 'a> {
         };
         let message = Evaluation::new(&binding, &script.variables, self.budget).text(program)?;
         let message = message.trim();
-        (!message.is_empty() && message.len() <= MESSAGE_BYTES && !message.contains('\n')).then(|| message.to_owned())
+        (!message.is_empty() && message.len() <= MESSAGE_BYTES).then(|| message.to_owned())
     }
 }
 

@@ -112,11 +112,11 @@ impl BlamedField {
 
     /// `node` has to be a part of `object`, and no copy of one.
     pub(super) fn of(object: &Node, node: &Node) -> Self {
-        Self::of_read(object, FieldRead { node, missing: None })
+        Self::of_read(object, FieldRead::of(node))
     }
 
     pub(super) fn lacking(object: &Node, node: &Node, missing: &str) -> Self {
-        Self::of_read(object, FieldRead { node, missing: Some(missing) })
+        Self::of_read(object, FieldRead::lacking(node, Some(missing)))
     }
 
     pub(super) fn of_read(object: &Node, read: FieldRead) -> Self {

@@ -47,6 +47,18 @@ pub(crate) struct FieldRead<'a> {
     pub(crate) node: &'a Node,
     /// The field that was looked for in `node`, if that lacks it.
     pub(crate) missing: Option<&'a str>,
+    /// A filter has picked the item that it is in.
+    is_picked: bool,
+}
+
+impl<'a> FieldRead<'a> {
+    pub(crate) fn of(node: &'a Node) -> Self {
+        FieldRead { node, missing: None, is_picked: false }
+    }
+
+    pub(crate) fn lacking(node: &'a Node, missing: Option<&'a str>) -> Self {
+        FieldRead { missing, ..FieldRead::of(node) }
+    }
 }
 
 type BindingOf<'e, 'a> = &'e dyn Fn(&str) -> Option<Binding<'a>>;
@@ -302,8 +314,8 @@ impl<'e, 'a> Evaluation<'e, 'a> {
             (CelValue::Subtree(tree), Some(key)) if tree.node.as_map().is_some() => {
                 let field = tree.field(key)?;
                 if tree.owner == TreeOwner::Subject {
-                    let missing = FieldRead { node: tree.node, missing: name };
-                    self.last_read = Some(field.map_or(missing, |field| FieldRead { node: field.node, missing: None }));
+                    let missing = FieldRead::lacking(tree.node, name);
+                    self.last_read = Some(field.map_or(missing, |field| FieldRead::of(field.node)));
                 }
                 // `has` does not need the value, which may not be known.
                 if access == FieldAccess::Test {
@@ -346,7 +358,7 @@ impl<'e, 'a> Evaluation<'e, 'a> {
             _ => None,
         };
         if let Some(node) = node {
-            self.last_read = Some(FieldRead { node, missing: None });
+            self.last_read = Some(FieldRead::of(node));
         }
         item
     }
@@ -456,8 +468,10 @@ impl<'e, 'a> Evaluation<'e, 'a> {
             {
                 continue;
             }
+            if each.filter.is_some() && decisive.is_none() {
+                decisive = self.last_read.map(|read| FieldRead { is_picked: true, ..read });
+            }
             let value = self.value(&each.body)?;
-            decisive = decisive.or(self.last_read);
             match each.kind {
                 LoopKind::ToMap => entries.push((self.locals[outer].clone(), value)),
                 LoopKind::SortBy => entries.push((value, self.locals[outer].clone())),
@@ -471,7 +485,11 @@ impl<'e, 'a> Evaluation<'e, 'a> {
                 _ => items.push(value),
             }
         }
-        self.last_read = decisive.or(read_before);
+        // What is made of picked items, such as their messages, says less than why they were picked.
+        let is_of_one_item = each.filter.is_none() && range.length == 1 && !read_before.is_some_and(|it| it.is_picked);
+        if !is_of_one_item {
+            self.last_read = decisive.or(read_before);
+        }
         match each.kind {
             LoopKind::ToMap | LoopKind::ToEntries => Ok(CelValue::Map(Rc::new(entries))),
             LoopKind::SortBy => operators::sorted(entries, &mut self.budget),

@@ -51,6 +51,7 @@ fn the_last_read_is_the_field_that_breaks_the_rule() {
         ("object.containers.all(c, !c.image.endsWith(':latest'))", "b:latest"),
         ("!object.containers.exists(c, c.image.endsWith(':latest'))", "b:latest"),
         ("size(variables.bad) == 0", "b:latest"),
+        ("variables.bad.map(c, has(object.name)) == []", "b:latest"),
         ("object.containers.all(c, has(c.resources))", "resources"),
         ("object.containers[0].?resources.?limits.hasValue()", "resources"),
     ] {
@@ -76,4 +77,16 @@ fn no_expression_outruns_its_steps_or_its_stack() {
         assert!(matches!(judged("variables.a", &[("a", "!variables.a")]).0, RuleVerdict::Unknown(_)));
     };
     crate::util::parallel::run(None, all).unwrap();
+}
+
+/// kube-apiserver 1.34 does not take these in a new CRD, so they are not among the cases that it confirms.
+#[test]
+fn the_newer_functions_on_lists_work() {
+    for text in [
+        "[3, 1, 2].sort() == [1, 2, 3] && [1, 2, 3].reverse().slice(0, 2) == [3, 2]",
+        "[[1], [1, 2]].flatten().distinct() == [1, 2] && lists.range(2) == [0, 1]",
+        "object.containers.sortBy(c, -size(c.image))[0].image == 'b:latest' && math.greatest(1, 2.5) == 2.5",
+    ] {
+        assert_eq!(judged(text, &[]).0, RuleVerdict::Holds, "{text}");
+    }
 }
