@@ -116,7 +116,8 @@ fn of_daemon_set(workload: Object) -> Option<Node> {
         ("unschedulable", "NoSchedule"),
         ("network-unavailable", "NoSchedule"),
     ];
-    const ON_ITS_NODE: &str = r#"{"nodeSelectorTerms": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["${node}"]}]}]}"#;
+    const ON_ITS_NODE: &str = r#"{"nodeSelectorTerms": [
+        {"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["${node}"]}]}]}"#;
     let mut pod = pod_of(workload, "DaemonSet", workload.name())?;
     add_label(&mut pod, "controller-revision-hash", unwritten(HASH));
     add_label(&mut pod, "pod-template-generation", unknown_value(NEEDS_CLUSTER));

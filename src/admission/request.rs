@@ -143,8 +143,8 @@ impl<'a> ApiRequest<'a> {
         seen
     }
 
-    /// The namespace that rules go by, which for a Namespace is its own name. `None` if there is none, and empty if it is
-    /// not known.
+    /// The namespace that rules go by, which for a Namespace is its own name. `None` if there is none, and empty if
+    /// it is not known.
     pub(super) fn namespace(&self) -> Option<&'a str> {
         if self.ty.is("", "Namespace") {
             return Some(self.sent.name());

@@ -104,8 +104,8 @@ fn without_nulls(node: &Node) -> Node {
     }
 }
 
-/// Go writes out some fields even if they are empty, spells quantities its own way, and has no field that it does not know.
-/// `written` is the same part of the manifest.
+/// Go writes out some fields even if they are empty, spells quantities its own way, and has no field that it does
+/// not know. `written` is the same part of the manifest.
 fn serialize(node: &mut Node, written: Option<&Node>, structure: &Struct) {
     let span = node.span;
     let Some(map) = node.as_map_mut() else { return };
@@ -248,7 +248,8 @@ fn add_service_account(spec: &mut Node, home: &Home) {
                 {{"serviceAccountToken": {{"expirationSeconds": 3607, "path": "token"}}}},
                 {{"configMap": {{"name": "kube-root-ca.crt", "items": [{{"key": "ca.crt", "path": "ca.crt"}}]}}}},
                 {{"downwardAPI": {{"items": [
-                    {{"path": "namespace", "fieldRef": {{"apiVersion": "v1", "fieldPath": "metadata.namespace"}}}}]}}}}]}}}}"#
+                    {{"path": "namespace",
+                     "fieldRef": {{"apiVersion": "v1", "fieldPath": "metadata.namespace"}}}}]}}}}]}}}}"#
         );
         let mount = format!(r#"{{"name": "{name}", "readOnly": true, "mountPath": "{TOKEN_PATH}"}}"#);
         [volume, mount].map(|json| from_json(&json, Span::NONE))

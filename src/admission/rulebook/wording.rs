@@ -64,7 +64,7 @@ pub(super) fn of_unevaluated(Unevaluated { rule, why }: &Unevaluated) -> Diagnos
     }
     if why == TOO_COSTLY {
         finding.level = Level::Warning;
-        finding = finding.note("the server has a like limit, and under `failurePolicy: Fail` refuses the object");
+        finding = finding.note("the server has a similar limit, and under `failurePolicy: Fail` refuses the object");
     }
     finding.at(rule.span)
 }

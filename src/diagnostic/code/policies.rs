@@ -10,8 +10,8 @@ family! {
         why: "Its workload is applied, and its pods never start.",
         example: "A DaemonSet with a `hostPath` volume, in a namespace that enforces `baseline`.",
         fix: "Change the pod, or the namespace's label.",
-        other_levels: "A warning under the `warn` label, or if it is [in doubt](admission.md#errors-warnings-and-notes). \
-            A note under `audit`.",
+        other_levels: "A warning under the `warn` label, or if it is \
+            [in doubt](admission.md#errors-warnings-and-notes). A note under `audit`.",
     }
 
     const POLICY_VIOLATION = "policy-violation": Error, Check, Any {
@@ -19,7 +19,8 @@ family! {
         why: "The apply fails on it, or its pods never start.",
         example: "An image from another registry than the policy allows.",
         fix: "Do as the policy's message says, or add an exception to the policy.",
-        other_levels: "A warning if the policy only warns, or if it is [in doubt](admission.md#errors-warnings-and-notes). \
+        other_levels: "A warning if the policy only warns, or if it is \
+            [in doubt](admission.md#errors-warnings-and-notes). \
             A note if the policy only audits.",
     }
 
@@ -32,7 +33,8 @@ family! {
     }
 
     const RESOURCE_QUOTA = "resource-quota": Error, Check, Any {
-        finds: "An object that alone exceeds a ResourceQuota, or a container without a request or limit that it demands.",
+        finds: "An object that alone exceeds a ResourceQuota, or a container without a request or limit that it \
+            demands.",
         why: "The server refuses it.",
         example: "A container with no `resources`, in a namespace with a quota on `requests.cpu`.",
         fix: "Set or lower the amount, add a LimitRange with defaults, or raise the quota.",
@@ -45,7 +47,8 @@ family! {
         why: "The cluster may refuse what `check` lets through.",
         example: "A Gatekeeper template that has only Rego, or an expression that reads `request.userInfo`.",
         fix: "Write the policy in CEL, or give what it lacks with `--policies`.",
-        other_levels: "A warning for an expression that runs out of steps, and for a policy of `--policies` that has no binding.",
+        other_levels: "A warning for an expression that runs out of steps, and for a policy of `--policies` \
+            that has no binding.",
     }
 
     const REFUSED_LATER = "refused-later": Error, Comparison, Any {

@@ -18,7 +18,8 @@ const NAMES: &str = "bool bytes double dyn int string type uint size \
     hasValue value optional.of optional.none optional.ofNonZeroValue optional.unwrap unwrapOpt \
     contains startsWith endsWith charAt indexOf lastIndexOf lowerAscii upperAscii trim split substring replace join \
     format reverse strings.quote base64.encode base64.decode matches find findAll \
-    slice flatten sort distinct lists.range isSorted sum min max first last sets.contains sets.equivalent sets.intersects \
+    slice flatten sort distinct lists.range isSorted sum min max first last \
+    sets.contains sets.equivalent sets.intersects \
     math.abs math.ceil math.floor math.round math.sign math.trunc math.greatest math.least \
     duration timestamp getHours getMinutes getSeconds getMilliseconds getDayOfWeek \
     getFullYear getMonth getDate getDayOfMonth getDayOfYear \
