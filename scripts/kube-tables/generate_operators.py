@@ -90,7 +90,7 @@ def crds_of(project: Project, clones: Path, tag: str, folder: str) -> Iterator[J
 
 
 def line_of(schema: Json, lines: dict[str, int]) -> int:
-    facts = {}
+    facts: dict[str, object] = {}
     for keyword, value in schema.items():
         if keyword == "properties":
             facts[keyword] = {name: line_of(inner, lines) for name, inner in value.items()}
