@@ -4,6 +4,7 @@ mod check;
 mod deps;
 mod diff;
 mod explain;
+mod new_findings;
 
 use std::ffi::OsStr;
 

@@ -14,6 +14,7 @@ use crate::session::{Launch, Session};
 use crate::system::files::View;
 
 /// What the user has said on the command line of a command that reads `krender.toml`.
+#[derive(Clone)]
 pub(super) struct Given<'a> {
     pub(super) opening: Opening,
     pub(super) build: &'a BuildFlags,

@@ -6,19 +6,19 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use fields::Edit;
+pub(crate) use fields::{Edit, lines_only_in};
 
 use super::plan::Fate;
 use crate::diagnostic::secrets::{Finder, MASK};
 use crate::diagnostic::{Report, Result};
 use crate::kube::images;
 use crate::kube::printed::as_printed;
-use crate::kube::secrets::masked;
+use crate::kube::secrets::{masked, without_copies};
 use crate::kustomize::resource::{Id, Resource};
 use crate::session::Output;
 use crate::targets::Doubt;
 use crate::util::Sides;
-use crate::yaml::Node;
+use crate::yaml::{Node, emit};
 use fields::Side;
 
 const BEFORE: &str = "*** (before)";
@@ -57,6 +57,8 @@ pub(crate) struct Change {
     pub(crate) moved_from: Option<String>,
     /// The new one, unless it is removed. It is not masked.
     pub(super) resource: Resource,
+    /// The old manifest, if there are two. It is not masked either.
+    former: Option<Node>,
 }
 
 /// What the cluster will do with a resource.
@@ -101,6 +103,7 @@ impl Change {
             outlook: None,
             moved_from: None,
             resource: resource.clone(),
+            former: None,
         }
     }
 
@@ -126,11 +129,31 @@ impl Change {
             Side { real: &after, shown: &comparing.shown(&after, AFTER) },
         );
         let mut change = Change::of(Action::Changed, new, edits);
+        change.former = Some(old.node.clone());
         change.images = changed_images(&old.node, &new.node);
         if old.id().name != new.id().name {
             change.old_name = Some(old.id().name.to_string());
         }
         Ok(change)
+    }
+
+    /// All lines of both manifests, masked, each after a sign. `None` if there is only one manifest.
+    pub(crate) fn whole_lines(&self, finder: &Finder) -> Result<Option<Vec<String>>> {
+        let Some(former) = &self.former else { return Ok(None) };
+        let shown = |manifest| as_printed(manifest).map(|it| without_copies(&masked(&it, MASK), finder, MASK));
+        let old = shown(former)?;
+        let mut new = shown(&self.resource.node)?;
+        // Under one mask, a secret that has changed would pass for the same.
+        for edit in &self.edits {
+            if let Some(value) = edit.values().new
+                && let Some(field) = edit.replaced_in(&mut new)
+            {
+                *field = value.clone();
+            }
+        }
+        let old = emit::document(&old, &mut Vec::new())?;
+        let new = emit::document(&new, &mut Vec::new())?;
+        Ok(Some(fields::all_lines(&old, &new)))
     }
 
     pub(crate) fn fate(&self) -> Option<Fate> {

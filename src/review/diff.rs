@@ -4,6 +4,7 @@ mod fates;
 mod links;
 mod model;
 mod moves;
+mod origins;
 mod pinned;
 mod promotion;
 mod suspect;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 pub(crate) use model::{AppPlace, Diff, Status, TargetDiff};
+pub(crate) use origins::{EditOrigin, OriginFinder};
 
 use super::compare::{Comparing, Pairing, compare};
 use super::{acceptances, plan};
@@ -56,7 +58,14 @@ pub(crate) fn of_change(revisions: &Revisions, within: &[PathBuf], shows_secrets
         }
     }
     let remarks = acceptances::of_change(revisions, &selection.unread)?;
-    let diff = Diff { targets, unread: selection.unread, remarks, base: revisions.base.clone() };
+    let diff = Diff {
+        targets,
+        unread: selection.unread,
+        remarks,
+        base: revisions.base.clone(),
+        sources: workspaces.map(|workspace| workspace.snapshot.loader.sources.clone()),
+        changed: revisions.changed().clone(),
+    };
     Ok(masked(diff, &workspaces.new.snapshot, comparing))
 }
 
@@ -67,14 +76,14 @@ pub(crate) fn of_overlays(snapshot: &Snapshot, folders: Sides<&Path>, shows_secr
     let mut target = TargetDiff::new(format!("{} -> {}", folders.old.display(), folders.new.display()), None);
     target.changes = compare(Sides { old: Some(&old), new: Some(&new) }, comparing)?;
     target.findings = [old.reports, new.reports].concat();
-    Ok(masked(Diff { targets: vec![target], ..Diff::default() }, snapshot, comparing))
+    Ok(masked(Diff::within(&snapshot.loader.sources, vec![target]), snapshot, comparing))
 }
 
 /// Each word names a cluster, an app, or the values file of an environment.
 pub(crate) fn of_promotion(workspace: &Workspace, words: Sides<&str>, shows_secrets: bool) -> Result<Diff> {
     let comparing = Comparing { shows_secrets, pairing: Pairing::Overlays };
     let targets = promotion::targets(workspace, words, comparing)?;
-    Ok(masked(Diff { targets, ..Diff::default() }, &workspace.snapshot, comparing))
+    Ok(masked(Diff::within(&workspace.snapshot.loader.sources, targets), &workspace.snapshot, comparing))
 }
 
 fn require_one_repository(revisions: &Revisions, folders: &[PathBuf]) -> Result<()> {

@@ -16,6 +16,7 @@ mod flux;
 mod flux_operator;
 mod inputs;
 mod mirrors;
+mod page;
 mod plan;
 mod plan_cases;
 mod quiet;

@@ -1,4 +1,4 @@
-//! Second tier: the gates against the real kustomize, helm, pre-commit and actionlint.
+//! Second tier: the gates against the real kustomize, helm, pre-commit, actionlint and Firefox.
 
 #[path = "../it/review/app_cases.rs"]
 mod app_cases;
@@ -21,4 +21,13 @@ fn the_documented_workflow_is_valid() {
     let repository = Repository::empty();
     repository.write(".github/workflows/manifests.yaml", &format!("# {}", rest.split_once("```").unwrap().0));
     Run::of(&mut repository.command("actionlint")).exits(0);
+}
+
+#[test]
+fn the_page_works_in_a_browser() {
+    let home = Repository::empty();
+    let mut python = home.command("python3");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/page");
+    python.current_dir(folder).args(["-B", "drive.py"]).env("KRENDER", env!("CARGO_BIN_EXE_krender"));
+    Run::of(&mut python).exits(0);
 }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use super::new_findings;
 use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_session};
 use crate::cli::terminal;
 use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::report::diff::noise::Noise;
-use crate::report::diff::{json, markdown, text};
+use crate::report::diff::{html, json, markdown, text};
 use crate::report::remarks;
 use crate::review::causes;
 use crate::review::diff::{self, Diff};
@@ -30,7 +31,7 @@ pub(in crate::cli) struct Args {
     /// Compare the working tree with this git revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// Text, Markdown for a pull request, or JSON with a patch for each resource
+    /// Text, Markdown for a pull request, a page of HTML, or JSON with a patch for each resource
     #[arg(long, default_value = "text")]
     format: Format,
     /// Print the values of Secrets
@@ -55,6 +56,7 @@ pub(in crate::cli) struct Args {
 enum Format {
     Text,
     Markdown,
+    Html,
     Json,
 }
 
@@ -64,14 +66,18 @@ pub(super) fn run(mut args: Args) -> u8 {
     let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
-    in_session(given, TROUBLE, |session| {
+    in_session(given.clone(), TROUBLE, |session| {
+        if args.show_secrets && matches!(args.format, Format::Html) {
+            let error = Diagnostic::error("`--show-secrets` cannot be used with `--format html`");
+            return Err(error.hint("a page is kept and passed on, so it never holds a secret; use `--format text`"));
+        }
         let diff = match &promotion {
             Some([old, new]) => diff::of_promotion(&session.revisions()?.new, Sides { old, new }, args.show_secrets)?,
             None => compare(session, &args)?,
         };
         let settings = session.settings();
         let noise = if args.all_fields { Noise::default() } else { Noise::with(&settings.ignored_fields) };
-        print(&diff, &noise, args.format)?;
+        print(&diff, &noise, &args, &given)?;
         conclude(diff, &settings.policy)
     })
 }
@@ -93,14 +99,15 @@ fn compare(session: &mut Session, args: &Args) -> Result<Diff> {
     diff::of_overlays(&session.snapshot()?, Sides { old, new }, args.show_secrets)
 }
 
-fn print(diff: &Diff, noise: &Noise, format: Format) -> Result<()> {
+fn print(diff: &Diff, noise: &Noise, args: &Args, given: &Given) -> Result<()> {
     let look = terminal::stdout_look();
-    match format {
+    match args.format {
         Format::Text => {
             terminal::print(&text::page(diff, noise, look)?)?;
             terminal::print_lines(&text::lines_of_no_difference(diff, look));
         }
         Format::Markdown => terminal::print_text(&markdown::comment(diff, noise)?)?,
+        Format::Html => terminal::print(&html::page(diff, &new_findings::of_change(given, &args.dirs), noise)?)?,
         Format::Json => return terminal::print(&json::document(diff)?),
     }
     terminal::print_lines(&remarks::lines(&diff.unread, diff.base.as_ref(), &diff.remarks, look));

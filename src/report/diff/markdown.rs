@@ -43,7 +43,7 @@ fn alert(kind: &str, items: impl Iterator<Item = String>, bytes: usize, noun: &s
     if items.is_empty() { items } else { format!("\n> [!{kind}]\n{items}") }
 }
 
-fn notice(Notice { level, message, hints, places }: &Notice) -> String {
+fn notice(Notice { level, message, hints, places, .. }: &Notice) -> String {
     let mut text = format!("{} in {}", prose(message), list(places));
     for hint in hints.iter().filter(|_| *level == Level::Error) {
         text.push_str(&format!("<br>{}", prose(hint)));

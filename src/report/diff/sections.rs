@@ -26,18 +26,28 @@ pub(super) struct Section {
     pub(super) places: Vec<String>,
     /// The resources, if it is about many.
     pub(super) objects: Vec<String>,
+    pub(super) members: Vec<ChangeId>,
     pub(super) hunks: Vec<Hunk>,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+/// Where a change stands in a diff.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ChangeId {
+    pub(super) target: usize,
+    pub(super) change: usize,
+}
+
 pub(super) struct Hunk {
     /// Empty for the whole resource.
     pub(super) field: String,
     pub(super) lines: Vec<String>,
+    /// The edits that it stands for, each by its index in its change. A remark in place of a hunk has none.
+    pub(super) edits: Vec<(ChangeId, usize)>,
 }
 
 #[derive(Clone, Copy)]
 struct Placed<'a> {
+    id: ChangeId,
     target: &'a TargetDiff,
     change: &'a Change,
 }
@@ -73,9 +83,12 @@ impl<'a> Placed<'a> {
 /// What destroys or fails comes first.
 pub(super) fn sections(targets: &[TargetDiff], noise: &Noise) -> Result<Vec<Section>> {
     let mut changes = Vec::new();
-    for target in targets {
-        let shown = target.changes.iter().filter(|change| change.action != Action::Superseded);
-        changes.extend(shown.map(|change| Placed { target, change }));
+    for (target_index, target) in targets.iter().enumerate() {
+        for (index, change) in target.changes.iter().enumerate() {
+            if change.action != Action::Superseded {
+                changes.push(Placed { id: ChangeId { target: target_index, change: index }, target, change });
+            }
+        }
     }
     let pieces = pieces(&changes, noise, targets.len() > 1)?;
 
@@ -107,23 +120,23 @@ fn pieces(changes: &[Placed], noise: &Noise, hides_hashes: bool) -> Result<Vec<P
         }
     }
     let mut pieces = Vec::new();
-    for (index, Placed { change, .. }) in changes.iter().enumerate() {
+    for (index, Placed { id, change, .. }) in changes.iter().enumerate() {
         let whole = |line: String| {
-            let hunk = Hunk { field: String::new(), lines: vec![line] };
+            let hunk = Hunk { field: String::new(), lines: vec![line], edits: Vec::new() };
             Piece { change: index, hunk, general_field: String::new() }
         };
         if let Some(from) = &change.moved_from {
             pieces.push(whole(format!("  moved here from {from}")));
         }
         let first = pieces.len();
-        for edit in change.edits.iter().filter(|edit| !noise.covers(edit)) {
+        for (edit_index, edit) in change.edits.iter().enumerate().filter(|(_, edit)| !noise.covers(edit)) {
             let lines = match edit.texts().and_then(|names| stems.get(&names)) {
                 Some(stem) => vec![format!("- {stem}-<old hash>"), format!("+ {stem}-<new hash>")],
                 None => edit.lines()?,
             };
             pieces.push(Piece {
                 change: index,
-                hunk: Hunk { field: edit.field(), lines },
+                hunk: Hunk { field: edit.field(), lines, edits: vec![(*id, edit_index)] },
                 general_field: edit.general_field(),
             });
         }
@@ -150,7 +163,7 @@ fn share(changes: &[Placed], pieces: &[Piece]) -> Vec<(Hunk, Vec<usize>)> {
         spread.resources.insert(changes[piece.change].resource());
         spread.fields.insert(&piece.hunk.field);
     }
-    let mut shared: IndexMap<(Sharers, &str, &[String]), IndexSet<usize>> = IndexMap::new();
+    let mut shared: IndexMap<(Sharers, &str, &[String]), Vec<&Piece>> = IndexMap::new();
     for piece in pieces {
         let placed = changes[piece.change];
         let spread = spreads.get(&(piece.general_field.as_str(), piece.hunk.lines.as_slice()));
@@ -162,11 +175,14 @@ fn share(changes: &[Placed], pieces: &[Piece]) -> Vec<(Hunk, Vec<usize>)> {
                 (Sharers::OneResource(placed.resource(), placed.change.action, placed.change.fate()), &piece.hunk.field)
             }
         };
-        shared.entry((sharers, field, &piece.hunk.lines)).or_default().insert(piece.change);
+        shared.entry((sharers, field, &piece.hunk.lines)).or_default().push(piece);
     }
     let mut hunks = Vec::new();
-    for ((_, field, lines), sharers) in shared {
-        hunks.push((Hunk { field: field.to_owned(), lines: lines.to_vec() }, sharers.into_iter().collect()));
+    for ((_, field, lines), alike) in shared {
+        let edits = alike.iter().flat_map(|piece| &piece.hunk.edits).copied().collect();
+        let mut sharers = Vec::from_iter(alike.iter().map(|piece| piece.change));
+        sharers.dedup();
+        hunks.push((Hunk { field: field.to_owned(), lines: lines.to_vec(), edits }, sharers));
     }
     hunks
 }
@@ -180,6 +196,7 @@ fn section(sharers: &[Placed], hunks: Vec<Hunk>) -> Section {
         reason: reason(first),
         places: Vec::new(),
         objects: Vec::new(),
+        members: sharers.iter().map(|sharer| sharer.id).collect(),
         hunks,
     };
     if sharers.iter().all(|sharer| sharer.resource() == sharers[0].resource()) {
@@ -192,7 +209,7 @@ fn section(sharers: &[Placed], hunks: Vec<Hunk>) -> Section {
     Section { places: places.into_iter().collect(), objects: objects.into_iter().collect(), ..section }
 }
 
-fn reason(change: &Change) -> Option<String> {
+pub(super) fn reason(change: &Change) -> Option<String> {
     let reason = &change.outlook.as_ref().filter(|_| !change.has_plain_fate())?.reason;
     Some(match reason.place() {
         Some(place) => format!("{} ({place})", reason.message()),
@@ -209,7 +226,7 @@ fn name_one_resource(section: &mut Section, sharers: &[Placed]) {
     if has_one_namespace && !first.id.namespace.is_empty() {
         section.title.push_str(&format!(" (namespace {})", first.id.namespace));
     }
-    for Placed { target, change } in sharers {
+    for Placed { target, change, .. } in sharers {
         let mut own = Vec::new();
         if !has_one_namespace && !change.id.namespace.is_empty() {
             own.push(change.id.namespace.as_str());

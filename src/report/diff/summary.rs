@@ -12,7 +12,9 @@ use crate::review::plan::Fate;
 use crate::util::count;
 
 /// A message, and the targets that have it.
-pub(super) struct Notice {
+pub(super) struct Notice<'a> {
+    /// That of the first target.
+    pub(super) first: &'a Report,
     pub(super) level: Level,
     pub(super) message: String,
     pub(super) hints: Vec<String>,
@@ -20,14 +22,14 @@ pub(super) struct Notice {
 }
 
 /// What fails the gate comes first.
-pub(super) fn hazards(targets: &[TargetDiff]) -> Vec<Notice> {
+pub(super) fn hazards(targets: &[TargetDiff]) -> Vec<Notice<'_>> {
     let mut hazards = notices(targets.iter().flat_map(|target| target.hazards.iter().map(move |it| (target, it))));
     hazards.sort_by_key(|hazard| std::cmp::Reverse(hazard.level));
     hazards
 }
 
 /// All but the restarts, which take one line together.
-pub(super) fn cautions(targets: &[TargetDiff]) -> Vec<Notice> {
+pub(super) fn cautions(targets: &[TargetDiff]) -> Vec<Notice<'_>> {
     let all = targets.iter().flat_map(|target| target.cautions.iter().map(move |it| (target, it)));
     notices(all.filter(|(_, caution)| !is_restart(caution)))
 }
@@ -42,7 +44,7 @@ pub(super) fn restarts(targets: &[TargetDiff]) -> Vec<String> {
     BTreeSet::from_iter(cautions.filter_map(Report::object_name)).into_iter().collect()
 }
 
-fn notices<'a>(reports: impl Iterator<Item = (&'a TargetDiff, &'a Report)>) -> Vec<Notice> {
+fn notices<'a>(reports: impl Iterator<Item = (&'a TargetDiff, &'a Report)>) -> Vec<Notice<'a>> {
     let mut notices: IndexMap<String, Notice> = IndexMap::new();
     for (target, report) in reports {
         // What many apps are skipped for is said once.
@@ -51,6 +53,7 @@ fn notices<'a>(reports: impl Iterator<Item = (&'a TargetDiff, &'a Report)>) -> V
             None => report.message().to_owned(),
         };
         let notice = notices.entry(message.clone()).or_insert_with(|| Notice {
+            first: report,
             level: report.level(),
             message,
             hints: if report.diagnostic().subject.is_some() { report.hints().to_vec() } else { Vec::new() },

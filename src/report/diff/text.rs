@@ -65,7 +65,7 @@ impl<'a> Writer<'a> {
 
     fn hazards(&mut self) {
         let hazards = summary::hazards(self.targets);
-        for Notice { level, message, hints, places } in &hazards {
+        for Notice { level, message, hints, places, .. } in &hazards {
             let (style, lead) = if *level == Level::Note { (YELLOW, "! accepted: ") } else { (RED.bold(), "! ") };
             self.page.line(PLAIN, "");
             self.page.wrapped(style, lead, message.split_whitespace());

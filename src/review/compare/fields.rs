@@ -12,6 +12,7 @@ use crate::diagnostic::secrets::{Finder, MASK};
 use crate::diagnostic::source::Span;
 use crate::kube::secrets::without_copies;
 use crate::kustomize::patch::json::pointer_step;
+use crate::util::Sides;
 use crate::yaml::path;
 use crate::yaml::{Node, Value, emit, json};
 
@@ -77,6 +78,26 @@ impl Edit {
         self.new.as_ref().map(|value| value.span).filter(|span| *span != Span::NONE)
     }
 
+    pub(crate) fn values(&self) -> Sides<Option<&Node>> {
+        Sides { old: self.old.as_ref(), new: self.new.as_ref() }
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    /// The field that this replaces, in the new resource.
+    pub(super) fn replaced_in<'a>(&self, mut node: &'a mut Node) -> Option<&'a mut Node> {
+        self.old.as_ref()?;
+        for step in &self.path {
+            node = match step {
+                Step::Key(key) => node.get_mut(key)?,
+                Step::Item { index, .. } => node.as_list_mut()?.get_mut(*index)?,
+            };
+        }
+        Some(node)
+    }
+
     pub(crate) fn is_removal(&self) -> bool {
         self.new.is_none()
     }
@@ -131,17 +152,31 @@ impl Edit {
         let mut lines = Vec::new();
         for group in diff.grouped_ops(CONTEXT_LINES) {
             lines.extend((!lines.is_empty()).then(|| "  ...".to_owned()));
-            for line in group.iter().flat_map(|op| diff.iter_changes(op)) {
-                let sign = match line.tag() {
-                    ChangeTag::Delete => '-',
-                    ChangeTag::Insert => '+',
-                    ChangeTag::Equal => ' ',
-                };
-                lines.push(format!("{sign} {}", line.value().trim_end_matches('\n')));
-            }
+            lines.extend(group.iter().flat_map(|op| diff.iter_changes(op)).map(signed));
         }
         Ok(lines)
     }
+}
+
+fn signed(line: similar::Change<&str>) -> String {
+    let sign = match line.tag() {
+        ChangeTag::Delete => '-',
+        ChangeTag::Insert => '+',
+        ChangeTag::Equal => ' ',
+    };
+    format!("{sign} {}", line.value().trim_end_matches('\n'))
+}
+
+/// Every line of two texts, with `-`, `+` or a space before it.
+pub(super) fn all_lines(old: &str, new: &str) -> Vec<String> {
+    TextDiff::configure().timeout(PATIENCE).diff_lines(old, new).iter_all_changes().map(signed).collect()
+}
+
+/// The numbers, from 1, of the lines of `text` that `other` does not have in their place.
+pub(crate) fn lines_only_in(text: &str, other: &str) -> HashSet<usize> {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(other, text);
+    let edits = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+    edits.flat_map(|op| op.new_range()).map(|index| index + 1).collect()
 }
 
 fn hidden_lines<'a>(real: &'a str, shown: &str) -> Vec<&'a str> {

@@ -1,11 +1,16 @@
 //! The answer of `diff`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::diagnostic::secrets::Finder;
+use crate::diagnostic::source::Sources;
 use crate::diagnostic::{Policy, Report, code};
 use crate::review::compare::Change;
 use crate::review::plan::Fate;
 use crate::session::checkout::Base;
+use crate::util::Sides;
+use crate::util::paths::Paths;
 
 #[derive(Default)]
 pub(crate) struct Diff {
@@ -15,6 +20,9 @@ pub(crate) struct Diff {
     /// What the change accepts, and what it does to the settings of its own review.
     pub(crate) remarks: Vec<Report>,
     pub(crate) base: Option<Base>,
+    /// What the spans of the edits point into. Only a format that shows their places pays for looking them up.
+    pub(super) sources: Sides<Arc<Sources>>,
+    pub(super) changed: Paths,
 }
 
 /// What becomes of one target.
@@ -53,6 +61,16 @@ pub(crate) enum Status {
 }
 
 impl Diff {
+    /// Of two things in one state of the files.
+    pub(super) fn within(sources: &Arc<Sources>, targets: Vec<TargetDiff>) -> Self {
+        Diff { targets, sources: Sides { old: sources.clone(), new: sources.clone() }, ..Diff::default() }
+    }
+
+    /// It knows the secrets of both sides.
+    pub(crate) fn finder(&self) -> Arc<Finder> {
+        self.sources.new.secrets.finder()
+    }
+
     pub(crate) fn differs(&self) -> bool {
         self.targets.iter().any(TargetDiff::differs)
     }

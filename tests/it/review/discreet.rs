@@ -62,7 +62,7 @@ fn what_a_template_makes_of_a_secret_is_masked() {
     ] {
         let text = format!("|\n    visible\n    {{{{- {expression} | nindent 6 }}}}");
         repository.write(TEMPLATE, &config_map("probe", &text));
-        for format in ["text", "json"] {
+        for format in ["text", "json", "html"] {
             repository.run(&format!("diff --base HEAD --format {format}")).exits(1).says("visible").never_says(leak);
         }
         repository.run("diff --base HEAD --show-secrets").says(leak);
