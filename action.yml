@@ -15,10 +15,16 @@ inputs:
   comment:
     description: Whether to post the diff on the pull request. That needs the permission to write there.
     default: "true"
+  upload:
+    description: Whether to upload the diff's page as an artifact of the run.
+    default: "true"
 outputs:
   diff:
     description: The file that holds the diff, as Markdown.
     value: ${{ steps.review.outputs.diff }}
+  page:
+    description: The file that holds the diff, as a page of HTML.
+    value: ${{ steps.review.outputs.page }}
 runs:
   using: composite
   steps:
@@ -36,6 +42,16 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         FLAGS: ${{ inputs.flags }}
+    - name: Upload the page
+      id: upload
+      if: ${{ !cancelled() && steps.review.outputs.page && inputs.upload == 'true' }}
+      # A full store of artifacts says nothing about the change.
+      continue-on-error: true
+      uses: actions/upload-artifact@v4
+      with:
+        name: krender-diff-${{ github.job }}-${{ strategy.job-index }}
+        path: ${{ steps.review.outputs.page }}
+        overwrite: true
     - name: Comment
       # A fork's token cannot comment. Its diff is in the job's summary.
       if: ${{ !cancelled() && steps.review.outputs.diff && inputs.comment == 'true' && github.event.pull_request && !github.event.pull_request.head.repo.fork }}
@@ -43,5 +59,6 @@ runs:
       run: '"$GITHUB_ACTION_PATH/action/comment"'
       env:
         DIFF: ${{ steps.review.outputs.diff }}
+        PAGE_URL: ${{ steps.upload.outputs.artifact-url }}
         GH_TOKEN: ${{ github.token }}
         NUMBER: ${{ github.event.pull_request.number }}
