@@ -135,6 +135,21 @@ class PageTest(unittest.TestCase):
         self.browser.click("#draw-all")
         self.assertEqual(len(self.browser.texts(".card h3")), 501)
 
+    def test_of_one_long_hunk_too_only_what_is_in_sight_is_drawn(self) -> None:
+        repository = self.small.with_name("long")
+        changes.write(repository / "kustomization.yaml", "resources: [all.yaml]\n")
+        changes.write(repository / "all.yaml", "")
+        changes.commit(repository)
+        spec = {f"key{number:05}": number for number in range(20_000)}
+        manifest = {"apiVersion": "a.io/v1", "kind": "Long", "metadata": {"name": "a"}, "spec": spec}
+        changes.write(repository / "all.yaml", json.dumps(manifest))
+        self.browser.open(changes.page_of(os.environ["KRENDER"], repository).as_uri())
+        self.browser.evaluate("scrollTo(0, document.body.scrollHeight)")
+        self.browser.settle()
+        lines = self.browser.texts(".line")
+        self.assertLess(len(lines), 500)
+        self.assertEqual(lines[-1], "  key19999: 19999")
+
     def test_context_unfolds(self) -> None:
         self.browser.open(self.hostile.as_uri() + "#fate=updated&kind=ConfigMap")
         self.browser.click(".hunk .fold")
