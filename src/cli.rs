@@ -21,6 +21,7 @@ mod review;
 mod settings;
 mod terminal;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -59,6 +60,12 @@ enum Command {
     Images(images::Args),
     #[command(flatten)]
     Review(review::Command),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp {
+        /// Some editors pass this. There is no other way to talk
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Fill the cache with all that the roots and apps need, for a later run with --offline
     Fetch(fetch::Args),
     /// Show or empty the cache of remote bases, files and charts
@@ -109,6 +116,7 @@ fn run() -> u8 {
                 Command::List(args) => list::run(args),
                 Command::Images(args) => images::run(args),
                 Command::Review(command) => review::run(command),
+                Command::Lsp { .. } => terminal::run(None, 1, |_| Ok(u8::from(!crate::lsp::serve()?))),
                 Command::Fetch(args) => fetch::run(args),
                 Command::Cache(action) => cache::run(action),
                 Command::Crds(action) => crds::run(action),

@@ -89,12 +89,22 @@ pub(crate) struct Details {
     pub(crate) related: Vec<(Span, String)>,
     pub(crate) notes: Vec<String>,
     pub(crate) hints: Vec<String>,
+    /// What a "did you mean" among the hints stands for.
+    pub(crate) correction: Option<Correction>,
+    /// For an unknown field, those that could stand in its place.
+    pub(crate) choices: &'static [&'static str],
     /// The entries that included the failing kustomization, innermost first.
     pub(crate) chain: Vec<Span>,
     /// What this has in common with others at any place, so that all are reported once. It follows "since".
     pub(crate) shared_cause: Option<String>,
     /// Present if the finding comes from one of a cluster's own admission rules.
     pub(crate) rule: Option<CitedRule>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Correction {
+    pub(crate) given: String,
+    pub(crate) meant: String,
 }
 
 /// Two findings on one field are not the same unless this is.
@@ -132,6 +142,8 @@ impl Diagnostic {
             related: Vec::new(),
             notes: Vec::new(),
             hints: Vec::new(),
+            correction: None,
+            choices: &[],
             chain: Vec::new(),
             shared_cause: None,
             rule: None,
@@ -212,10 +224,20 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn did_you_mean(self, given: &str, meant: &str) -> Self {
+        self.hint(format_args!("did you mean `{meant}`?")).corrected_by(given, meant)
+    }
+
+    /// For a hint with a wording of its own.
+    pub(crate) fn corrected_by(mut self, given: &str, meant: &str) -> Self {
+        self.0.correction = Some(Correction { given: given.to_owned(), meant: meant.to_owned() });
+        self
+    }
+
     /// Adds "did you mean" if one of `known` is close to `given`.
     pub(crate) fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match suggest::closest(given, known) {
-            Some(closest) => self.hint(format_args!("did you mean `{closest}`?")),
+            Some(closest) => self.did_you_mean(given, closest),
             None => self,
         }
     }

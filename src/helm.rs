@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 pub(crate) use asked::AskedApis;
-pub(crate) use builtin::{ChartPart, ChartRepositories, Vendored, Versions, name_in_archive, stored, vendor};
+pub(crate) use builtin::{ChartPart, ChartRepositories, Guide, Vendored, Versions, name_in_archive, stored, vendor};
 pub(crate) use chart::Chart;
 pub(crate) use listing::Listing;
 pub(crate) use places::Written;
@@ -175,6 +175,10 @@ impl Helm {
         sources: &Sources,
     ) -> template::Result<String> {
         builtin::show(&*self.charts.with_any_links(chart, version, sources)?, part)
+    }
+
+    pub(crate) fn guide(&self, chart: &Chart, sources: &Sources) -> template::Result<Guide> {
+        Ok(Guide::of(&*self.charts.chart(chart, HelmVersion::default(), &sources.lasting())?))
     }
 
     fn schema_access(&self, caller: &Caller) -> builtin::SchemaAccess {

@@ -8,6 +8,7 @@ mod checks;
 mod cli;
 mod diagnostic;
 mod edit;
+mod editor;
 mod fetch;
 #[cfg(fuzzing)]
 pub mod fuzz;
@@ -15,6 +16,7 @@ mod go;
 mod helm;
 mod kube;
 mod kustomize;
+mod lsp;
 mod options;
 mod report;
 mod review;

@@ -18,12 +18,13 @@ pub(crate) mod settings;
 mod untrusted;
 mod workspace;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use installation::Installation;
-pub(crate) use judge::{changed_crd_kinds, cluster_findings, judge, users_of_kinds};
+pub(crate) use judge::{changed_crd_kinds, cluster_findings, judge, judge_file, schema_of, users_of_kinds};
 pub(crate) use output::{Format, Output, RootRenderer, render_one};
 pub(crate) use renderer::Renderer;
 pub(crate) use revisions::Revisions;
@@ -72,7 +73,7 @@ pub(crate) struct Session {
     cancellation: Cancellation,
     generation: Generation,
     /// What has changed since the last workspace was made.
-    changed: Vec<PathBuf>,
+    changed: BTreeSet<PathBuf>,
     /// Some of that is on the disk, so git has to be asked again.
     has_disk_changed: bool,
 }
@@ -92,10 +93,26 @@ struct Generation {
 
 impl Session {
     pub(crate) fn open(disk: View, launch: Launch, sources: Arc<Sources>) -> Result<Self> {
-        let overlay = Overlay::default();
-        let cancellation = Cancellation::default();
+        Self::with_unsaved(disk, launch, sources, Overlay::default(), Cancellation::default())
+    }
+
+    pub(crate) fn with_unsaved(
+        disk: View,
+        launch: Launch,
+        sources: Arc<Sources>,
+        overlay: Overlay,
+        cancellation: Cancellation,
+    ) -> Result<Self> {
         let generation = Generation::start(&disk, &overlay, &launch, sources, &cancellation)?;
-        Ok(Session { launch, disk, overlay, cancellation, generation, changed: Vec::new(), has_disk_changed: false })
+        Ok(Session {
+            launch,
+            disk,
+            overlay,
+            cancellation,
+            generation,
+            changed: BTreeSet::new(),
+            has_disk_changed: false,
+        })
     }
 
     pub(crate) fn sources(&self) -> &Arc<Sources> {
@@ -115,13 +132,18 @@ impl Session {
     pub(crate) fn set_unsaved(&mut self, path: &Path, content: Option<Vec<u8>>) {
         let path = self.disk.destination(path);
         self.overlay.set(path.clone(), content);
-        self.changed.push(path);
+        self.changed.insert(path);
     }
 
     /// Takes note of a file, a link or a folder that has been written, made or removed on the disk.
     pub(crate) fn note_change(&mut self, path: &Path) {
-        self.changed.push(self.disk.place(path));
+        self.changed.insert(self.disk.place(path));
         self.has_disk_changed = true;
+    }
+
+    /// False for what git ignores, and what lies outside the boundary.
+    pub(crate) fn may_read(&self, path: &Path) -> bool {
+        self.generation.checkout.view().admit(path).is_ok()
     }
 
     /// The present files, for a command that needs no cluster.
@@ -132,8 +154,7 @@ impl Session {
     /// The present files with all their clusters, and in a comparison those of the other revision too.
     pub(crate) fn revisions(&mut self) -> Result<Revisions> {
         if self.has_to_start_afresh() {
-            let sources = Arc::default();
-            self.generation = Generation::start(&self.disk, &self.overlay, &self.launch, sources, &self.cancellation)?;
+            self.start_afresh()?;
         } else if self.has_disk_changed {
             self.generation.checkout = self.launch.open(&self.disk)?;
             self.generation.repositories = Arc::default();
@@ -151,6 +172,15 @@ impl Session {
         let snapshot = self.snapshot()?.traced(name);
         let workspace = Workspace::new(snapshot, settings.new.clone(), repositories.clone(), None)?;
         Ok(Revisions::of(Arc::new(workspace)))
+    }
+
+    fn start_afresh(&mut self) -> Result<()> {
+        let sources = Arc::new(Sources::default());
+        // An error in the settings points into the new table.
+        self.generation.sources = sources.clone();
+        self.generation.workspace = None;
+        self.generation = Generation::start(&self.disk, &self.overlay, &self.launch, sources, &self.cancellation)?;
+        Ok(())
     }
 
     fn has_to_start_afresh(&mut self) -> bool {
@@ -182,7 +212,7 @@ impl Generation {
         let config = Config::read(&view, launch.opening.subject(), &sources)?;
         let Launch { flags, purpose, .. } = launch;
         let is_edited = checkout.changes(&config.file) || overlay.has(&config.file);
-        let old_view = if is_edited { checkout.old_view()? } else { None };
+        let old_view = if is_edited && *purpose != Purpose::Edit { checkout.old_view()? } else { None };
         let settings = match &old_view {
             Some(old) => Reviewed::of_change(flags, *purpose, config, Sides { old, new: &view }, &sources)?,
             None => Reviewed::of(flags, *purpose, &config, &view)?,

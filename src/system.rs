@@ -7,4 +7,5 @@ pub(crate) mod helm;
 pub(crate) mod process;
 pub(crate) mod readers;
 pub(crate) mod temporary;
+pub(crate) mod watch;
 pub(crate) mod write;

@@ -107,10 +107,10 @@ fn unknown_kind(object: Object, project: &'static Project) -> Option<Diagnostic>
     let finding = Diagnostic::finding(code::UNKNOWN_API, format_args!("{} has no {kind} in `{group}`", project.title));
     if !rows.iter().any(|row| row.group == group) {
         let meant = rows.iter().rfind(|row| row.kind == kind && suggest::is_slip(group, row.group))?;
-        return Some(about_api(object, "apiVersion", finding.hint(format_args!("did you mean `{}`?", meant.group))));
+        return Some(about_api(object, "apiVersion", finding.did_you_mean(group, meant.group)));
     }
     if let Some(meant) = rows.iter().find(|row| row.group == group && suggest::is_slip(kind, row.kind)) {
-        return Some(about_api(object, "kind", finding.hint(format_args!("did you mean `{}`?", meant.kind))));
+        return Some(about_api(object, "kind", finding.did_you_mean(kind, meant.kind)));
     }
     let elsewhere = rows.iter().find(|row| row.kind == kind)?;
     let newest = newest_version(project.of_kind(elsewhere.group, kind), None)?;

@@ -29,13 +29,17 @@ impl Given<'_> {
     }
 
     pub(super) fn open(self, disk: View, sources: &Arc<Sources>) -> Result<Session> {
+        Session::open(disk, self.launch()?, sources.clone())
+    }
+
+    pub(super) fn launch(self) -> Result<Launch> {
         let flags = self.flags()?;
         let entries = Vec::<PathBuf>::from_iter(flags.clusters.entries.iter().map(|(_, entry)| entry.clone()));
         let mut opening = self.opening;
         opening.anchor = opening.anchor.or(entries.first().cloned());
         opening.paths.extend(entries);
         opening.allowed.extend_from_slice(&flags.clusters.files);
-        Session::open(disk, Launch { opening, flags, purpose: self.purpose }, sources.clone())
+        Ok(Launch { opening, flags, purpose: self.purpose })
     }
 }
 

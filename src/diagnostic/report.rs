@@ -9,7 +9,7 @@ use super::secrets::{Finder, MASK, Secrets};
 use super::source_line;
 use super::stand::Stand;
 use super::{Diagnostic, Level, odd_spaces, printable};
-use crate::diagnostic::source::{Location, Source, SourceName, Sources, Span};
+use crate::diagnostic::source::{Location, Source, SourceName, Sources, Span, token_length};
 
 /// Including entries shown at each end of a long chain.
 const CHAIN_ENDS: usize = 4;
@@ -122,6 +122,12 @@ impl Report {
 
     pub(crate) fn place(&self) -> Option<&Location> {
         self.0.place.as_ref()
+    }
+
+    /// The other places that take part, each with a few words, masked.
+    pub(crate) fn related(&self) -> Vec<(&Location, String)> {
+        let finder = self.0.secrets.finder();
+        self.0.related.iter().map(|(place, label)| (place, finder.mask_text(label, MASK).into_owned())).collect()
     }
 
     /// Its own place, and then the others that take part.
@@ -303,18 +309,6 @@ fn snippet<'a>(
         .path(printable::inline(&place.file))
         .fold(false)
         .annotation(annotation)
-}
-
-/// How much of a line to underline: the key or value that starts it.
-fn token_length(rest: &str) -> usize {
-    let quoted = rest.chars().next().filter(|c| matches!(c, '"' | '\'')).and_then(|quote| rest[1..].find(quote));
-    if let Some(inner) = quoted {
-        return inner + 2;
-    }
-    let stops = [": ", " #", ", ", "}"].into_iter().filter_map(|stop| rest.find(stop));
-    let token = rest[..stops.min().unwrap_or(rest.len())].trim_end().trim_end_matches(':');
-    let token = if token.contains('[') { token } else { token.trim_end_matches(']') };
-    token.len().max(rest.chars().next().map_or(0, char::len_utf8))
 }
 
 impl fmt::Display for Report {

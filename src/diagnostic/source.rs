@@ -1,6 +1,7 @@
 //! The table of every text that a run has read, and positions within it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -86,8 +87,14 @@ impl Source {
     }
 
     /// The line, counted from 1, that holds a byte offset.
-    pub(super) fn line_of(&self, offset: usize) -> usize {
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The spans of some lines, counted from 1.
+    pub(crate) fn spans_of(&self, lines: Range<usize>) -> Range<u32> {
+        let start_of = |line: usize| self.line_starts().get(line - 1).map_or(self.text.len() + 1, |start| *start);
+        self.span(start_of(lines.start)).0..self.span(start_of(lines.end)).0
     }
 
     /// A line, counted from 1, without its line end. Empty past the end of the text.
@@ -115,6 +122,11 @@ pub(crate) struct Location {
 impl Location {
     pub(crate) fn line_text(&self) -> &str {
         self.source.line(self.line)
+    }
+
+    /// The bytes of the line that hold the key or the value here.
+    pub(crate) fn token(&self) -> Range<usize> {
+        self.byte..self.byte + token_length(self.line_text().get(self.byte..).unwrap_or_default())
     }
 
     /// Characters, counted from 1.
@@ -213,6 +225,14 @@ impl Sources {
         files
     }
 
+    /// Every text, in the order of their spans.
+    pub(crate) fn all(&self) -> Vec<Arc<Source>> {
+        let mut all = lock(&self.texts).clone();
+        all.extend_from_slice(&lock(&self.lasting));
+        all.sort_by_key(|source| source.start);
+        all
+    }
+
     /// The text that holds a span, and the offset within it.
     pub(crate) fn find(&self, span: Span) -> Option<(Arc<Source>, usize)> {
         [&self.texts, &self.lasting].into_iter().find_map(|texts| {
@@ -266,6 +286,18 @@ impl Sources {
         let is_packed = path.ancestors().any(|part| part.extension().is_some_and(|end| end == "tgz"));
         !is_packed && !self.cache.get().is_some_and(|cache| lies_in(path, cache))
     }
+}
+
+/// How much of a line to underline: the key or value that starts it.
+pub(super) fn token_length(rest: &str) -> usize {
+    let quoted = rest.chars().next().filter(|c| matches!(c, '"' | '\'')).and_then(|quote| rest[1..].find(quote));
+    if let Some(inner) = quoted {
+        return inner + 2;
+    }
+    let stops = [": ", " #", ", ", "}"].into_iter().filter_map(|stop| rest.find(stop));
+    let token = rest[..stops.min().unwrap_or(rest.len())].trim_end().trim_end_matches(':');
+    let token = if token.contains('[') { token } else { token.trim_end_matches(']') };
+    token.len().max(rest.chars().next().map_or(0, char::len_utf8))
 }
 
 /// Lines of a `|` block appear in the outer file unchanged but for their indentation. Other styles point at the scalar.

@@ -72,7 +72,7 @@ impl Chart {
         Ok(Chart::of_files(self.folder(), files, false))
     }
 
-    pub(super) fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         match self {
             Chart::Folder(folder) => folder,
             Chart::Content(content) => &content.folder,

@@ -65,6 +65,10 @@ pub(crate) fn project_of(group: &str) -> Option<&'static Project> {
     PROJECTS.iter().find(|project| project.domains.iter().any(|domain| group.ends_with(domain)))
 }
 
+pub(crate) fn all_rows() -> impl Iterator<Item = &'static KindSchema> {
+    PROJECTS.iter().flat_map(Project::rows)
+}
+
 /// `None` if the kind is not in the tables.
 pub(crate) fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
     project_of(group)?.of_kind(group, kind).last().map(|row| row.is_namespaced)

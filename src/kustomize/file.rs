@@ -113,6 +113,10 @@ impl Kustomization {
     }
 }
 
+pub(crate) fn is_deprecated(field: &str) -> bool {
+    DEPRECATED.iter().any(|(old, _)| *old == field) || field == "helmChartInflationGenerator"
+}
+
 fn counts_as_content(field: &str, value: &Node) -> bool {
     let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(field));
     // kustomize folds these into other fields before it looks.

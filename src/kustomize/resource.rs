@@ -16,7 +16,7 @@ pub(crate) use bookkeeping::{INTERNAL_PREFIX, is_internal_annotation};
 pub(crate) use history::{Affixes, History};
 pub(crate) use id::{CLUSTER, Gvk, Id, Identity, effective_namespace, kind_order, split_api_version};
 pub(crate) use read::{check_identity, is_wrapper, read_resources};
-pub(crate) use trail::{Step, Trail, Version};
+pub(crate) use trail::{EVERY_NAME, Step, Trail, Version};
 
 use crate::diagnostic::Result;
 use crate::diagnostic::source::Span;

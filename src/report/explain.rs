@@ -68,7 +68,7 @@ fn common_folder<'a>(files: impl Iterator<Item = &'a Path>) -> String {
 }
 
 /// A step, by the kustomization's word for it.
-fn describe(step: &Step) -> &str {
+pub(crate) fn describe(step: &Step) -> &str {
     match step {
         Step::Read => "resource",
         Step::Generator => "generator",

@@ -61,9 +61,18 @@ pub(crate) fn origin_of(report: &Report) -> Origin {
 
 /// One for each cause, which names the targets of all its findings and counts their other wordings.
 pub(crate) fn merged(findings: &[Cause]) -> Vec<Cause> {
+    merged_by(findings, cause_of)
+}
+
+/// The same, but each line keeps a finding of its own.
+pub(crate) fn merged_by_line(findings: &[Cause]) -> Vec<Cause> {
+    merged_by(findings, origin_of)
+}
+
+fn merged_by(findings: &[Cause], key: fn(&Report) -> Origin) -> Vec<Cause> {
     let mut causes: IndexMap<Origin, Vec<&Cause>> = IndexMap::new();
     for finding in findings {
-        causes.entry(cause_of(&finding.report)).or_default().push(finding);
+        causes.entry(key(&finding.report)).or_default().push(finding);
     }
     causes.values().map(|alike| merge(alike[0], &alike[1..])).collect()
 }

@@ -81,6 +81,21 @@ pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) 
     Ok(checked)
 }
 
+/// The findings of all that is under the working directory, and the hazards of the change, if there is one.
+pub(crate) fn check_with_hazards(revisions: &Revisions) -> Result<Checked> {
+    let workspace = &*revisions.new;
+    let present = Revisions::of(revisions.new.clone());
+    workspace.snapshot.policy.ignores.start_run();
+    let mut checked = check_side(&present, workspace, &select(&present, Request::default())?)?;
+    if !checked.targets.is_empty() && holds_whole_repository(workspace, &[PathBuf::from(".")]) {
+        finish_whole_run(workspace, &mut checked)?;
+    }
+    if !revisions.changed().is_empty() {
+        add_hazards(revisions, &select(revisions, Request::default())?, &mut checked)?;
+    }
+    Ok(checked)
+}
+
 /// What the change does to the cluster is new, whatever the other revision has.
 fn add_hazards(revisions: &Revisions, selection: &Selection, checked: &mut Checked) -> Result<()> {
     let Some(old) = &revisions.old else { return Ok(()) };

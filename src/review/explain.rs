@@ -9,7 +9,7 @@ use crate::diagnostic::secrets::MASK;
 use crate::diagnostic::source::{Location, Sources, Span};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::kube::secrets::{masked, without_copies};
-use crate::kustomize::resource::{Resource, Step, Version};
+use crate::kustomize::resource::{EVERY_NAME, Resource, Step, Version};
 use crate::session::{Output, Renderer, Request, Revisions, select};
 use crate::targets::{Outcome, TargetId};
 use crate::yaml::{emit, path};
@@ -87,6 +87,13 @@ impl Traced {
         trace(trail.first_name())
     }
 
+    /// For a build that has kept the trail of every resource.
+    pub(crate) fn of(sources: Arc<Sources>, resources: Vec<Resource>, chosen: usize) -> Self {
+        let mut output = Output { resources, ..Output::default() };
+        output.resources[chosen].record(EVERY_NAME, &Step::Output, Span::NONE);
+        Traced { sources, output, chosen, shows_secrets: false }
+    }
+
     /// Those of the build.
     pub(crate) fn findings(&self) -> &[Report] {
         &self.output.reports
@@ -118,20 +125,26 @@ impl Traced {
 
     /// Each value that a field had, as YAML, oldest first. `None` is a removal.
     pub(crate) fn history(&self, field: &str) -> Result<Vec<(Author, Option<String>)>> {
-        let (blame, mut path, resource) = (self.blame(), path::split(field), self.resource());
+        let (mut path, resource) = (path::split(field), self.resource());
         if path::follow(&resource.node, &path).ok().and_then(|lookup| lookup.found()).is_none() {
             path = path::split(&path::with_dotted_indexes(field));
         }
-        let states = blame.states(&path)?;
-        let writes = blame.writes(path.last().map_or("", String::as_str), &states);
+        let writes = self.writes(&path)?;
         if writes.is_empty() {
             let error = Diagnostic::error(format_args!("{resource} has no field `{field}`, and never had"));
             return Err(path::follow(&resource.node, &path)?.explain(&path, error));
         }
+        Ok(writes)
+    }
+
+    /// The same by a path that is split. It is empty for a field that the resource never had.
+    pub(crate) fn writes(&self, path: &[String]) -> Result<Vec<(Author, Option<String>)>> {
+        let blame = self.blame();
+        let writes = blame.writes(path.last().map_or("", String::as_str), &blame.states(path)?);
         // Masking copies a tree, so only the versions to be shown are masked.
         let mut versions = blame.versions.to_vec();
         writes.iter().for_each(|write| versions[write.version] = self.shown(&blame.versions[write.version]));
-        let values = Blame { versions: &versions, ..blame }.states(&path)?;
+        let values = Blame { versions: &versions, ..blame }.states(path)?;
         let describe = |write: Write| {
             let value = values[write.version].map(|value| emit::document(value, &mut Vec::new())).transpose()?;
             Ok((self.author(write), value))

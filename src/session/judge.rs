@@ -1,6 +1,6 @@
 //! Checking targets: each by itself, then against schemas from elsewhere, and then each cluster as a whole.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -10,14 +10,19 @@ use super::renderer::{Renderer, surroundings};
 use super::rulebooks;
 use super::schemas::{self, FoundCrds};
 use super::workspace::{RenderedCluster, Workspace};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Level, Report, Result, code};
-use crate::kube::Object;
-use crate::kube::crds::defined_kind;
+use crate::kube::crds::{Crd, defined_kind};
+use crate::kube::{Object, operators};
 use crate::kustomize::Snapshot;
+use crate::kustomize::engine::Builder;
+use crate::kustomize::engine::plan::Amended;
+use crate::kustomize::file::FILE_NAMES;
 use crate::targets::{ClusterId, Outcome, Status, TargetId};
 use crate::util::paths::Paths;
 use crate::util::{Sides, lock, parallel};
-use crate::yaml::Node;
+use crate::yaml::de::Rules;
+use crate::yaml::{Key, Node};
 
 /// What `check` has to say of one target.
 pub(crate) struct Verdict {
@@ -45,6 +50,53 @@ pub(crate) fn judge(workspace: &Workspace, targets: &[&TargetId], trees: &[PathB
     let found = find_crds(workspace, targets, &examined, trees);
     let pairs = Vec::from_iter(targets.iter().zip(&examined));
     Ok(parallel::map(&pairs, true, |(id, examined)| verdict(workspace, id, examined, &found[&id.cluster()])))
+}
+
+/// The findings of a file of manifests that no target reads. It may be meant as a patch, so a missing field only warns.
+pub(crate) fn judge_file(workspace: &Workspace, file: &Path, tree: &Path) -> Vec<Report> {
+    let folder = file.with_file_name("");
+    let name = Node::string(file.file_name().unwrap_or_default().to_string_lossy(), Span::NONE);
+    let resources = (Key::new("resources", Span::NONE), Node::list(vec![name], Span::NONE));
+    let kustomization = Node::map([resources].into_iter().collect(), Span::NONE);
+    let root = Amended { folder: folder.clone(), file_name: FILE_NAMES[0], tree: kustomization, rules: Rules::Strict };
+    let id = TargetId::Root(folder);
+    let built = Builder::build_amended(&workspace.snapshot, &root, Vec::new());
+    let examined = built.and_then(|built| surroundings(workspace, &id).examine(built));
+    let examined = [Outcome::Rendered(Arc::new(examined))];
+    let found = find_crds(workspace, &[&id], &examined, &[tree.to_owned()]);
+    let mut reports = verdict(workspace, &id, &examined[0], &found[&None]).reports;
+    for report in reports.iter_mut().filter(|report| report.diagnostic().code == Some(code::MISSING_FIELD)) {
+        *report = workspace.snapshot.report(report.diagnostic().clone().at_most(Level::Warning));
+    }
+    reports
+}
+
+/// The schema of a custom resource: from a CRD of a cluster, of the settings or of a file in `tree`, or else built in.
+pub(crate) fn schema_of(workspace: &Workspace, object: &Node, tree: &Path) -> Option<Node> {
+    let snapshot = &workspace.snapshot;
+    let of_crd = |crd: &Node| Some(Crd(crd).kind_of(object)?.schema.0.clone());
+    for RenderedCluster { installation, .. } in workspace.clusters.values() {
+        let mut crds = installation.expansion.apps.values().filter_map(|app| installation.crds(app).of(object));
+        if let Some(schema) = crds.find_map(|crd| of_crd(crd.0)) {
+            return Some(schema);
+        }
+    }
+    if let Some(schema) = snapshot.given_crds().ok()?.of(object).and_then(|crd| of_crd(crd.0)) {
+        return Some(schema);
+    }
+    let release = snapshot.services.release.as_ref();
+    if let Ok(Some(schema)) = snapshot.catalog().ok()?.given(object, release, snapshot.access()) {
+        return of_crd(&schema).or(Some(schema));
+    }
+    let (group, kind) = Object(object).group_and_kind();
+    let files = manifests_in(workspace, &[tree.to_owned()]);
+    let written = workspace.crd_files.defining(&HashSet::from_iter([(group, kind)]), &files, snapshot);
+    if let Some(schema) = written.iter().filter(|crd| defined_kind(crd) == (group, kind)).find_map(of_crd) {
+        return Some(schema);
+    }
+    let (_, version) = Object(object).api_version().split_once('/')?;
+    let row = operators::project_of(group)?.of_kind(group, kind).iter().rfind(|row| row.version == version)?;
+    Some(row.custom_kind(true).schema.0.clone())
 }
 
 fn examine(workspace: &Workspace, targets: &[&TargetId]) -> Result<Vec<Outcome<Arc<Result<Examination>>>>> {

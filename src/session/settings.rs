@@ -41,6 +41,8 @@ pub(crate) enum Purpose {
     BuildRoots,
     BuildCluster,
     Check,
+    /// `check` in an editor. The settings are the user's own, so an edit of them counts at once.
+    Edit,
     Diff,
     /// `list`, `deps`, `images` and `explain`, which report only what kept them from looking.
     Inspect,
@@ -61,7 +63,7 @@ impl Purpose {
             Purpose::BuildRoots => Policy::of_build(is_strict),
             // An app renders as its controller will, and `check` has the error.
             Purpose::BuildCluster => Policy::of_build(is_strict).warning_of_slips(),
-            Purpose::Check => Policy::of_check(is_strict),
+            Purpose::Check | Purpose::Edit => Policy::of_check(is_strict),
             // The file's `strict` leaves findings to `check`, which can tell the new from the old.
             Purpose::Diff if flags.strict == Some(true) => Policy::of_check(is_strict),
             Purpose::Diff => Policy::of_diff(is_strict),

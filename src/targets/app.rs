@@ -1,12 +1,13 @@
 //! One app: where it is defined, what it read and asked for, and what came of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::chart_use::ChartUse;
 use super::id::AppId;
 use super::inputs::Inputs;
 use super::outcome::Outcome;
-use super::world::{Answer, Query};
+use super::world::{self, Answer, Query};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, code};
 use crate::kube::ObjectKey;
@@ -112,6 +113,25 @@ impl App {
                 (own, others) => own.is_none() && others.is_none(),
             }
         })
+    }
+
+    /// Flux's variables for the app's objects, each with the place that has the last word on it.
+    pub(crate) fn variables(&self) -> Vec<(String, Span)> {
+        let Some(post_build) = self.definition().at(&["spec", "postBuild"]) else { return Vec::new() };
+        let mut variables = BTreeMap::new();
+        for reference in post_build.get("substituteFrom").map_or(&[][..], Node::items) {
+            let (kind, name) = (reference.text_at(&["kind"]), reference.text_at(&["name"]));
+            for (query, answer) in &self.rendering.answers {
+                if matches!(query, Query::Object(key) if key.kind == kind && key.name == name) {
+                    let data = answer.objects.iter().flat_map(world::data);
+                    variables.extend(data.map(|datum| (datum.key.to_owned(), datum.span)));
+                }
+            }
+        }
+        for entry in post_build.get("substitute").map_or(&[][..], Node::entries) {
+            variables.insert(entry.key.text.to_string(), entry.value.span);
+        }
+        variables.into_iter().collect()
     }
 
     pub(crate) fn charts(&self) -> &[ChartUse] {

@@ -129,7 +129,6 @@ impl Expansion {
     }
 
     /// What `krender.toml` says, or else what the cluster renders.
-    #[allow(dead_code, reason = "`init` and the built-in schemas are about to use it")]
     pub(crate) fn controller_version(&self) -> Option<ControllerVersion> {
         self.cluster.controller_version.or(self.world.version().map(|(version, _)| version))
     }

@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 
 use super::Flow;
 use super::syntax::{Block, Command, File, Node, Operand, Pipeline, Term, Variable};
+use crate::diagnostic::source::Span;
 
 /// Fields in a row. They start from something that is not known, such as the argument of a definition.
 pub(crate) type Path = Vec<SmolStr>;
@@ -24,22 +25,25 @@ const MOST_ALTERNATIVES: usize = 8;
 const LONGEST_PATH: usize = 32;
 
 impl File {
-    pub(crate) fn uses(&self, found: &mut dyn FnMut(&[SmolStr], Use)) {
+    pub(crate) fn uses(&self, found: &mut dyn FnMut(&[SmolStr], Use, Span)) {
         for template in self.definitions.iter().map(|(_, template)| template).chain([&self.body]) {
             let start = vec![Path::new()];
-            Walker { found, variables: HashMap::from_iter([(0, start.clone())]) }.block(&template.nodes, &start);
+            let variables = HashMap::from_iter([(0, start.clone())]);
+            Walker { found, variables, place: Span::NONE }.block(&template.nodes, &start);
         }
     }
 }
 
 struct Walker<'a> {
-    found: &'a mut dyn FnMut(&[SmolStr], Use),
+    found: &'a mut dyn FnMut(&[SmolStr], Use, Span),
     variables: HashMap<Variable, Vec<Path>>,
+    /// Of the last operand.
+    place: Span,
 }
 
 impl Walker<'_> {
     fn note(&mut self, paths: &[Path], how: Use) {
-        paths.iter().for_each(|path| (self.found)(path, how));
+        paths.iter().for_each(|path| (self.found)(path, how, self.place));
     }
 
     fn block(&mut self, nodes: &Block, dot: &[Path]) {
@@ -137,6 +141,7 @@ impl Walker<'_> {
             Term::Group(pipeline) => self.pipeline(pipeline, dot),
             _ => return Vec::new(),
         };
+        self.place = operand.span;
         self.follow(start, &operand.fields)
     }
 

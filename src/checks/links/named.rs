@@ -130,9 +130,7 @@ fn unmet<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>) -> Opti
         return mistaken(absent(&format!("but that is the name of a {}", target.kind)), target);
     }
     match alike.iter().find(|target| is_near_miss(name, target, inventory)) {
-        Some(target) => {
-            mistaken(absent("which is not there").hint(format_args!("did you mean `{}`?", target.name)), target)
-        }
+        Some(target) => mistaken(absent("which is not there").did_you_mean(name, &target.name), target),
         None if reference.is_often_given => None,
         None => Some(Fulfilment::Absent(absent("which is not there"))),
     }

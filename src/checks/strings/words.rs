@@ -55,7 +55,7 @@ fn passed_over(word: &str, known: &[String]) -> Diagnostic {
         strsim::osa_distance(&word, &known) <= 1 + usize::from(known.len() >= 12) || known == format!("{word}=true")
     };
     match known.iter().find(is_meant) {
-        Some(meant) => finding.hint(format_args!("did you mean `{meant}`?")),
+        Some(meant) => finding.did_you_mean(word, meant),
         None => finding.at_most(Level::Warning).suggest(word, known.iter().map(String::as_str)),
     }
 }

@@ -7,9 +7,10 @@ use clap::ValueEnum;
 use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_session};
-use crate::cli::terminal;
+use crate::cli::{terminal, watch};
 use crate::report::check::{annotations, github, gitlab, json, lines, sarif, text};
 use crate::review::check::{Novelty, check};
+use crate::session::Session;
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
 
@@ -30,6 +31,9 @@ pub(in crate::cli) struct Args {
     /// Text goes to standard error, and the others to standard output
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Stay running, and print again whenever an input changes
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     base: BaseFlags,
     #[command(flatten)]
@@ -58,7 +62,7 @@ pub(super) fn run(mut args: Args) -> u8 {
     let opening = Opening { anchor: None, base, is_staged: args.staged, ..args.gate.opening(&args.paths) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Check };
-    in_session(given, 1, |session| {
+    let command = |session: &mut Session| {
         let revisions = session.revisions()?;
         let checked = check(&revisions, &args.paths, if args.new_only { Novelty::NewOnly } else { Novelty::All })?;
         let view = revisions.new.view();
@@ -81,5 +85,6 @@ pub(super) fn run(mut args: Args) -> u8 {
             terminal::print_aside(&text::summary(&checked, look));
         }
         Ok(u8::from(checked.fails))
-    })
+    };
+    if args.watch { watch::in_session(given, 1, command) } else { in_session(given, 1, command) }
 }

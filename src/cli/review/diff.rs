@@ -8,7 +8,7 @@ use super::new_findings;
 use crate::cli::clusters::ClusterFlags;
 use crate::cli::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use crate::cli::settings::{Given, in_session};
-use crate::cli::terminal;
+use crate::cli::{terminal, watch};
 use crate::diagnostic::{Diagnostic, Policy, Result, fold};
 use crate::report::diff::noise::Noise;
 use crate::report::diff::{html, json, markdown, text};
@@ -40,6 +40,9 @@ pub(in crate::cli) struct Args {
     /// Show `helm.sh/chart`, `checksum/*` and the `ignore-fields` of krender.toml too
     #[arg(long)]
     all_fields: bool,
+    /// Stay running, and print again whenever an input changes
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     exactness: BaseFlags,
     #[command(flatten)]
@@ -66,7 +69,7 @@ pub(super) fn run(mut args: Args) -> u8 {
     let opening = Opening { base: args.exactness.base(args.base.as_ref(), "--base"), ..args.gate.opening(&args.dirs) };
     let given =
         Given { opening, build: &args.flags, search: &args.search, clusters: &args.clusters, purpose: Purpose::Diff };
-    in_session(given.clone(), TROUBLE, |session| {
+    let command = |session: &mut Session| {
         if args.show_secrets && matches!(args.format, Format::Html) {
             let error = Diagnostic::error("`--show-secrets` cannot be used with `--format html`");
             return Err(error.hint("a page is kept and passed on, so it never holds a secret; use `--format text`"));
@@ -79,7 +82,9 @@ pub(super) fn run(mut args: Args) -> u8 {
         let noise = if args.all_fields { Noise::default() } else { Noise::with(&settings.ignored_fields) };
         print(&diff, &noise, &args, &given)?;
         conclude(diff, &settings.policy)
-    })
+    };
+    let given = given.clone();
+    if args.watch { watch::in_session(given, TROUBLE, command) } else { in_session(given, TROUBLE, command) }
 }
 
 fn compare(session: &mut Session, args: &Args) -> Result<Diff> {

@@ -219,8 +219,8 @@ pub(super) fn judge(chart: &Chart, given: &[Node], suspects: &[Suspects], unseen
                 let path = path.join(".");
                 let message =
                     format!("the chart `{}` neither declares nor reads the value `{path}`", chart.metadata.name);
-                let hint = hint(name, &path, &neighbours, &shallowest);
-                let finding = Diagnostic::finding(code::UNUSED_VALUE, message).at(*span).hint(hint);
+                let finding = Diagnostic::finding(code::UNUSED_VALUE, message).at(*span);
+                let finding = with_hint(finding, name, &path, &neighbours, &shallowest);
                 unused.push(Unused { finding, path, value: value.clone() });
             }
         }
@@ -236,7 +236,7 @@ fn uses(charts: &[&Chart], given: &[Node]) -> HashSet<(Path, Use)> {
             .templates
             .iter()
             .filter_map(|template| template.parsed(chart.helm).ok())
-            .for_each(|file| file.uses(&mut note));
+            .for_each(|file| file.uses(&mut |fields, how, _| note(fields, how)));
         for wanted in chart.metadata.dependencies.iter().flatten() {
             let imports = wanted
                 .imports
@@ -281,20 +281,28 @@ fn may_reach(fields: &[SmolStr], is_whole: bool, (path, depth): (&[SmolStr], usi
     }
 }
 
-fn hint(name: &str, path: &str, neighbours: &Vocabulary, shallowest: &HashMap<&str, String>) -> String {
+fn with_hint(
+    finding: Diagnostic,
+    name: &str,
+    path: &str,
+    neighbours: &Vocabulary,
+    shallowest: &HashMap<&str, String>,
+) -> Diagnostic {
     // `--set` nests at a dot, and a file does not.
     if let Some((first, _)) = name.split_once('.')
         && neighbours.near(first).contains(&first)
     {
-        return format!("in a file, a dot does not nest: indent the rest under `{first}:`");
+        return finding.hint(format_args!("in a file, a dot does not nest: indent the rest under `{first}:`"));
     }
-    let beside =
-        closest(name, neighbours.near(name)).map(|key| format!("{}{key}", path.strip_suffix(name).unwrap_or_default()));
+    if let Some(key) = closest(name, neighbours.near(name)) {
+        let above = path.strip_suffix(name).unwrap_or_default();
+        return finding.hint(format_args!("did you mean `{above}{key}`?")).corrected_by(name, key);
+    }
     // A declared key of the same name is what a slip in the indentation misses.
-    let elsewhere = || shallowest.get(name.rsplit('.').next()?).filter(|found| found.ends_with(name)).cloned();
-    match beside.or_else(elsewhere) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "remove it, or look for its new name in the chart's `values.yaml`".to_owned(),
+    let last = name.rsplit('.').next().unwrap_or_default();
+    match shallowest.get(last).filter(|found| found.ends_with(name)) {
+        Some(meant) => finding.hint(format_args!("did you mean `{meant}`?")),
+        None => finding.hint("remove it, or look for its new name in the chart's `values.yaml`"),
     }
 }
 

@@ -136,7 +136,7 @@ fn unknown(config: &Resource, role: &str, known: &[&str]) -> Diagnostic {
     match suggest::closest(kind, known.iter().copied()) {
         _ if GENERATORS.contains(&kind) => error.hint("list it under `generators`"),
         _ if TRANSFORMERS.contains(&kind) => error.hint("list it under `transformers`"),
-        Some(closest) => error.hint(format_args!("did you mean `{closest}`?")),
+        Some(closest) => error.did_you_mean(kind, closest),
         None => error.hint(format_args!("there are {}", suggest::list(known, known.len()))),
     }
 }

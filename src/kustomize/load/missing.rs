@@ -62,7 +62,7 @@ pub(crate) fn unreadable(view: &View, path: &Path, written: &str, error: &io::Er
     match misspelt_part(view, path)
         .and_then(|(wrong, right)| written.rsplit_once(&wrong).map(|(before, after)| format!("{before}{right}{after}")))
     {
-        Some(corrected) => error.hint(format_args!("did you mean `{corrected}`?")),
+        Some(corrected) => error.did_you_mean(written, &corrected),
         None if display_path(path) == written => error,
         None => error.note(format_args!("looked for `{}`", display_path(path))),
     }

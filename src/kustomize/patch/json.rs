@@ -100,7 +100,7 @@ impl Operation {
         let name = OPERATIONS.into_iter().find(|name| *name == given).ok_or_else(|| {
             let error = Diagnostic::error("`op` has to be `add`, `remove`, `replace`, `move`, `copy` or `test`");
             let error = error.at(node.get("op").unwrap_or(node).span).suggest(given, OPERATIONS);
-            if given == "delete" { error.hint("did you mean `remove`?") } else { error }
+            if given == "delete" { error.did_you_mean(given, "remove") } else { error }
         })?;
         let from = matches!(name, "move" | "copy").then(|| Pointer::read(node, "from")).transpose()?;
         let oddly_spelt =

@@ -57,7 +57,8 @@ pub(crate) fn check_identity(node: &Node) -> Result<()> {
             .and_then(|key| parent.as_map()?.entry(key))
         {
             Some(near) => {
-                error.at(near.key.span).hint(format_args!("did you mean `{wanted}` for `{}`?", near.key.text))
+                let error = error.at(near.key.span).corrected_by(&near.key.text, wanted);
+                error.hint(format_args!("did you mean `{wanted}` for `{}`?", near.key.text))
             }
             None => error.at(parent.span).hint(hint),
         }

@@ -41,7 +41,7 @@ impl Trail {
 
     /// Whether the versions are whole. Steps add to a name far more often than they replace it.
     pub(crate) fn is_whole(&self, traced: &str) -> bool {
-        traced.contains(self.first_name())
+        may_become(self.first_name(), traced)
     }
 
     pub(crate) fn first_name(&self) -> &str {
@@ -50,6 +50,12 @@ impl Trail {
 }
 
 const NAME: [&str; 2] = ["metadata", "name"];
+/// Traces all resources.
+pub(crate) const EVERY_NAME: &str = "*";
+
+fn may_become(name: &str, traced: &str) -> bool {
+    traced == EVERY_NAME || traced.contains(name)
+}
 
 impl Resource {
     /// Adds the present state to the trail, unless the step left the resource alone.
@@ -57,7 +63,7 @@ impl Resource {
     /// Of a resource that is unlikely to get the `traced` name, only the names are kept: references to it follow them.
     pub(crate) fn record(&mut self, traced: &str, step: &Step, entry: Span) {
         let last = self.trail.versions().last().map(|last| &last.node);
-        let node = if last.map_or_else(|| traced.contains(self.id.name.as_str()), |_| self.trail.is_whole(traced)) {
+        let node = if last.map_or_else(|| may_become(&self.id.name, traced), |_| self.trail.is_whole(traced)) {
             Some(self.node.clone()).filter(|node| !last.is_some_and(|last| last.is_identical(node)))
         } else {
             let name = self.node.at(&NAME).filter(|name| last.is_none_or(|last| last.text_at(&NAME) != name.text()));

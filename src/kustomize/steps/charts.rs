@@ -6,6 +6,7 @@ mod logins;
 mod nulls;
 mod values;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use api_versions::{Leaks, SharedApiVersions, leak_shows};
@@ -19,6 +20,9 @@ use crate::kustomize::context::Context;
 use crate::kustomize::file::helm::{Chart, Release};
 use crate::kustomize::resource::{Resource, read_resources};
 use crate::kustomize::set::Set;
+use crate::kustomize::snapshot::Snapshot;
+use crate::system::files::View;
+use crate::util::paths::clean;
 use crate::yaml::de::Text;
 
 /// Renders `release`. It may read from charts that the `earlier` ones of its kustomization pull.
@@ -41,6 +45,17 @@ pub(crate) fn render(release: &Release, earlier: &[Release], cx: &mut Context) -
         Ok(set.into_resources())
     };
     read(cx.findings).map_err(|error: Diagnostic| error.during(entry, "in this chart"))
+}
+
+/// The chart of an entry of the kustomization in `folder`, without rendering it.
+pub(crate) fn chart_of(release: &Release, folder: &Path, snapshot: &Snapshot) -> Result<helm::Chart> {
+    release.check()?;
+    let place = clean(&release.place(folder));
+    if snapshot.view().is_folder(&place) {
+        return snapshot.loader.chart(snapshot.view(), &place);
+    }
+    let pin = files::pull(&release.chart, &Logins::OfUser, &snapshot.services.fetcher)?;
+    snapshot.loader.chart(&View::disk(), pin.top())
 }
 
 fn request(release: &Release, earlier: &[Release], cx: &mut Context) -> Result<(Request, Vec<Written>)> {

@@ -131,7 +131,7 @@ fn misspelt_file(tree: &Tree, file: &Path, written: &Text) -> Option<Diagnostic>
         siblings.iter().filter_map(|(name, _)| name.to_str()).find(|sibling| suggest::is_slip(name, sibling))?;
     let finding =
         Diagnostic::finding(code::MISSING_REFERENCE, format_args!("`{written}` is not there, and is passed over"));
-    Some(finding.at(written.span).hint(format_args!("did you mean `{meant}`?")))
+    Some(finding.at(written.span).did_you_mean(name, meant))
 }
 
 /// Notes the files of the checkout that a source's values name, where its chart or one of its values cannot be had.

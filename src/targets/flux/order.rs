@@ -81,7 +81,7 @@ fn missing(cluster: Settled, app: &App, entry: &Node, id: &ObjectKey) -> Diagnos
         return finding.hint(format_args!("add `namespace: {}`", other.namespace)).certain();
     }
     match peers.iter().find(|other| suggest::is_slip(&id.name, &other.name)) {
-        Some(other) => finding.hint(format_args!("did you mean `{}`?", other.name)).certain(),
+        Some(other) => finding.did_you_mean(&id.name, &other.name).certain(),
         None => finding.suggest(&id.name, peers.iter().map(|other| other.name.as_str())),
     }
 }

@@ -104,11 +104,12 @@ impl NodeReader<'_, '_> {
         Ok(fields)
     }
 
-    fn unknown_field(&self, key: &Key, names: &[&str]) -> Diagnostic {
+    fn unknown_field(&self, key: &Key, names: &'static [&'static str]) -> Diagnostic {
         let within = if self.name.is_empty() { String::new() } else { format!(" in `{}`", self.name) };
-        let error = Diagnostic::error(format_args!("unknown field `{}`{within}", key.text)).at(key.span);
+        let mut error = Diagnostic::error(format_args!("unknown field `{}`{within}", key.text)).at(key.span);
+        error.choices = names;
         match suggest::closest(&key.text, names.iter().copied()) {
-            Some(closest) => error.hint(format_args!("did you mean `{closest}`?")),
+            Some(closest) => error.did_you_mean(&key.text, closest),
             None => error.hint(format_args!("check its indentation; the fields here are {}", suggest::list(names, 40))),
         }
     }

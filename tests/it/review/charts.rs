@@ -72,10 +72,8 @@ fn two_environments_apps_or_clusters_are_compared() {
     let repository = Repository::example("flux");
     repository.append("krender.toml", "\n[[cluster]]\nname = 'next'\nflux = 'clusters/next'\n");
     for file in repository.git("ls-files clusters/prod").lines() {
-        repository.write(
-            &file.replace("prod", "next"),
-            &repository.read(file).replace("shop.example.com", "next.example.com"),
-        );
+        repository
+            .write(&file.replace("prod", "next"), &repository.read(file).replace("example.com", "next.example.com"));
     }
     repository.run("diff prod next").exits(1).says("Deployment/web").says("next.example.com");
 }

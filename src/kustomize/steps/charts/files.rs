@@ -8,11 +8,11 @@ use super::{nulls, values};
 use crate::diagnostic::source::{SourceName, Sources, decode, display_path};
 use crate::diagnostic::{Diagnostic, Result, code};
 use crate::fetch::charts::{Logins, Pull};
-use crate::fetch::{Pin, Ref, is_http};
+use crate::fetch::{Fetcher, Pin, Ref, is_http};
 use crate::helm::{Chart, Values, Written};
 use crate::kube::secrets;
 use crate::kustomize::context::Context;
-use crate::kustomize::file::helm::Release;
+use crate::kustomize::file::helm::{self, Release};
 use crate::kustomize::load::unreadable;
 use crate::system::files::View;
 use crate::util::paths::clean;
@@ -25,6 +25,12 @@ pub(super) struct ChartFiles<'a, 'c> {
     pub(super) earlier: &'a [Release],
     pub(super) logins: &'a Logins,
     pub(super) cx: &'a mut Context<'c>,
+}
+
+pub(super) fn pull(chart: &helm::Chart, logins: &Logins, fetcher: &Fetcher) -> Result<Pin> {
+    let version = if chart.version.is_empty() && chart.devel { ">0.0.0-0" } else { &chart.version };
+    let pull = Pull { repo: &chart.repo, name: &chart.name, version, logins, registry: Default::default() };
+    Ok(fetcher.resolve(Ref::Chart(pull))?)
 }
 
 impl<'c> ChartFiles<'_, 'c> {
@@ -48,15 +54,7 @@ impl<'c> ChartFiles<'_, 'c> {
     /// The pulled chart that `path` lies in, and its counterpart there.
     fn in_pulled_chart(&self, path: &Path) -> Result<Option<(Pin, PathBuf)>> {
         let Some((release, rest)) = self.puller_of(path) else { return Ok(None) };
-        let chart = &release.chart;
-        let version = if chart.version.is_empty() && chart.devel { ">0.0.0-0" } else { &chart.version };
-        let pin = self.cx.services.fetcher.resolve(Ref::Chart(Pull {
-            repo: &chart.repo,
-            name: &chart.name,
-            version,
-            logins: self.logins,
-            registry: Default::default(),
-        }))?;
+        let pin = pull(&release.chart, self.logins, &self.cx.services.fetcher)?;
         let cached = pin.top().components().chain(rest.components()).collect();
         Ok(Some((pin, cached)))
     }
