@@ -3,6 +3,7 @@
 //! Questions about a position go to a workspace that keeps every trail. A line is tied to the rendered objects by
 //! their spans, so a base, a patch, a kustomization's entry, a value and a template are all found in one way.
 
+mod blame;
 mod charts;
 mod completion;
 mod cursor;

@@ -32,7 +32,7 @@ pub(super) struct Field {
     /// The same, with the mark still in it.
     pub(super) marked: Node,
     /// The document's lines have their own numbers in it.
-    pub(super) source: Arc<Source>,
+    source: Arc<Source>,
     /// It ends in the key, if the cursor is on one.
     pub(super) route: Route,
     pub(super) is_key: bool,
@@ -253,6 +253,11 @@ impl Field {
 
     pub(super) fn parent(&self) -> Option<&Node> {
         route::follow(&self.document, self.route_to_parent())
+    }
+
+    /// Where the node at a route starts.
+    pub(super) fn line_at(&self, route: &[Turn]) -> Option<usize> {
+        Some(self.source.line_of(self.source.offset(route::follow(&self.document, route)?.span)?))
     }
 
     pub(super) fn kind(&self) -> &str {

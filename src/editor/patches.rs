@@ -59,8 +59,7 @@ pub(super) fn targets<'r>(readers: &'r Readers, cursor: &Cursor) -> Vec<&'r Reso
 fn line_of_entry(cursor: &Cursor) -> Option<usize> {
     let field = cursor.field.as_ref()?;
     let list = field.route.iter().position(|turn| LISTS.contains(&turn.key()))?;
-    let entry = route::follow(&field.document, field.route.get(..list + 2)?)?;
-    Some(field.source.line_of(field.source.offset(entry.span)?))
+    field.line_at(field.route.get(..list + 2)?)
 }
 
 /// The file that an entry names. `None` for an inline patch.

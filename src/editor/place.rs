@@ -25,6 +25,12 @@ impl Place {
         Place { file: file.to_owned(), line: 0, columns: 0..0 }
     }
 
+    /// All of a line, or of the last one if there are fewer.
+    pub(super) fn of_line(file: &Path, lines: &[&str], line: usize) -> Self {
+        let line = line.min(lines.len().saturating_sub(1));
+        Place { file: file.to_owned(), line, columns: 0..lines.get(line).map_or(0, |text| utf16_length(text)) }
+    }
+
     /// The key or the value at a location. `None` if that is in no file.
     pub(super) fn of(location: &Location) -> Option<Self> {
         Self::of_bytes(location, location.token())

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use similar::{DiffOp, TextDiff};
 
+use super::blame::Edits;
 use super::fixes::{self, Edit};
 use super::kustomizations;
-use super::place::{Place, utf16_length};
+use super::place::Place;
 use crate::diagnostic::source::{Location, Span, decode, has_manifest_extension};
 use crate::diagnostic::{Kind, Level, Report, Result, printable};
 use crate::review::causes::{self, Cause};
-use crate::review::check::check_with_hazards;
+use crate::review::check::{Checked, check_with_hazards};
 use crate::session::{Request, Revisions, Workspace, judge_file, select};
 use crate::targets::TargetId;
 
@@ -25,6 +26,8 @@ pub(crate) struct Problem {
     pub(crate) message: String,
     pub(crate) related: Vec<(Place, String)>,
     pub(crate) correction: Option<Edit>,
+    /// The place is that of the edit behind a hazard, where a comment would accept nothing.
+    pub(crate) is_at_edit: bool,
     /// Fetching may settle it.
     pub(crate) needs_network: bool,
 }
@@ -32,22 +35,23 @@ pub(crate) struct Problem {
 /// `open` holds the files that the editor shows.
 pub(crate) fn problems(revisions: &Revisions, open: &[PathBuf]) -> Result<Vec<Problem>> {
     let workspace = &*revisions.new;
-    let checked = check_with_hazards(revisions)?;
+    let (checked, hazards) = check_with_hazards(revisions)?;
     let mut findings = causes::merged_by_line(&checked.findings);
     for file in loose_manifests(revisions, open)? {
         let reports = judge_file(workspace, &file, &kustomizations::top(workspace.view()));
         findings.extend(reports.into_iter().map(|report| Cause { report, roots: Vec::new(), stops: false }));
     }
     let mut places = PresentPlaces { workspace, former_texts: HashMap::default() };
-    let mut problems = Vec::new();
-    for finding in findings {
-        let report = finding.naming_roots();
-        let place = report.places().find_map(|location| places.of(location)).or_else(|| {
-            let target = checked.targets.iter().find(|target| finding.roots.contains(&target.name));
-            places.of_target(target.map(|target| &target.id))
-        });
-        let related = report.related().into_iter().filter_map(|(location, label)| Some((places.of(location)?, label)));
-        problems.push(Problem { place, related: related.collect(), ..problem_of_run(&report) });
+    let mut problems = Vec::from_iter(findings.iter().map(|finding| places.problem(finding, &checked)));
+    let mut edits = None;
+    for hazard in causes::merged_by_line(&hazards) {
+        let mut problem = places.problem(&hazard, &checked);
+        let edits = edits.get_or_insert_with(|| Edits::of(revisions));
+        if let Some(edit) = edits.behind(problem.place.as_ref(), &hazard.roots) {
+            problem.related.extend(problem.place.replace(edit).map(|object| (object, "the object".to_owned())));
+            problem.is_at_edit = true;
+        }
+        problems.push(problem);
     }
     Ok(problems)
 }
@@ -65,6 +69,7 @@ pub(crate) fn problem_of_run(report: &Report) -> Problem {
         message: printable::lines(&message).into_owned(),
         related: Vec::new(),
         correction: fixes::correction(report),
+        is_at_edit: false,
         needs_network: diagnostic.kind == Kind::Unreachable && !diagnostic.is_lasting,
     }
 }
@@ -101,6 +106,19 @@ struct PresentPlaces<'a> {
 }
 
 impl PresentPlaces<'_> {
+    fn problem(&mut self, finding: &Cause, checked: &Checked) -> Problem {
+        let report = finding.naming_roots();
+        let place = report.places().find_map(|location| self.of(location)).or_else(|| {
+            let target = checked.targets.iter().find(|target| finding.roots.contains(&target.name));
+            self.of_target(target.map(|target| &target.id))
+        });
+        let mut related = Vec::new();
+        for (location, label) in report.related() {
+            related.extend(self.of(location).map(|place| (place, label)));
+        }
+        Problem { place, related, ..problem_of_run(&report) }
+    }
+
     /// A hazard may point into the file as it was. It then stands where that line is now, or where it was taken out.
     fn of(&mut self, location: &Location) -> Option<Place> {
         let view = self.workspace.view();
@@ -132,6 +150,5 @@ fn moved(file: &Path, line: usize, then: &str, now: &str) -> Place {
         Some(step) => step.new_range().start,
         None => 0,
     };
-    let line = line.min(now.lines().count().saturating_sub(1));
-    Place { file: file.to_owned(), line, columns: 0..now.lines().nth(line).map_or(0, utf16_length) }
+    Place::of_line(file, &Vec::from_iter(now.lines()), line)
 }

@@ -13,6 +13,7 @@ use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::kustomize::resource::Resource;
 use crate::review::blame::Blame;
 use crate::session::{Output, Renderer, Request, Revisions, Workspace, select};
+use crate::targets::root::is_kustomization;
 use crate::targets::{App, TargetId};
 use crate::util::parallel;
 use crate::yaml::Node;
@@ -73,18 +74,28 @@ impl<'w> Readers<'w> {
     }
 
     pub(super) fn written_by(&self, cursor: &Cursor) -> Vec<Written<'_>> {
-        let footprint = Footprint::of(self.sources(), &cursor.file, cursor.line..cursor.line + 1);
+        let written = self.written_at(&cursor.file, cursor.line, cursor.start());
+        // What an entry such as one of `images` writes has the place of the entry as a whole.
+        let field = cursor.field.as_ref().filter(|field| field.inner.is_none() && is_kustomization(&cursor.file));
+        match field.and_then(|field| field.line_at(field.route.get(..2)?)) {
+            Some(entry) if written.is_empty() => self.written_at(&cursor.file, entry, 0),
+            _ => written,
+        }
+    }
+
+    fn written_at(&self, file: &Path, line: usize, start: usize) -> Vec<Written<'_>> {
+        let footprint = Footprint::of(self.sources(), file, line..line + 1);
         let mut candidates = Vec::new();
         for reader in &self.targets {
             for (index, resource) in reader.output.resources.iter().enumerate() {
                 for (span, path) in fields_in(resource, &footprint) {
-                    candidates.push((self.byte_in(span, &cursor.file), Written { reader, index, path }));
+                    candidates.push((self.byte_in(span, file), Written { reader, index, path }));
                 }
             }
         }
         // A line may hold several fields. A key that a patch repeats leaves no trace, so its value stands for it.
         let bytes = candidates.iter().filter_map(|(byte, _)| *byte);
-        let nearest = bytes.filter(|byte| *byte >= cursor.start()).min();
+        let nearest = bytes.filter(|byte| *byte >= start).min();
         let mut seen = HashSet::default();
         let mut written = Vec::new();
         for (byte, field) in candidates {

@@ -29,7 +29,7 @@ pub(super) fn at(file: &Path, range: Range, problems: &[Problem], documents: &Do
             action["command"] = json!({"title": "Fetch", "command": FETCH});
             actions.push(action);
         }
-        if let Some(code) = problem.code
+        if let Some(code) = problem.code.filter(|_| !problem.is_at_edit)
             && let Some(edit) = editor::acceptance(code, place, &document.lines(), document.line_end())
         {
             let mut action = fix(format!("Accept `{code}` here"));

@@ -82,7 +82,7 @@ pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) 
 }
 
 /// The findings of all that is under the working directory, and the hazards of the change, if there is one.
-pub(crate) fn check_with_hazards(revisions: &Revisions) -> Result<Checked> {
+pub(crate) fn check_with_hazards(revisions: &Revisions) -> Result<(Checked, Vec<Cause>)> {
     let workspace = &*revisions.new;
     let present = Revisions::of(revisions.new.clone());
     workspace.snapshot.policy.ignores.start_run();
@@ -90,10 +90,11 @@ pub(crate) fn check_with_hazards(revisions: &Revisions) -> Result<Checked> {
     if !checked.targets.is_empty() && holds_whole_repository(workspace, &[PathBuf::from(".")]) {
         finish_whole_run(workspace, &mut checked)?;
     }
+    let mut of_change = Checked::default();
     if !revisions.changed().is_empty() {
-        add_hazards(revisions, &select(revisions, Request::default())?, &mut checked)?;
+        add_hazards(revisions, &select(revisions, Request::default())?, &mut of_change)?;
     }
-    Ok(checked)
+    Ok((checked, of_change.findings))
 }
 
 /// What the change does to the cluster is new, whatever the other revision has.

@@ -15,6 +15,9 @@ mod explain;
 mod flux;
 mod flux_operator;
 mod inputs;
+mod language_answers;
+mod language_client;
+mod language_server;
 mod mirrors;
 mod page;
 mod plan;
@@ -30,5 +33,6 @@ mod seen;
 mod session;
 mod settings;
 mod verdict;
+mod watch;
 
 const HELM_ENGINE: &str = "--helm-engine=builtin --helm-command=no-such-helm";

@@ -6,6 +6,7 @@ mod hook;
 #[cfg(unix)]
 mod interrupt;
 mod mutation;
+mod neovim;
 #[allow(dead_code, reason = "the first tier uses the rest")]
 #[path = "../it/review/repository.rs"]
 mod repository;

@@ -130,7 +130,11 @@ fn unmet<'a>(reference: &ObjectReference<'a>, inventory: &Inventory<'a>) -> Opti
         return mistaken(absent(&format!("but that is the name of a {}", target.kind)), target);
     }
     match alike.iter().find(|target| is_near_miss(name, target, inventory)) {
-        Some(target) => mistaken(absent("which is not there").did_you_mean(name, &target.name), target),
+        Some(target) => {
+            // A generator's hash is never to be typed.
+            let meant = if likeness::is_slip(name, target.written_name) { target.written_name } else { &target.name };
+            mistaken(absent("which is not there").did_you_mean(name, meant), target)
+        }
         None if reference.is_often_given => None,
         None => Some(Fulfilment::Absent(absent("which is not there"))),
     }

@@ -1,13 +1,16 @@
 //! Of the places where a cluster may start, those that deploy something and that no other leads to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::candidates::CHART_FILE;
 use crate::diagnostic::source::display_path;
 use crate::kustomize::Snapshot;
 use crate::targets::root::has_kustomization;
 use crate::targets::{App, Expansion, Status};
-use crate::util::paths::Paths;
+use crate::util::paths::{Paths, is_hidden_under};
+
+/// A cluster has more than this many times the apps of one of its parts.
+const SHELVED_SHARE: usize = 2;
 
 /// A candidate, rendered.
 struct Trial<'a> {
@@ -82,7 +85,25 @@ impl<'a> Trial<'a> {
         // A chart's own values are only defaults where it has others.
         let has_variant =
             !has_values(self) && all.iter().any(|it| it.entry() == self.entry() && has_values(it) && it.deploys());
-        self.deploys() && !has_variant && !(all.len() > 1 && self.is_retired(snapshot))
+        self.deploys()
+            && !has_variant
+            && !(all.len() > 1 && self.is_retired(snapshot))
+            && !self.is_shelved(all, snapshot)
+    }
+
+    /// An app that a larger cluster has switched off: it lies among that one's apps, or in a folder such as `.archive`.
+    fn is_shelved(&self, all: &[Trial], snapshot: &Snapshot) -> bool {
+        let is_hidden = |trial: &Trial| is_hidden_under(trial.entry(), &snapshot.view().here);
+        if is_hidden(self) && all.iter().any(|other| !is_hidden(other) && other.deploys()) {
+            return true;
+        }
+        let is_by_itself = self.read.iter().all(|path| path.starts_with(self.entry()));
+        let mut larger = all.iter().filter(|other| other.apps().count() > SHELVED_SHARE * self.apps().count());
+        is_by_itself && larger.any(|other| self.entry().ancestors().skip(1).take(2).any(|it| other.keeps_apps_in(it)))
+    }
+
+    fn keeps_apps_in(&self, folder: &Path) -> bool {
+        !self.entry().starts_with(folder) && self.read.under(folder).next().is_some()
     }
 
     /// A file that the kustomization beside it leaves out, unless it is there to start other apps.
