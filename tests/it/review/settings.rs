@@ -129,6 +129,29 @@ fn init_finds_clusters_and_keeps_a_file_that_is_there() {
     }
 }
 
+#[test]
+fn init_takes_no_shelved_app_for_a_cluster() {
+    let repository = Repository::example("flux");
+    repository.git(&format!("rm -q {FILE}"));
+    repository.git("remote add origin https://git.example.com/shop/gitops.git");
+    let app = |name: &str, path: &str| {
+        let text = repository.read("clusters/prod/shop.yaml").replace("name: shop", &format!("name: {name}"));
+        text.replace("./apps/shop", path).split("  postBuild").next().unwrap().to_owned()
+    };
+    repository.write("clusters/prod/blog.yaml", &app("blog", "./apps/blog"));
+    repository.root("apps/blog", "a");
+    for folder in ["apps/shelved", ".archive/cluster", "clusters/small"] {
+        repository.write(&format!("{folder}/kustomization.yaml"), "resources: [app.yaml]\n");
+        repository.write(&format!("{folder}/app.yaml"), &app("one", &format!("./{folder}/app")));
+        repository.root(&format!("{folder}/app"), "a");
+    }
+    repository.commit();
+    repository.run("init").exits(0);
+    let file = repository.read(FILE);
+    let entries = Vec::from_iter(file.lines().filter_map(|line| line.strip_prefix("flux = ")));
+    assert_eq!(entries, ["\"clusters/prod\"", "\"clusters/small\""]);
+}
+
 fn keys(schema: &Value) -> Vec<&str> {
     schema["properties"].as_object().unwrap().keys().map(String::as_str).collect()
 }
