@@ -167,6 +167,10 @@ impl Secrets {
         !stand_ins.is_empty() && !stand_ins.find(&Loose::of(text), &mut { SEARCH_BYTES }).is_empty()
     }
 
+    pub(crate) fn has_derived_stand_ins(&self) -> bool {
+        !lock(&self.0).stand_ins.is_empty()
+    }
+
     fn insert(&self, value: SecretValue) {
         let mut known = lock(&self.0);
         if known.values.insert(value) {

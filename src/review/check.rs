@@ -16,7 +16,7 @@ use crate::session::checkout::Base;
 use crate::session::{self, Reach, Request, Revisions, Selected, Selection, Workspace, select};
 use crate::targets::root::strays;
 use crate::targets::{Status, TargetId};
-use crate::util::Sides;
+use crate::util::{Sides, parallel};
 
 #[derive(Default)]
 pub(crate) struct Checked {
@@ -86,13 +86,19 @@ pub(crate) fn check_with_hazards(revisions: &Revisions) -> Result<(Checked, Vec<
     let workspace = &*revisions.new;
     let present = Revisions::of(revisions.new.clone());
     workspace.snapshot.policy.ignores.start_run();
-    let mut checked = check_side(&present, workspace, &select(&present, Request::default())?)?;
+    let find_across_apps = || workspace.clusters.keys().for_each(|it| drop(session::cluster_findings(workspace, it)));
+    let mut of_change = Checked::default();
+    let select_and_plan = || {
+        if !revisions.changed().is_empty() {
+            add_hazards(revisions, &select(revisions, Request::default())?, &mut of_change)?;
+        }
+        select(&present, Request::default())
+    };
+    // After an edit these two take most of the time. The workspace keeps what the first finds.
+    let ((), everything) = parallel::join(true, find_across_apps, select_and_plan);
+    let mut checked = check_side(&present, workspace, &everything?)?;
     if !checked.targets.is_empty() && holds_whole_repository(workspace, &[PathBuf::from(".")]) {
         finish_whole_run(workspace, &mut checked)?;
-    }
-    let mut of_change = Checked::default();
-    if !revisions.changed().is_empty() {
-        add_hazards(revisions, &select(revisions, Request::default())?, &mut of_change)?;
     }
     Ok((checked, of_change.findings))
 }

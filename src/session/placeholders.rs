@@ -7,7 +7,7 @@ use crate::kube::base64;
 use crate::kube::crds::is_crd;
 use crate::kube::printed::string;
 use crate::targets::{App, ApplyMethod};
-use crate::yaml::{Key, Node, emit};
+use crate::yaml::{Entry, Key, Node, emit};
 
 const LABEL: &str = "krender/placeholder";
 /// No label may have spaces in its value. The server checks that for every kind, however the object is applied.
@@ -20,13 +20,16 @@ impl Output {
         let mut findings = app.findings().iter();
         let lacks_values =
             app.apply.method == ApplyMethod::Helm && findings.any(|finding| finding.code == Some(code::UNKNOWN_INPUT));
+        // Asking the secrets takes a lock, and most runs have changed no placeholder into something else.
+        let is_stand_in: &dyn Fn(&str) -> bool =
+            if secrets.has_derived_stand_ins() { &|text| secrets.has_stand_in(text) } else { &has_placeholder };
         for (resource, document) in self.resources.iter_mut().zip(&mut self.documents) {
             let object = &mut resource.node;
             let is_barred = if is_crd(object) {
                 // Its prose may well have a word that an operator cut out of a placeholder.
                 has_placeholder(document)
             } else {
-                (lacks_values && object.text_at(&["kind"]) == "Secret") || holds_placeholder(object, secrets)
+                (lacks_values && object.text_at(&["kind"]) == "Secret") || holds_placeholder(object, is_stand_in)
             };
             if !is_barred {
                 continue;
@@ -41,12 +44,10 @@ impl Output {
     }
 }
 
-fn holds_placeholder(node: &Node, secrets: &Secrets) -> bool {
+fn holds_placeholder(node: &Node, is_stand_in: &dyn Fn(&str) -> bool) -> bool {
     if let Some(text) = node.as_scalar() {
-        let decoded = base64::decode(text).unwrap_or_default();
-        return secrets.has_stand_in(text) || secrets.has_stand_in(&String::from_utf8_lossy(&decoded));
+        return is_stand_in(text) || base64::decode(text).is_some_and(|it| is_stand_in(&String::from_utf8_lossy(&it)));
     }
-    let in_entry =
-        |entry: &crate::yaml::Entry| secrets.has_stand_in(&entry.key.text) || holds_placeholder(&entry.value, secrets);
-    node.items().iter().any(|item| holds_placeholder(item, secrets)) || node.entries().iter().any(in_entry)
+    let in_entry = |entry: &Entry| is_stand_in(&entry.key.text) || holds_placeholder(&entry.value, is_stand_in);
+    node.items().iter().any(|item| holds_placeholder(item, is_stand_in)) || node.entries().iter().any(in_entry)
 }

@@ -1,7 +1,7 @@
 //! The git generator: a set of parameters for each folder that matches, or for each entry of each file that does.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Generators, as_parameters};
@@ -14,6 +14,7 @@ use crate::targets::inputs::{Pattern, has_file};
 use crate::targets::sources::{Origin, Tree};
 use crate::targets::tree::{self, items_at};
 use crate::template::{Error, Map, Result, Value};
+use crate::util::parallel;
 use crate::util::paths::with_slashes;
 use crate::yaml::Node;
 
@@ -68,12 +69,10 @@ fn matching(generators: &mut Generators, tree: &Tree, patterns: &[Node], are_fol
         let mut found = Vec::new();
         match are_folders {
             _ if tree.view().destination(&start) != start => {}
-            true => add_folders(
-                tree,
-                &start,
-                pattern[fixed.rfind('/').map_or(0, |at| at + 1)..].split('/').count(),
-                &mut found,
-            ),
+            true => {
+                let depth = pattern[fixed.rfind('/').map_or(0, |at| at + 1)..].split('/').count();
+                found = folders_below(tree, &start, depth);
+            }
             false => found.extend(tree.view().files_under(&start).into_iter().map(|(file, _)| file)),
         }
         let mut paths = Vec::new();
@@ -97,14 +96,19 @@ fn matching(generators: &mut Generators, tree: &Tree, patterns: &[Node], are_fol
 }
 
 /// The folders that many levels down. git has none that is empty.
-fn add_folders(tree: &Tree, folder: &Path, depth: usize, found: &mut Vec<std::path::PathBuf>) {
-    if depth == 0 {
-        return found.extend(has_file(tree.view(), folder).then(|| folder.to_owned()));
+/// Those that lie `depth` levels below `start`, and that git would have.
+fn folders_below(tree: &Tree, start: &Path, depth: usize) -> Vec<PathBuf> {
+    let view = tree.view();
+    let mut folders = vec![start.to_owned()];
+    for _ in 0..depth {
+        for folder in std::mem::take(&mut folders) {
+            let entries = view.list_found(&folder).unwrap_or_default();
+            folders.extend(entries.iter().filter(|(_, kind)| *kind == Kind::Folder).map(|(name, _)| folder.join(name)));
+        }
     }
-    let entries = tree.view().list_found(folder).unwrap_or_default();
-    for (name, _) in entries.into_iter().filter(|(_, kind)| *kind == Kind::Folder) {
-        add_folders(tree, &folder.join(name), depth - 1, found);
-    }
+    let mut have_files = parallel::map(&folders, true, |folder| has_file(view, folder)).into_iter();
+    folders.retain(|_| have_files.next() == Some(true));
+    folders
 }
 
 /// A file holds one map or a list of maps.
