@@ -40,7 +40,7 @@ impl ChartValue {
 
 /// The route from the top of a release's values to the cursor, if that may stand in any.
 pub(super) fn route_in_values(cursor: &Cursor) -> Option<Route> {
-    let outer = cursor.field.as_ref().filter(|_| !cursor.is_in_template())?;
+    let outer = cursor.field.as_ref().filter(|_| !cursor.is_in_template)?;
     let field = outer.innermost();
     let start = match field.route.iter().position(|turn| matches!(turn.key(), "valuesObject" | "valuesInline")) {
         Some(key) => key + 1,
@@ -149,7 +149,7 @@ pub(super) fn shapes_of(guide: &Guide) -> Vec<Shape> {
 /// The value that the cursor sets, or that a template reads there, in each chart that knows it.
 pub(super) fn values_at(readers: &Readers, cursor: &Cursor) -> Vec<ChartValue> {
     let route = route_in_values(cursor);
-    if route.is_none() && !cursor.is_in_template() {
+    if route.is_none() && !cursor.is_in_template {
         return Vec::new();
     }
     let mut values = Vec::new();

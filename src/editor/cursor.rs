@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::route::{self, Route, Turn};
 use crate::diagnostic::source::{Source, SourceName, Sources};
+use crate::system::files::View;
 use crate::yaml::{Key, Node, Style, Value, parse_stream_in_order};
 
 /// A character for private use, which YAML takes anywhere in a word.
@@ -23,6 +24,7 @@ pub(crate) struct Cursor {
     pub(super) line_text: String,
     pub(super) byte: usize,
     pub(super) document_lines: Range<usize>,
+    pub(super) is_in_template: bool,
     pub(super) field: Option<Field>,
 }
 
@@ -75,6 +77,7 @@ impl Cursor {
             line_text: lines[index].to_owned(),
             byte,
             document_lines: start + 1..end + 1,
+            is_in_template: file.ancestors().any(is_folder_of_templates),
             field: None,
         }
     }
@@ -83,14 +86,10 @@ impl Cursor {
     fn document_of(&self, lines: &[&str]) -> Vec<String> {
         let mut document = vec![String::new(); self.document_lines.start - 1];
         for line in &lines[self.document_lines.start - 1..self.document_lines.end - 1] {
-            let kept = if self.is_in_template() { line.split("{{").next().unwrap_or_default() } else { line };
+            let kept = if self.is_in_template { line.split("{{").next().unwrap_or_default() } else { line };
             document.push(kept.to_owned());
         }
         document
-    }
-
-    pub(super) fn is_in_template(&self) -> bool {
-        self.file.iter().any(|name| name == "templates")
     }
 
     /// The byte of the line at which the key or the value under the cursor starts, with its quote.
@@ -101,6 +100,10 @@ impl Cursor {
     pub(super) fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
+}
+
+fn is_folder_of_templates(folder: &Path) -> bool {
+    folder.ends_with("templates") && View::disk().is_file(&folder.with_file_name("Chart.yaml"))
 }
 
 /// Where a mark can go without changing how the line is read. `None` if the cursor touches no word.

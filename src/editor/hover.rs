@@ -36,7 +36,7 @@ pub(crate) fn hover(workspace: &Arc<Workspace>, cursor: &Cursor) -> Result<Optio
     for value in charts::values_at(&readers, cursor) {
         add_chart_value(&value, &readers, &mut text);
     }
-    if cursor.field.is_some() || cursor.is_in_template() {
+    if cursor.field.is_some() || cursor.is_in_template {
         add_outcomes(&readers.written_by(cursor), &readers, &mut text)?;
     }
     let masked = readers.sources().secrets.finder().mask_text(text.trim_end(), MASK).into_owned();

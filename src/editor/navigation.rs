@@ -43,7 +43,7 @@ pub(crate) fn definitions(workspace: &Arc<Workspace>, cursor: &Cursor) -> Result
     }
     let is_on_key = cursor.field.as_ref().is_some_and(|field| field.innermost().is_key);
     let values = charts::values_at(&readers, cursor);
-    if values.is_empty() || !(is_on_key || cursor.is_in_template()) {
+    if values.is_empty() || !(is_on_key || cursor.is_in_template) {
         let objects = places_of(subjects(&readers, cursor).iter().flat_map(Subjects::definitions).collect());
         if !objects.is_empty() {
             return Ok(objects);

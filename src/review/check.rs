@@ -3,6 +3,7 @@
 mod idle;
 mod novelty;
 mod redirected;
+mod retired;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -61,6 +62,7 @@ pub(crate) fn check(revisions: &Revisions, paths: &[PathBuf], novelty: Novelty) 
     let starts_here = paths.is_empty() && revisions.change.is_none() && workspace.settings.roots.is_some();
     let named = if starts_here { &here } else { paths };
     let mut selection = select(revisions, Request { named, ..Request::default() })?;
+    retired::add(revisions, &mut selection)?;
     add_users_of_changed_crds(revisions, &mut selection)?;
 
     workspace.snapshot.policy.ignores.start_run();

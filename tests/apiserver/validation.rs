@@ -72,7 +72,8 @@ fn no_way_of_applying_puts_a_placeholder_over_a_real_value() {
         )
     };
     let sync = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a, namespace: flux-system}, \
-                spec: {interval: 1h, prune: true, path: ./app, sourceRef: {kind: GitRepository, name: flux-system}}}";
+                spec: {interval: 1h, prune: true, path: ./app, decryption: {provider: sops}, \
+                sourceRef: {kind: GitRepository, name: flux-system}}}";
     let root = tree(&[]);
     for (folder, text) in [("cluster", sync), ("app", &secret(&format!("{sealed}\nsops:\n  mac: {sealed}")))] {
         fs::create_dir(root.path().join(folder)).unwrap();

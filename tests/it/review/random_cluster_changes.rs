@@ -89,3 +89,14 @@ fn every_changed_app_and_every_new_finding_is_reached() {
     println!("{changed} changed apps and new findings were reached, in {} trees", seeds.end - seeds.start);
     assert!(changed > 0);
 }
+
+#[test]
+fn a_folder_that_is_edited_as_its_app_goes_is_checked_as_a_root() {
+    let repository = Repository::example("flux");
+    repository.write("apps/shop/kustomization.yaml", "resources: [namespace.yaml, web.yaml]\n");
+    repository.commit();
+    repository.git("rm -q clusters/prod/shop.yaml");
+    repository.run("check --since HEAD").never_says("this fails `apps/shop`");
+    repository.edit("apps/shop/kustomization.yaml", "web.yaml", "absent.yaml");
+    repository.run("check --since HEAD --new-only").exits(1).says("`absent.yaml` does not exist");
+}
