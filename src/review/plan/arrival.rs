@@ -5,6 +5,7 @@ use super::model::{Address, Fate, Forecast};
 use super::server::{Answer, Server};
 use super::situation::Situation;
 use super::target::{Side, Target};
+use crate::diagnostic::{Diagnostic, Level};
 use crate::kube::Object;
 use crate::targets::{Doubt, Reason, Removal, Run, Step, Write};
 use crate::yaml::Node;
@@ -95,7 +96,7 @@ impl Apply<'_, '_> {
 
     fn create(&self, arrival: &Arrival) -> Forecast {
         match self.server.answer(self.index, arrival.address, arrival.new, None) {
-            Answer::Invalid(refusals) | Answer::Immutable(refusals) => refused(refusals, arrival.new, None),
+            Answer::Invalid(refusals) | Answer::Immutable(refusals) => refused(self.side, refusals, arrival.new, None),
             Answer::Accepted | Answer::NoChange => {
                 Forecast::new(Fate::Created, Reason::new("it is new"), arrival.new, None)
             }
@@ -124,13 +125,13 @@ impl Apply<'_, '_> {
         let amended = applier.amended(new, Object(live));
         let sent = amended.as_ref().map_or(arrival.new, |(sent, _)| sent);
         Some(match self.server.answer(self.index, arrival.address, sent, Some(live)) {
-            Answer::Invalid(refusals) => refused(refusals, arrival.new, Some(live)),
+            Answer::Invalid(refusals) => refused(self.side, refusals, arrival.new, Some(live)),
             Answer::Immutable(refusals) => match applier.forces(new, Object(live)).or_else(|| expiry(Object(live))) {
                 Some(reason) => {
                     let text = format!("the server refuses the update, and {}", reason.text);
                     forecast(Fate::Replaced, Reason { text, ..reason })
                 }
-                None => refused(refusals, arrival.new, Some(live)),
+                None => refused(self.side, refusals, arrival.new, Some(live)),
             },
             Answer::NoChange | Answer::Accepted if !differs => return moved,
             Answer::NoChange => moved.unwrap_or_else(|| {
@@ -161,10 +162,13 @@ struct Written<'a> {
     differs: bool,
 }
 
-fn refused(refusals: Vec<crate::diagnostic::Diagnostic>, new: &Node, live: Option<&Node>) -> Forecast {
-    let first = &refusals[0];
-    let mut reason = Reason::new(&first.message).at(first.span);
-    if refusals.iter().all(|refusal| refusal.level < crate::diagnostic::Level::Error) {
+fn refused(side: &Side, refusals: Vec<Diagnostic>, new: &Node, live: Option<&Node>) -> Forecast {
+    // The fate holds even where the user has asked not to hear of the hazard.
+    let mut reason = match refusals.iter().find(|refusal| !side.snapshot.accepts(refusal, &side.name)) {
+        Some(first) => Reason::new(&first.message).at(first.span),
+        None => Reason { span: refusals[0].span, ..Reason::new("the API server refuses it") },
+    };
+    if refusals.iter().all(|refusal| refusal.level < Level::Error) {
         reason = reason.in_doubt(Doubt::LiveState);
     }
     Forecast { refusals, ..Forecast::new(Fate::Refused, reason, new, live) }
