@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Result;
 use crate::session::{Reach, Request, Revisions, Selected, Selection, Workspace, select};
-use crate::targets::root::is_kustomization;
 use crate::util::Sides;
 use crate::util::paths::Paths;
 
@@ -27,9 +26,8 @@ pub(super) fn add(revisions: &Revisions, selection: &mut Selection) -> Result<()
 
 fn has_retired_any(workspaces: Sides<&Workspace>) -> bool {
     let read = workspaces.map(read_by_clusters);
-    let is_retired = |path: &PathBuf| {
-        is_kustomization(path) && !read.new.iter().any(|now| now.covers(path)) && workspaces.new.view().is_file(path)
-    };
+    let is_retired =
+        |path: &PathBuf| !read.new.iter().any(|now| now.covers(path)) && workspaces.new.view().exists(path);
     let mut changed = read.old.iter().filter(|then| !read.new.iter().any(|now| std::ptr::eq(**then, *now)));
     changed.any(|then| then.iter().any(is_retired))
 }

@@ -6,7 +6,7 @@ use super::candidates::CHART_FILE;
 use crate::diagnostic::source::display_path;
 use crate::kustomize::Snapshot;
 use crate::targets::root::has_kustomization;
-use crate::targets::{App, Expansion, Status};
+use crate::targets::{App, AppKind, Expansion, Status};
 use crate::util::paths::{Paths, is_hidden_under};
 
 /// A cluster has more than this many times the apps of one of its parts.
@@ -97,7 +97,15 @@ impl<'a> Trial<'a> {
         if is_hidden(self) && all.iter().any(|other| !is_hidden(other) && other.deploys()) {
             return true;
         }
-        let is_by_itself = self.read.iter().all(|path| path.starts_with(self.entry()));
+        // The server takes no such Kustomization, so a parent's patch has to complete it.
+        let is_partial = |app: &App| app.definition().at(&["spec", "interval"]).is_none();
+        let is_first = |app: &&App| app.parent.is_entry() && app.id.kind == AppKind::Kustomization;
+        let first = Vec::from_iter(self.apps().filter(is_first));
+        if all.len() > 1 && !first.is_empty() && first.into_iter().all(is_partial) {
+            return true;
+        }
+        let reads_own_folder = |app: &App| app.inputs().paths.iter().any(|path| path.starts_with(self.entry()));
+        let is_by_itself = self.apps().filter(|app| app.id.kind != AppKind::HelmRelease).all(reads_own_folder);
         let mut larger = all.iter().filter(|other| other.apps().count() > SHELVED_SHARE * self.apps().count());
         is_by_itself && larger.any(|other| self.entry().ancestors().skip(1).take(2).any(|it| other.keeps_apps_in(it)))
     }

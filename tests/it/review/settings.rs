@@ -145,6 +145,7 @@ fn init_takes_no_shelved_app_for_a_cluster() {
         repository.write(&format!("{folder}/app.yaml"), &app("one", &format!("./{folder}/app")));
         repository.root(&format!("{folder}/app"), "a");
     }
+    repository.write("elsewhere/app.yaml", &app("two", "./apps/blog").replace("  interval: 10m\n", ""));
     repository.commit();
     repository.run("init").exits(0);
     let file = repository.read(FILE);
