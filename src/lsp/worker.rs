@@ -16,9 +16,11 @@ pub(super) enum Failure {
     Panic,
 }
 
+type Work<T> = Box<dyn Fn(&mut Follower) -> Result<T> + Send>;
+
 struct Job<T> {
     unwanted: Cancellation,
-    work: Box<dyn Fn(&mut Follower) -> Result<T> + Send>,
+    work: Work<T>,
     deliver: Box<dyn FnOnce(Result<T, Failure>) + Send>,
 }
 

@@ -85,10 +85,8 @@ impl<'a> Trial<'a> {
         // A chart's own values are only defaults where it has others.
         let has_variant =
             !has_values(self) && all.iter().any(|it| it.entry() == self.entry() && has_values(it) && it.deploys());
-        self.deploys()
-            && !has_variant
-            && !(all.len() > 1 && self.is_retired(snapshot))
-            && !self.is_shelved(all, snapshot)
+        let is_left_over = all.len() > 1 && (self.is_retired(snapshot) || self.is_shelved(all, snapshot));
+        self.deploys() && !has_variant && !is_left_over
     }
 
     /// An app that a larger cluster has switched off: it lies among that one's apps, or in a folder such as `.archive`.
@@ -101,7 +99,7 @@ impl<'a> Trial<'a> {
         let is_partial = |app: &App| app.definition().at(&["spec", "interval"]).is_none();
         let is_first = |app: &&App| app.parent.is_entry() && app.id.kind == AppKind::Kustomization;
         let first = Vec::from_iter(self.apps().filter(is_first));
-        if all.len() > 1 && !first.is_empty() && first.into_iter().all(is_partial) {
+        if !first.is_empty() && first.into_iter().all(is_partial) {
             return true;
         }
         let reads_own_folder = |app: &App| app.inputs().paths.iter().any(|path| path.starts_with(self.entry()));
