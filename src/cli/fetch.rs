@@ -8,7 +8,7 @@ use super::flags::{BaseFlags, BuildFlags, GateFlags, SearchFlags};
 use super::settings::{Given, in_session};
 use super::terminal;
 use crate::diagnostic::{Diagnostic, fold};
-use crate::review::causes::{self, Cause};
+use crate::review::causes;
 use crate::review::prefetch::prefetch;
 use crate::session::checkout::Opening;
 use crate::session::settings::Purpose;
@@ -49,8 +49,8 @@ pub(super) fn run(mut args: Args) -> u8 {
             return Err(Diagnostic::error("`fetch` needs the network, and `--offline` is given"));
         }
         let fetched = prefetch(&session.revisions()?, &args.paths)?;
-        let lacks = causes::group(fetched.lacking.iter().map(|(name, report)| (Some(name.as_str()), report.clone())));
-        terminal::print_reports(&fold::fold(causes::merged(&lacks).iter().map(Cause::naming_roots).collect()));
+        let lacks = fetched.lacking.iter().map(|(name, report)| (name.as_str(), report.clone()));
+        terminal::print_reports(&fold::fold(causes::of_failures(lacks)));
         let mut summary =
             format!("Fetched for {} of {} targets", fetched.targets - fetched.lacking.len(), fetched.targets);
         if fetched.broken > 0 {

@@ -8,7 +8,7 @@ use super::settings::{Given, in_session};
 use super::terminal;
 use crate::diagnostic::fold;
 use crate::report;
-use crate::review::causes::{self, Cause};
+use crate::review::causes;
 use crate::review::images::images;
 use crate::session::settings::Purpose;
 
@@ -52,11 +52,11 @@ pub(super) fn run(mut args: Args) -> u8 {
             Format::Text => report::images::text(&found, terminal::stdout_look()),
             Format::Json => report::images::json(&found)?,
         })?;
-        let skips = causes::group(found.skips.iter().map(|(name, skip)| (Some(name.as_str()), skip.clone())));
-        terminal::print_reports(&fold::fold(causes::merged(&skips).iter().map(Cause::naming_roots).collect()));
+        let skips = found.skips.iter().map(|(name, skip)| (name.as_str(), skip.clone()));
+        terminal::print_reports(&fold::fold(causes::of_failures(skips)));
         let failures = found.failures.iter().map(|(name, error)| (name.as_str(), error.clone()));
         terminal::print_reports(&causes::of_failures(failures));
-        let fails_on_skip = skips.iter().any(|skip| session.settings().policy.fails_on(&skip.report));
+        let fails_on_skip = found.skips.iter().any(|(_, skip)| session.settings().policy.fails_on(skip));
         Ok(u8::from(!found.failures.is_empty() || fails_on_skip))
     })
 }
