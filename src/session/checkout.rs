@@ -10,7 +10,7 @@ use crate::kube::crd_files;
 use crate::kustomize::steps::plugin::plugin_home;
 use crate::options::Options;
 use crate::system::cache;
-use crate::system::files::{Boundary, Revision, View};
+use crate::system::files::{Boundary, Revision, Spellings, View};
 use crate::system::git::{Blob, Difference, Repository, Unseen, Version};
 use crate::targets::root::Change;
 
@@ -108,6 +108,12 @@ impl Checkout {
             }
             Some(named) => checkout.compare_work_tree(&Repository::for_flag(&anchor, named.flag)?, named)?,
             None => checkout.fill_sparse_work_tree()?,
+        }
+        // Where git cannot run, the disk's word has to do.
+        if let Some(repository) = checkout.repository.as_ref().filter(|repository| repository.ignores_case())
+            && let Ok((tracked, new)) = repository.tracked_and_new()
+        {
+            checkout.view = checkout.view.spelling(Spellings::new(&tracked, &new));
         }
         if trust == Trust::Gate {
             let ignored = untrusted::ignored_files(&checkout.view, &checkout.scope(opening), options);

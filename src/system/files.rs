@@ -10,6 +10,7 @@ mod recorder;
 mod remembered;
 mod revision;
 mod sieve;
+mod spelling;
 mod view;
 
 use std::ffi::OsString;
@@ -24,6 +25,7 @@ pub(crate) use memory::Memory;
 pub(crate) use overlay::Overlay;
 pub(crate) use recorder::ReadFiles;
 pub(crate) use revision::Revision;
+pub(crate) use spelling::Spellings;
 pub(crate) use view::{Found, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -199,6 +199,18 @@ impl Repository {
         Ok(self.paths(&self.ask(&["ls-files", "-z"])?).collect())
     }
 
+    /// Whether its disk finds a file by its name in any letter case.
+    pub(crate) fn ignores_case(&self) -> bool {
+        self.top.join(".GIT").exists()
+    }
+
+    /// The files of the work tree that git does not ignore, as git spells them: the tracked ones, and the others.
+    pub(crate) fn tracked_and_new(&self) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let tracked = self.ask(&["ls-files", "-z", "--recurse-submodules"])?;
+        let new = self.ask(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        Ok((self.paths(&tracked).collect(), self.paths(&new).collect()))
+    }
+
     pub(super) fn objects(&self) -> Result<PathBuf> {
         Ok(self.top.join(path_of(self.ask(&["rev-parse", "--git-path", "objects"])?.trim_ascii_end())))
     }

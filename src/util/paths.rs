@@ -99,8 +99,8 @@ impl Paths {
 
     /// Those that lie under a folder.
     pub(crate) fn under<'a>(&'a self, folder: &Path) -> impl Iterator<Item = &'a PathBuf> + use<'a> {
-        let name = bytes_of(folder).strip_suffix(b"/").unwrap_or(bytes_of(folder));
         let separator = std::path::MAIN_SEPARATOR as u8;
+        let name = bytes_of(folder).strip_suffix(&[separator]).unwrap_or(bytes_of(folder));
         let order = |own: &PathBuf| match bytes_of(own).strip_prefix(name) {
             Some(rest) => rest.first().cmp(&Some(&separator)),
             None => bytes_of(own).cmp(name),
@@ -130,8 +130,9 @@ mod tests {
 
     #[test]
     fn a_set_of_paths_answers_as_a_comparison_of_components_does() {
-        let all =
-            ["/", "/a", "/a-b", "/a.b/c", "/a/b", "/a/b/", "/a/b/c", "/a/bc", "/a0", "/ab", "/b/c/d"].map(Path::new);
+        let all = ["/", "/a", "/a-b", "/a.b/c", "/a/b", "/a/b/", "/a/b/c", "/a/bc", "/a0", "/ab", "/b/c/d"];
+        let all = all.map(|path| path.replace('/', std::path::MAIN_SEPARATOR_STR));
+        let all = all.each_ref().map(Path::new);
         for chosen in 0..1_u32 << all.len() {
             let own = Vec::from_iter((0..all.len()).filter(|bit| chosen >> bit & 1 == 1).map(|bit| all[bit]));
             let paths = Paths::from_iter(own.iter().map(|path| path.to_path_buf()));

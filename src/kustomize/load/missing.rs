@@ -46,7 +46,10 @@ pub(crate) fn unreadable(view: &View, path: &Path, written: &str, error: &io::Er
     if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
         return Diagnostic::error(format_args!("cannot read `{written}`: {error}"));
     }
-    let error = Diagnostic::error(format_args!("`{written}` does not exist"));
+    let mut error = Diagnostic::error(format_args!("`{written}` does not exist"));
+    if view.misspells(path) {
+        error = error.note("git has it in another letter case, which matters in a cluster; `git mv` changes that");
+    }
     if is_in_empty_submodule(view, path) {
         return with_submodule_hint(error);
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::IgnoredFiles;
+use super::{IgnoredFiles, Spellings};
 use crate::util::paths::lies_in;
 
 /// All paths are absolute and free of links.
@@ -18,6 +18,8 @@ pub(crate) struct Boundary {
     pub(crate) named: Vec<PathBuf>,
     /// Of the disk. A commit that has a file at such a path is still read.
     pub(super) ignored: Arc<IgnoredFiles>,
+    /// Of the disk, in the same way.
+    pub(super) spellings: Arc<Spellings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Files, Kind, Stat, View};
-use crate::util::paths::Paths;
+use crate::util::paths::{Paths, join_cleanly};
 
 #[derive(Clone, Default)]
 pub(crate) struct Memory(BTreeMap<PathBuf, Vec<u8>>);
 
 impl Memory {
     /// The working directory of a view of these files.
-    pub(crate) const TOP: &str = "/memory";
+    pub(crate) const TOP: &str = if cfg!(windows) { r"C:\memory" } else { "/memory" };
 
     /// Paths start at [`Self::TOP`].
     pub(crate) fn of<P: AsRef<Path>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, C)>) -> Self {
@@ -22,12 +22,12 @@ impl Memory {
     }
 
     pub(crate) fn with(mut self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {
-        self.0.insert(Path::new(Self::TOP).join(path), content.as_ref().to_vec());
+        self.0.insert(join_cleanly(Self::TOP.as_ref(), path.as_ref()), content.as_ref().to_vec());
         self
     }
 
     pub(crate) fn without(mut self, path: impl AsRef<Path>) -> Self {
-        self.0.remove(&Path::new(Self::TOP).join(path));
+        self.0.remove(&join_cleanly(Self::TOP.as_ref(), path.as_ref()));
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod mirror;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -11,7 +12,7 @@ use foldhash::HashSet;
 
 use self::mirror::Mirror;
 use super::boundary::is_git_folder;
-use super::{Boundary, Disk, Files, IgnoredFiles, Kind, OutOfBounds, Stat};
+use super::{Boundary, Disk, Files, IgnoredFiles, Kind, OutOfBounds, Spellings, Stat};
 use crate::util::paths::{clean, join_cleanly, lies_in};
 use crate::util::{limits, lock, parallel};
 
@@ -61,6 +62,43 @@ impl View {
             boundary.ignored = Arc::new(ignored);
         }
         self
+    }
+
+    /// The same files within the same boundary, each under the name that git has for it and under no other.
+    pub(crate) fn spelling(mut self, spellings: Spellings) -> Self {
+        self.here = spellings.correct(&self.here);
+        if let Some(boundary) = &mut self.boundary {
+            boundary.spellings = Arc::new(spellings);
+        }
+        self
+    }
+
+    /// Whether the disk would find this path, though git has it only in another letter case.
+    pub(crate) fn misspells(&self, real: &Path) -> bool {
+        self.boundary.as_ref().is_some_and(|boundary| boundary.spellings.is_wrong(real)) && self.files.is_on_disk(real)
+    }
+
+    fn stat_as_spelled(&self, real: &Path) -> io::Result<Stat> {
+        if self.misspells(real) { Err(io::ErrorKind::NotFound.into()) } else { self.files.stat(real) }
+    }
+
+    fn list_as_spelled(&self, real: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let listed = self.files.list(real)?;
+        let Some(boundary) = self.boundary.as_ref().filter(|boundary| !boundary.spellings.is_empty()) else {
+            return Ok(listed);
+        };
+        let mut entries = BTreeSet::new();
+        for (name, kind) in listed {
+            let path = real.join(&name);
+            let Some(known) = boundary.spellings.of(&path).filter(|_| self.files.is_on_disk(&path)) else {
+                entries.insert((name, kind));
+                continue;
+            };
+            for spelled in known.iter().filter(|spelled| spelled.parent() == Some(real)) {
+                entries.insert((spelled.file_name().unwrap_or_default().to_owned(), kind));
+            }
+        }
+        Ok(entries.into_iter().collect())
     }
 
     fn ignores(&self, real: &Path) -> bool {
@@ -137,7 +175,7 @@ impl View {
     /// What lies past the boundary is refused whether or not it exists, so that nothing is learnt of it.
     fn follow(&self, path: &Path, near: &Path) -> io::Result<(PathBuf, Stat)> {
         if path.parent().is_none_or(|parent| self.is_real_folder(parent, near)) {
-            let stat = self.files.stat(path);
+            let stat = self.stat_as_spelled(path);
             if !stat.as_ref().is_ok_and(|stat| stat.kind == Kind::Link) {
                 self.admit(path)?;
                 return Ok((path.to_owned(), stat?));
@@ -149,7 +187,7 @@ impl View {
         if end.ancestors().skip(1).any(|folder| self.files.read_link(folder).is_ok()) {
             return Ok((end, Stat::of(Kind::Link)));
         }
-        self.files.stat(&end).map(|stat| (end, stat))
+        self.stat_as_spelled(&end).map(|stat| (end, stat))
     }
 
     fn is_real_folder(&self, folder: &Path, near: &Path) -> bool {
@@ -211,7 +249,7 @@ impl View {
     /// What is at a path itself: a link there is not followed.
     pub(crate) fn kind(&self, path: &Path) -> Option<Kind> {
         let place = self.place(path);
-        self.admit(&place).and_then(|()| self.files.stat(&place)).ok().map(|stat| stat.kind)
+        self.admit(&place).and_then(|()| self.stat_as_spelled(&place)).ok().map(|stat| stat.kind)
     }
 
     /// Of what a path leads to.
@@ -275,7 +313,7 @@ impl View {
     /// The same for a folder with no link in its path.
     pub(crate) fn list_found(&self, real: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         self.admit(real)?;
-        let mut entries = self.files.list(real)?;
+        let mut entries = self.list_as_spelled(real)?;
         if self.boundary.as_ref().is_some_and(|boundary| boundary.ignored.may_be_in(real)) {
             entries.retain(|(name, _)| !self.ignores(&real.join(name)));
         }

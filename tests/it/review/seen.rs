@@ -117,3 +117,38 @@ fn changed_files_that_no_root_reads_are_counted_or_listed() {
         repository.run(&format!("{command} -v")).says("  notes.md");
     }
 }
+
+/// On macOS and Windows the disk finds each of these names, and the cluster does not.
+#[test]
+fn a_name_counts_as_git_spells_it() {
+    let repository = Repository::empty();
+    repository.root("apps/web", "a");
+    repository.commit();
+    repository.edit("apps/web/kustomization.yaml", "map.yaml", "Map.yaml");
+    repository.run("check --since HEAD").exits(1).says("`Map.yaml` does not exist").says("did you mean `map.yaml`");
+
+    repository.git("mv apps/web/map.yaml apps/web/Map.yaml");
+    repository.git("add apps/web/kustomization.yaml");
+    repository.run("check --staged --new-only").exits(0);
+    repository.run("diff --base HEAD").exits(0);
+    repository.commit();
+
+    repository.git("mv apps/web/Map.yaml apps/web/MAP.yaml");
+    repository.run("check --staged --new-only").exits(1).says("`Map.yaml` does not exist");
+    repository.run("diff --base HEAD").exits(2).says("`Map.yaml` does not exist");
+}
+
+#[test]
+fn a_rename_that_git_does_not_notice_changes_nothing() {
+    let repository = Repository::empty();
+    repository.root("apps/web", "a");
+    repository.commit();
+    std::fs::rename(repository.top.join("apps"), repository.top.join("Apps")).unwrap();
+    repository.edit("Apps/web/map.yaml", "key: a", "key: b");
+    if repository.top.join("apps").exists() {
+        assert_eq!(repository.run("list --since HEAD").exits(0).lines(), ["apps/web"]);
+        repository.run("diff --base HEAD").exits(1).says("1 updated").never_says("Apps");
+    } else {
+        repository.run("diff --base HEAD").exits(1).says("Apps/web");
+    }
+}
