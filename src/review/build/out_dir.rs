@@ -73,6 +73,8 @@ pub(crate) fn write_all(
     let (places, targets): (Vec<&PathBuf>, Vec<Root>) = by_place.iter().map(|(place, it)| (place, it.clone())).unzip();
     let provenance = Provenance::of_roots(snapshot, &targets, out);
     let folders = Folders::create(out)?;
+    let ledger = Ledger::new(snapshot, out, Writer::Roots(&view.here), &provenance);
+    let claims = ledger.claims();
     let write = |index: usize, output: Result<Output>, findings: &mut Vec<Report>| {
         let mut output = output?;
         *findings = std::mem::take(&mut output.reports);
@@ -81,6 +83,7 @@ pub(crate) fn write_all(
         }
         let place = places[index].join(FILE_NAME);
         provenance.spare(&out.join(&place))?;
+        claims.spare(&place, &output)?;
         write_one(&folders, place, &output, provenance.readers(index, &output))
     };
     let outcomes = RootRenderer::new(snapshot, &targets)?.each(|index, output| {
@@ -96,7 +99,6 @@ pub(crate) fn write_all(
         place.is_some_and(|place| !by_place.contains_key(place) && prune.covers(view, place))
     };
     let is_gone = (!matches!(prune, Prune::Nothing)).then_some(&is_gone as &dyn Fn(&Path) -> bool);
-    let ledger = Ledger { snapshot, out, writer: Writer::Roots(&view.here), provenance: &provenance };
     Ok((written, ledger.update(files.into_iter().flatten().collect(), is_gone)?))
 }
 
@@ -122,18 +124,20 @@ pub(crate) fn write_apps(
     (out, prunes): (&Path, bool),
     provenance: &Provenance,
 ) -> Result<Vec<PathBuf>> {
-    for (id, _) in outputs {
+    let cluster = expansion.cluster();
+    let ledger = Ledger::new(snapshot, out, Writer::Cluster(cluster), provenance);
+    let claims = ledger.claims();
+    for (id, output) in outputs {
         provenance.spare(&out.join(file_of(id)))?;
+        claims.spare(&file_of(id), output)?;
     }
     let folders = Folders::create(out)?;
     let write =
         |(id, output): &(&AppId, &Output)| write_one(&folders, file_of(id), output, provenance.readers(0, output));
     let files = parallel::map(outputs, true, write).into_iter().collect::<Result<_>>()?;
     let present: foldhash::HashSet<PathBuf> = expansion.apps.keys().map(file_of).collect();
-    let cluster = expansion.cluster();
     let is_gone =
         |file: &Path| !present.contains(file) && cluster.tool.app_kinds().iter().any(|it| file.starts_with(it.word()));
-    let ledger = Ledger { snapshot, out, writer: Writer::Cluster(&cluster.entry), provenance };
     ledger.update(files, prunes.then_some(&is_gone))
 }
 

@@ -226,3 +226,21 @@ spec:
     run(plain, None).exits(0).says("team: null");
     run(plain, Some("application.resourceTrackingMethod: annotation+label")).exits(1).says("its `team` is");
 }
+
+#[test]
+fn installations_of_one_chart_keep_their_outputs_apart() {
+    let repository = Repository::example("argocd");
+    let set = repository.read("argocd/shop.yaml").replace("{{", "{{ `{{` }}");
+    repository.write("entry/Chart.yaml", "apiVersion: v2\nname: entry\nversion: 1.0.0\n");
+    repository.write("entry/templates/shop.yaml", &set.replace("2.4", "{{ .Values.tag }}"));
+    let settings = repository.read("krender.toml");
+    let (top, cluster) = settings.split_once("[[cluster]]").unwrap();
+    repository.write("krender.toml", top);
+    for name in ["one", "two"] {
+        repository.write(&format!("entry/{name}.yaml"), &format!("tag: {name}\n"));
+        let cluster = cluster.replace("\"hub\"", &format!("\"{name}\"")).replace("= \"argocd\"", "= \"entry\"");
+        repository.append("krender.toml", &format!("[[cluster]]{cluster}values = [\"entry/{name}.yaml\"]\n"));
+    }
+    repository.run("build --cluster one --out-dir out").exits(0);
+    repository.run("build --cluster two --out-dir out").exits(1).says("from `entry/one.yaml`");
+}

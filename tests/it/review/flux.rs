@@ -364,3 +364,26 @@ fn one_missing_object_is_one_finding_with_all_that_follows_from_it() {
     let run = repository.run("check --offline").exits(1).says("this fails 3 roots").says("1 error,");
     run.says("ConfigMap `settings`").never_says("GitRepository `own`");
 }
+
+#[test]
+fn one_cluster_does_not_replace_the_output_of_another() {
+    let repository = Repository::example("flux");
+    for file in ["settings.yaml", "shop.yaml"] {
+        repository.write(&format!("clusters/test/{file}"), &repository.read(&format!("clusters/prod/{file}")));
+    }
+    let build = |cluster: &str| repository.run(&format!("build --flux clusters/{cluster} --out-dir out"));
+    let release = || repository.read("out/HelmRelease/shop/web.yaml");
+    build("prod").exits(0);
+    // The same text loses nothing.
+    build("test").exits(0);
+
+    repository.edit("clusters/prod/settings.yaml", "example.com", "example.org");
+    build("prod").exits(0);
+    build("test").exits(1).says("holds other output, from `clusters/prod`");
+    assert!(release().contains("shop.example.org"));
+
+    repository.git("add -A");
+    repository.git("mv clusters/prod clusters/live");
+    build("test").exits(0);
+    assert!(release().contains("shop.example.com"));
+}
