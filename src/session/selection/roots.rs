@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::request::{Reach, Request, Selected, Selection};
 use crate::diagnostic::source::has_manifest_extension;
 use crate::diagnostic::{Diagnostic, Result, code};
+use crate::session::config;
 use crate::session::revisions::Revisions;
 use crate::session::workspace::Workspace;
 use crate::system::files::View;
@@ -103,8 +104,12 @@ fn require_sense(revisions: &Revisions, file: &NamedFile, has_apps: bool) -> Res
     let view = revisions.new.view();
     let path = file.typed;
     if view.is_folder(path) && !revisions.is_staged && !has_apps {
-        return Err(Diagnostic::error(format_args!("there is no kustomization in `{}`", path.display()))
-            .hint("check the folder; the search passes over what `.gitignore` names"));
+        let error = Diagnostic::error(format_args!("there is no kustomization in `{}`", path.display()));
+        let beside = view.absolute(&path.join(config::FILE_NAME));
+        if view.is_file(&beside) && beside != revisions.new.settings.file {
+            return Err(error.hint("`krender.toml` is read only at the top of a git repository"));
+        }
+        return Err(error.hint("check the folder; the search passes over what `.gitignore` names"));
     }
     let was_deleted = || Repository::around(&file.meanings[0]).is_some_and(|it| it.once_had(&file.meanings[0]));
     if view.kind(path).is_none() && !was_deleted() {

@@ -160,7 +160,7 @@ fn keys(schema: &Value) -> Vec<&str> {
 #[test]
 fn the_docs_have_every_key_of_the_schema() {
     let schema: Value = serde_json::from_str(include_str!("../../../docs/krender.schema.json")).unwrap();
-    let page = include_str!("../../../docs/adopting.md");
+    let page = include_str!("../../../docs/settings.md");
     let table = |name: &str| &schema["properties"][name]["items"];
     for key in [&schema, table("ignore"), table("cluster")].into_iter().flat_map(keys) {
         assert!([format!("`{key}`"), format!("[{key}]")].iter().any(|it| page.contains(it)), "{key}");
@@ -172,4 +172,11 @@ fn a_no_break_space_is_named() {
     let repository = Repository::shop();
     repository.write(FILE, "strict =\u{a0}true\n");
     repository.run("check").exits(1).says("a no-break space");
+}
+
+#[test]
+fn a_file_below_the_top_is_named_as_unread() {
+    let repository = Repository::empty();
+    repository.write("inner/krender.toml", "[[cluster]]\nflux = \"prod\"\n");
+    repository.run_in("inner", "check").exits(1).says("read only at the top");
 }
