@@ -151,7 +151,7 @@ impl Code {
             Level::Error => "An error",
         };
         let runs = match self.stage {
-            Stage::Build => "in every build",
+            Stage::Build => "in every run",
             Stage::Check => "from `check` and `--strict`",
             Stage::Comparison => "where two revisions are compared",
         };

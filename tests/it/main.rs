@@ -14,6 +14,7 @@ mod gates;
 mod helm;
 mod limits;
 mod losses;
+mod manual;
 mod many_roots;
 #[path = "../random_tree/mod.rs"]
 mod random_tree;

@@ -9,7 +9,7 @@ family! {
         why: "Nothing is known of its objects, so a run that passed would prove nothing.",
         example: "A HelmRelease whose chart is out of reach.",
         fix: "Do as the reason says, or accept it for that app.",
-        other_levels: "A warning in `build`. It is an error in `check` and `diff`.",
+        other_levels: "Only a warning in `build`.",
     }
 
     const UNKNOWN_INPUT = "unknown-input": Note, Build, Any {

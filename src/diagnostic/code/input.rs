@@ -9,7 +9,7 @@ family! {
         why: "Flux, Argo CD and `kubectl -k` would not render it.",
         example: "`newTag: 1.10`, or `8080: web` in a ConfigMap.",
         fix: "Do as the hint says. Usually it needs quotes.",
-        other_levels: "A warning in `build`, which renders it.",
+        other_levels: "Only a warning in `build`, which renders it.",
     }
 
     const KUSTOMIZE_TRUNCATES = "kustomize-truncates": Error, Build, Kustomize {
@@ -17,7 +17,7 @@ family! {
         why: "Objects are missing from what kustomize renders.",
         example: "A second document in a UTF-16 file.",
         fix: "Save the file as UTF-8.",
-        other_levels: "A warning in `build`, which reads all of it.",
+        other_levels: "Only a warning in `build`, which reads all of it.",
     }
 
     const DEPRECATED_FIELD = "deprecated-field": Warning, Build, Any {

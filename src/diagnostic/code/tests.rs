@@ -22,7 +22,7 @@ A finding is about input that can be rendered. It has a stable code, which `kren
 
 `krender build` looks for serious mistakes only. `krender check` and `krender build --strict` look for all.
 
-`--allow CODE` leaves one code out, and [`krender.toml`](adopting.md#accepting-findings) sets a code's level or accepts
+`--allow CODE` leaves one code out, and [`krender.toml`](settings.md#accepting-findings) sets a code's level or accepts
 findings by their place. Repeats of a message are folded into one, with a list of places.
 ";
 
