@@ -23,6 +23,7 @@ use crate::system::files::View;
 use crate::system::write;
 use crate::targets::root::{Root, Roots};
 use crate::util::count;
+use crate::util::paths::with_slashes;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -99,7 +100,7 @@ fn build_all(args: &Args, out: &Path) -> u8 {
 }
 
 fn print_pruned(files: &[PathBuf], out: &Path) {
-    files.iter().for_each(|file| terminal::print_line(&format!("Removed {}", out.join(file).display())));
+    files.iter().for_each(|file| terminal::print_line(&format!("Removed {}", with_slashes(&out.join(file)))));
 }
 
 fn build_one(snapshot: &Snapshot, dir: &Path, destination: Option<&Path>, format: Format) -> Result<u8> {

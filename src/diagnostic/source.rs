@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::amplification::Amplification;
 use super::secrets::Secrets;
 use crate::util::lock;
-use crate::util::paths::{lies_in, relative_path};
+use crate::util::paths::{lies_in, relative_path, with_slashes};
 
 /// A position in [`Sources`]. All texts share one range of numbers, so that a node's position takes four bytes.
 ///
@@ -334,5 +334,5 @@ pub(crate) fn display_path(path: &Path) -> String {
     let climbs = |path: &Path| path.components().take_while(|part| *part == Component::ParentDir).count();
     let shorter =
         relative.filter(|relative| climbs(relative) == 0 || relative.as_os_str().len() < path.as_os_str().len());
-    shorter.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    with_slashes(shorter.as_deref().unwrap_or(path))
 }

@@ -1,15 +1,13 @@
 //! The annotations that `buildMetadata` asks for: where a resource came from, and what transformed it.
 
-use std::path::Path;
-
 use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
 use crate::diagnostic::source::{SourceName, Sources, Span};
 use crate::fetch::GitUrl;
+use crate::go;
 use crate::kustomize::resource::Resource;
 use crate::kustomize::resource::metadata::{self, ANNOTATIONS};
-use crate::util::paths::clean;
 use crate::yaml::{self, Key, Node, preserve};
 
 pub(crate) const ORIGIN: &str = "config.kubernetes.io/origin";
@@ -35,13 +33,12 @@ impl Origin {
     pub(crate) fn join(&self, entry: &str) -> Origin {
         if let Some(url) = GitUrl::parse(entry) {
             // kustomize does this for files on web servers too, and lets a placeholder of its own stand for the top.
-            let path = clean(Path::new(&url.directory)).to_string_lossy().into_owned();
-            let path = if path.is_empty() { "notCloned".to_owned() } else { path };
+            let path = go::path::clean(&url.directory);
+            let path = if path == "." { "notCloned".to_owned() } else { path };
             return Origin { path, repo: url.repository, reference: url.reference };
         }
         let joined = if self.path.is_empty() { entry.to_owned() } else { format!("{}/{entry}", self.path) };
-        let path = clean(Path::new(&joined)).to_string_lossy().into_owned();
-        Origin { path: if path.is_empty() { ".".to_owned() } else { path }, ..self.clone() }
+        Origin { path: go::path::clean(&joined), ..self.clone() }
     }
 
     /// For the resources in this file.

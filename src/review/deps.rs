@@ -17,7 +17,7 @@ use crate::session::{Selection, Workspace};
 use crate::system::files::View;
 use crate::targets::root::is_component;
 use crate::targets::{App, AppId, AppKind, TargetId};
-use crate::util::paths::{Paths, relative_path};
+use crate::util::paths::{Paths, relative_path, with_slashes};
 
 /// The roots' outline, and all the units that they include. Half a list is worse than none, so all have to be readable.
 fn outline(snapshot: &Snapshot, roots: &[PathBuf]) -> Result<(Plan, Vec<UnitId>)> {
@@ -57,7 +57,7 @@ pub(crate) fn files(snapshot: &Snapshot, roots: &[PathBuf], shared: &Paths) -> R
 
 fn add_files(view: &View, path: &Path, files: &mut BTreeSet<String>) {
     for (file, _) in view.files_under(path).into_iter().filter(|(file, _)| view.is_file(file)) {
-        files.insert(relative_path(&file, &view.here).display().to_string());
+        files.insert(with_slashes(&relative_path(&file, &view.here)));
     }
 }
 
@@ -127,7 +127,7 @@ pub(crate) struct Graph {
 impl Graph {
     fn new(outline: &Plan, units: &[UnitId], here: &Path) -> Self {
         let local = |unit: &Unit| {
-            let name = relative_path(&unit.folder.path, here).display().to_string();
+            let name = with_slashes(&relative_path(&unit.folder.path, here));
             (name, if is_component(unit) { Shape::Component } else { Shape::Kustomization })
         };
         let target = |link: &Link| match link.target {

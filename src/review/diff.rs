@@ -22,6 +22,7 @@ use crate::diagnostic::{Diagnostic, Result, code};
 use crate::kustomize::Snapshot;
 use crate::session::{Reach, Renderer, Request, Revisions, Selection, Workspace, render_one, select};
 use crate::targets::TargetId;
+use crate::util::paths::with_slashes;
 use crate::util::{Sides, parallel};
 use target::Compared;
 
@@ -73,7 +74,7 @@ pub(crate) fn of_overlays(snapshot: &Snapshot, folders: Sides<&Path>, shows_secr
     let comparing = Comparing { shows_secrets, pairing: Pairing::Overlays };
     let old = render_one(snapshot, folders.old)?;
     let new = render_one(snapshot, folders.new)?;
-    let mut target = TargetDiff::new(format!("{} -> {}", folders.old.display(), folders.new.display()), None);
+    let mut target = TargetDiff::new(format!("{} -> {}", with_slashes(folders.old), with_slashes(folders.new)), None);
     target.changes = compare(Sides { old: Some(&old), new: Some(&new) }, comparing)?;
     target.findings = [old.reports, new.reports].concat();
     Ok(masked(Diff::within(&snapshot.loader.sources, vec![target]), snapshot, comparing))

@@ -13,6 +13,7 @@ use crate::system::files::{Kind, View};
 use crate::system::helm::{HelmProgram, NextHelm};
 use crate::template::Error;
 use crate::util::parallel;
+use crate::util::paths::with_slashes;
 
 const RELEASE: &str = "release-name";
 const NAMESPACE: &str = "default";
@@ -25,8 +26,8 @@ pub(crate) struct ChartCase {
 impl std::fmt::Display for ChartCase {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.values {
-            Some(values) => write!(f, "{} with {}", self.chart.display(), values.display()),
-            None => self.chart.display().fmt(f),
+            Some(values) => write!(f, "{} with {}", with_slashes(&self.chart), with_slashes(values)),
+            None => with_slashes(&self.chart).fmt(f),
         }
     }
 }
@@ -98,7 +99,7 @@ fn render(snapshot: &Snapshot, case: &ChartCase, version: HelmVersion) -> Result
     }
     let request = Request {
         chart: Chart::Folder(view.absolute(&case.chart)),
-        name: case.chart.display().to_string(),
+        name: with_slashes(&case.chart),
         release: RELEASE.to_owned(),
         name_template: String::new(),
         namespace: NAMESPACE.to_owned(),

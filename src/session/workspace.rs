@@ -16,7 +16,7 @@ use crate::system::files::View;
 use crate::system::git::Repositories;
 use crate::targets::root::{self, Listings};
 use crate::targets::{App, AppId, Cluster, ClusterId, Earlier, Expansion, Likeness, SourceTrees, TargetId};
-use crate::util::paths::{Paths, relative_path};
+use crate::util::paths::{Paths, relative_path, with_slashes};
 use crate::util::{lock, parallel};
 
 pub(crate) struct Workspace {
@@ -102,7 +102,7 @@ impl Workspace {
     /// As output shows it: a root's path from the working directory, `prod`, or `prod:Kustomization/flux-system/apps`.
     pub(crate) fn name_of(&self, id: &TargetId) -> String {
         match id {
-            TargetId::Root(folder) => relative_path(folder, &self.view().here).display().to_string(),
+            TargetId::Root(folder) => with_slashes(&relative_path(folder, &self.view().here)),
             TargetId::Entry(cluster) => cluster.to_string(),
             TargetId::App(cluster, app) => format!("{cluster}:{app}"),
         }

@@ -12,6 +12,7 @@ use crate::fetch::{GitUrl, Ref, is_http};
 use crate::system::files::{Found, OutOfBounds, View};
 use crate::util::lock;
 use crate::util::parallel;
+use crate::util::paths::with_slashes;
 use crate::yaml::de::Text;
 
 /// A repository's work tree, in the cache.
@@ -36,7 +37,7 @@ impl Folder {
     /// What messages call a file. One in a remote base goes by its URL, since the cache is no place to edit it.
     pub(super) fn source_name(&self, path: &Path) -> SourceName {
         let Some(checkout) = &self.checkout else { return SourceName::File(path.to_owned()) };
-        let inner = path.strip_prefix(&checkout.top).unwrap_or(path).display();
+        let inner = with_slashes(path.strip_prefix(&checkout.top).unwrap_or(path));
         SourceName::Label(format!("{}//{inner}", secrets::mask_urls(&checkout.url.repository)))
     }
 }

@@ -128,7 +128,7 @@ impl Widening<'_> {
         for path in self.old.crds.clone() {
             let is_there = crate::kube::crd_files::on_disk(&path).is_none_or(|path| self.views.new.exists(&path));
             if is_there && !self.new.crds.contains(&path) {
-                self.defer(format_args!("the change takes `{}` out of `crds`", path.display()), Span::NONE);
+                self.defer(format_args!("the change takes `{}` out of `crds`", with_slashes(&path)), Span::NONE);
                 // A later schema wins.
                 self.new.crds.insert(0, path);
             }
@@ -139,7 +139,7 @@ impl Widening<'_> {
     fn policies(&mut self) {
         for path in self.old.policies.clone() {
             if self.views.new.exists(&path) && !self.new.policies.contains(&path) {
-                self.defer(format_args!("the change takes `{}` out of `policies`", path.display()), Span::NONE);
+                self.defer(format_args!("the change takes `{}` out of `policies`", with_slashes(&path)), Span::NONE);
                 self.new.policies.push(path);
             }
         }
@@ -187,7 +187,7 @@ impl Widening<'_> {
         }
         for file in new.files.iter().filter(|file| !old.files.contains(file)) {
             self.accept(
-                format_args!("the change gives `{}` the stand-ins of `{}`", new.name, file.display()),
+                format_args!("the change gives `{}` the stand-ins of `{}`", new.name, with_slashes(file)),
                 Span::NONE,
             );
         }

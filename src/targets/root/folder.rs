@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::kustomize::file::FILE_NAMES;
 use crate::system::files::View;
-use crate::util::paths::relative_path;
+use crate::util::paths::{relative_path, with_slashes};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Root {
@@ -17,12 +17,12 @@ pub(crate) struct Root {
 impl Root {
     /// A folder or a URL, as the user typed it.
     pub(crate) fn typed(path: &Path) -> Self {
-        Root { name: path.display().to_string(), folder: path.to_owned() }
+        Root { name: with_slashes(path), folder: path.to_owned() }
     }
 
     /// The root in a folder, by its absolute path.
     pub(crate) fn at(folder: &Path, view: &View) -> Self {
-        Root { name: relative_path(folder, &view.here).display().to_string(), folder: folder.to_owned() }
+        Root { name: with_slashes(&relative_path(folder, &view.here)), folder: folder.to_owned() }
     }
 }
 

@@ -2,8 +2,6 @@
 
 use super::repository::{Repository, config_map};
 
-const GATES: [&str; 4] = ["check", "diff --base HEAD", "deps app", "check --format json"];
-
 #[cfg(unix)]
 #[test]
 fn nothing_outside_the_repository_or_in_its_git_folder_is_read() {
@@ -25,7 +23,7 @@ fn nothing_outside_the_repository_or_in_its_git_folder_is_read() {
         "configMapGenerator: [{name: a, files: [../.git/config]}]",
     ] {
         repository.write("app/kustomization.yaml", kustomization);
-        for gate in GATES {
+        for gate in ["check", "diff --base HEAD", "deps app", "check --format json"] {
             let run = repository.run(&format!("{gate} --load-restrictor LoadRestrictionsNone"));
             assert!(run.status != 0 && !run.text().contains("MARKER"), "{gate} of {kustomization}: {}", run.text());
         }

@@ -153,19 +153,23 @@ fn hooks_pass_through_kustomize_from_flux_2_9() {
 }
 
 #[test]
-fn an_app_fails_on_a_secret_that_it_cannot_decrypt_and_on_a_link() {
+fn an_app_fails_on_a_secret_that_it_cannot_decrypt() {
     let repository = flux();
     repository.write("apps/shop/login.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nsops: {mac: a}\n");
     repository.run(BUILD).exits(1).says("has no `decryption`");
     repository.append("clusters/prod/shop.yaml", "  decryption: {provider: sops}\n");
     repository.run(BUILD).exits(0);
-    if cfg!(unix) {
-        repository.write("common/map.yaml", &config_map("linked", "a"));
-        repository.link("apps/shop/map.yaml", "../../common/map.yaml");
-        repository.run(BUILD).exits(0).never_says("linked");
-        repository.write("apps/shop/kustomization.yaml", "resources: [map.yaml]\n");
-        repository.run(BUILD).exits(1).says("symbolic links");
-    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_app_has_no_links() {
+    let repository = flux();
+    repository.write("common/map.yaml", &super::repository::config_map("linked", "a"));
+    repository.link("apps/shop/map.yaml", "../../common/map.yaml");
+    repository.run(BUILD).exits(0).never_says("linked");
+    repository.write("apps/shop/kustomization.yaml", "resources: [map.yaml]\n");
+    repository.run(BUILD).exits(1).says("symbolic links");
 }
 
 #[test]

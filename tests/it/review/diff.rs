@@ -1,7 +1,5 @@
 //! `krender diff`.
 
-use std::fs;
-
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -120,7 +118,8 @@ fn the_earlier_side_runs_the_earlier_plugins() {
         let script =
             format!("#!/bin/sh\nset -e\ngit rev-parse HEAD >/dev/null\necho '{}'\n", config_map(name, "before"));
         repository.write(program, &script);
-        fs::set_permissions(repository.top.join(program), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(repository.top.join(program), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
     repository.write("app/kustomization.yaml", "generators: [plugins.yaml]\n");
     repository.write(

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::repository::{Repository, config_map};
+use super::repository::Repository;
 
 /// The shop, with an overlay that rewrites production's fields in every way.
 fn layered() -> Repository {
@@ -81,7 +81,7 @@ fn a_wrong_or_ambiguous_name_lists_what_there_is() {
 #[test]
 fn a_plugin_is_named_by_its_configuration() {
     let repository = Repository::empty();
-    repository.write("map.yaml", &config_map("first", "first"));
+    repository.write("map.yaml", &super::repository::config_map("first", "first"));
     repository.write("kustomization.yaml", "resources: [map.yaml]\ntransformers: [sed.yaml]\n");
     let function = "config.kubernetes.io/function: 'exec: {path: sed, args: [s/first/second/]}'";
     repository.write(

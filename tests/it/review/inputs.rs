@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::repository::{Repository, config_map};
+use super::repository::Repository;
 
 const BOTH: [&str; 2] = ["overlays/production", "overlays/staging"];
 
@@ -87,7 +87,7 @@ fn links_count_and_so_does_what_they_lead_to() {
     let repository = Repository::empty();
     for version in ["v1", "v2"] {
         repository.write(&format!("{version}/kustomization.yaml"), "resources: [map.yaml]\n");
-        repository.write(&format!("{version}/map.yaml"), &config_map("a", version));
+        repository.write(&format!("{version}/map.yaml"), &super::repository::config_map("a", version));
     }
     repository.write("app/kustomization.yaml", "resources: [../current]\n");
     let link = |target: &std::path::Path, name| std::os::unix::fs::symlink(target, repository.top.join(name)).unwrap();

@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use super::repository::Repository;
 
-pub const CLUSTERS: [&str; 2] = ["flux", "argo"];
 const URL: &str = "https://git.example.com/fleet.git";
 const APPS: [&str; 3] = ["red", "green", "blue"];
 

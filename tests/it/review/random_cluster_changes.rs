@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::random_changes::seeds;
-use super::random_cluster::{self, CLUSTERS};
+use super::random_cluster;
 use super::repository::Repository;
 
 /// The objects of each app that renders.
 fn build_all(repository: &Repository) -> BTreeMap<String, Value> {
     let mut all = BTreeMap::new();
-    for cluster in CLUSTERS {
+    for cluster in ["flux", "argo"] {
         for (id, app) in repository.run(&format!("build --cluster {cluster} --output-format json")).apps() {
             if app["status"] == "rendered" {
                 all.insert(format!("{cluster}:{id}"), app["resources"].clone());

@@ -1,14 +1,12 @@
 //! `ValueAddTransformer`: one value, by default the folder's name, into many fields.
 
-use std::path::Path;
-
 use super::namespace::Namespace;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::go;
 use crate::kustomize::context::Context;
 use crate::kustomize::file::{Selector, settings};
 use crate::kustomize::set::{Selection, Set};
-use crate::util::paths::clean;
 use crate::yaml::de::{Spanned, Text};
 use crate::yaml::path::{self, Step, targets::container_for};
 use crate::yaml::{Key, Node};
@@ -107,5 +105,5 @@ fn insert_path_part(path: &str, position: usize, part: &str) -> String {
     let (root, relative) = path.strip_prefix('/').map_or(("", path), |relative| ("/", relative));
     let mut parts: Vec<&str> = relative.split('/').filter(|_| !relative.is_empty()).collect();
     parts.insert(position.min(parts.len()), part);
-    clean(Path::new(&format!("{root}{}", parts.join("/")))).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    go::path::clean(&format!("{root}{}", parts.join("/")))
 }
