@@ -79,26 +79,79 @@ jobs:
             cp "$(command -v krender)" pack
             tar -czf "dist/krender-$TARGET.tar.gz" -C pack krender LICENSE README.md
           fi
+      - name: Build the image and check with it
+        if: runner.os == 'Linux'
+        run: |
+          image=krender:$(docker version --format '{{.Server.Arch}}')
+          docker build --file packaging/Containerfile --tag "$image" \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" pack
+          docker run --rm --volume "$PWD:/work:ro" "$image" build examples/shop/overlays/production | cmp - rendered.yaml
+          docker run --rm --volume "$PWD:/work:ro" "$image" diff --base HEAD examples/shop
+          docker save --output "dist/image-$TARGET.tar" "$image"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
           path: dist
           if-no-files-found: error
 
+  formula:
+    needs: build
+    runs-on: macos-15
+    env:
+      HOMEBREW_NO_AUTO_UPDATE: "1"
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Write the checksums and the formula
+        run: |
+          (cd dist && shasum -a 256 krender-* >SHA256SUMS)
+          version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+          home=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
+          packaging/formula "$home" "$version" dist/SHA256SUMS >dist/krender.rb
+          # The release's own URLs answer only once it is published.
+          packaging/formula "$home" "$version" dist/SHA256SUMS "file://$PWD/dist" >trial.rb
+      - name: Install it and run its test
+        run: |
+          brew tap-new --no-git trial/krender
+          cp trial.rb "$(brew --repository trial/krender)/Formula/krender.rb"
+          brew install trial/krender/krender
+          brew test trial/krender/krender
+      - uses: actions/upload-artifact@v4
+        with:
+          name: formula
+          path: |
+            dist/krender.rb
+            dist/SHA256SUMS
+          if-no-files-found: error
+
   release:
     if: github.event_name == 'push'
-    needs: build
+    needs: formula
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+      packages: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
     steps:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
       - name: Draft the release
-        env:
-          GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes krender-* krender.rb SHA256SUMS
+      - name: Push the image
         run: |
-          sha256sum krender-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes krender-* SHA256SUMS
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}
+          docker login "${image%%/*}" --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          for archive in image-*.tar; do docker load --input "$archive"; done
+          for processor in amd64 arm64; do
+            docker tag "krender:$processor" "$image-$processor"
+            docker push "$image-$processor"
+          done
+          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
