@@ -7,9 +7,16 @@ use rustix::thread::{CpuSet, gettid, sched_getaffinity, sched_getcpu, sched_seta
 ///
 /// Linux grows that stack up to the limit of the moment, and keeps at least 128 MiB of addresses free for it.
 pub(super) fn widen_main_stack(bytes: usize) -> bool {
-    let (limit, wanted) = (getrlimit(Resource::Stack), bytes as u64);
-    let is_wide = limit.current.is_none_or(|current| current >= wanted);
-    gettid() == getpid() && (is_wide || setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..limit }).is_ok())
+    let wanted = bytes as u64;
+    let is_wide = || getrlimit(Resource::Stack).current.is_none_or(|current| current >= wanted);
+    if gettid() != getpid() {
+        return false;
+    }
+    if !is_wide() {
+        let _ = setrlimit(Resource::Stack, Rlimit { current: Some(wanted), ..getrlimit(Resource::Stack) });
+    }
+    // qemu, which runs containers of another processor, reports success and leaves the limit as it was.
+    is_wide()
 }
 
 /// What a new thread calls first, to get off the core of the thread that calls this.
