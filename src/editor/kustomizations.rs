@@ -42,7 +42,7 @@ pub(super) fn file_at(path: &Path, view: &View) -> Option<PathBuf> {
 
 /// The top of the checkout.
 pub(super) fn top(view: &View) -> PathBuf {
-    Repository::around(&view.here).map_or_else(|| view.here.clone(), |repository| repository.top)
+    Repository::top_around(&view.here)
 }
 
 /// An entry that names a file, or the folder of a kustomization.

@@ -30,7 +30,7 @@ pub(super) enum Event {
     HungUp,
     Disk(DiskChange),
     /// With the number of the check.
-    Checked(u64, Result<Checked, Failure>),
+    Checked(u64, Box<Result<Checked, Failure>>),
     Answered(RequestId, Result<Value, Failure>),
 }
 
@@ -119,7 +119,7 @@ impl Server {
                 Some(Event::Message(Message::Notification(notification))) => self.take_notification(notification),
                 Some(Event::Message(Message::Response(_))) => {}
                 Some(Event::Disk(change)) => self.note(change),
-                Some(Event::Checked(number, checked)) => self.publish(number, checked),
+                Some(Event::Checked(number, checked)) => self.publish(number, *checked),
                 Some(Event::Answered(id, answer)) => self.finish_request(id, answer),
             }
         }
@@ -131,7 +131,7 @@ impl Server {
         let tell = move |change| drop(events.send(Event::Disk(change)));
         let watch = watch::work_in(&folder).and_then(|()| Watch::start(std::slice::from_ref(&folder), tell));
         self.crew = Some(Crew {
-            top: Repository::around(&folder).map_or_else(|| folder.clone(), |repository| repository.top),
+            top: Repository::top_around(&folder),
             checker: Worker::start(&folder, Duty::Check),
             explorer: Worker::start(&folder, Duty::Explore),
             fetcher: Worker::start(&folder, Duty::Fetch),
@@ -229,7 +229,7 @@ impl Server {
             Ok(Checked { problems, view: revisions.new.view().again() })
         };
         let (events, number) = (self.events.clone(), self.latest_check);
-        let deliver = move |checked| drop(events.send(Event::Checked(number, checked)));
+        let deliver = move |checked| drop(events.send(Event::Checked(number, Box::new(checked))));
         self.running_check = Some(crew.checker.queue(work, deliver));
     }
 

@@ -51,6 +51,11 @@ impl Repository {
         path.ancestors().find_map(Self::at)
     }
 
+    /// The top of the work tree that holds a folder, or else that folder.
+    pub(crate) fn top_around(folder: &Path) -> PathBuf {
+        Self::around(folder).map_or_else(|| folder.to_owned(), |repository| repository.top)
+    }
+
     /// The one whose work tree starts at this folder.
     pub(crate) fn at(top: &Path) -> Option<Self> {
         let dot_git = top.join(".git");

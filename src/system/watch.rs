@@ -32,9 +32,8 @@ impl Watch {
         let mut watched = Vec::new();
         let mut git_dirs = Vec::new();
         for folder in folders {
-            let repository = Repository::around(folder);
-            git_dirs.extend(repository.iter().map(|repository| repository.git_dir().to_owned()));
-            watched.push(repository.map_or_else(|| folder.clone(), |repository| repository.top));
+            git_dirs.extend(Repository::around(folder).map(|repository| repository.git_dir().to_owned()));
+            watched.push(Repository::top_around(folder));
         }
         watched.extend(git_dirs.iter().cloned());
         watched.sort();
