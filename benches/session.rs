@@ -1,9 +1,9 @@
 //! Shows what an edit costs in a warm session, beside a whole check, and that the session's memory stays flat.
 //!
-//! usage: cargo bench --bench session [-- REPOSITORY FILE TEXT]
+//! usage: cargo bench --bench session -- REPOSITORY FILE TEXT
 //!
-//! Each edit puts a new number after the first TEXT of FILE, and saves nothing. Without arguments the repository is
-//! `examples/flux`. Linux only: time and size come from `/proc`.
+//! Each edit puts a new number after the first TEXT of FILE, and saves nothing.
+//! Linux only: time and size come from `/proc`.
 
 use std::error::Error;
 use std::path::Path;
@@ -36,13 +36,8 @@ fn processor_milliseconds() -> Result<f64> {
 }
 
 fn main() -> Result<()> {
-    let example = [concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flux"), "clusters/prod/settings.yaml", "shop"];
     let given = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
-    let [repository, file, text] = match &given[..] {
-        [] => example,
-        [repository, file, text] => [repository, file, text].map(String::as_str),
-        _ => return Err("usage: session [REPOSITORY FILE TEXT]".into()),
-    };
+    let [repository, file, text] = &given[..] else { return Err("usage: session REPOSITORY FILE TEXT".into()) };
     let content = std::fs::read_to_string(Path::new(repository).join(file))?;
     if !content.contains(text) {
         return Err(format!("`{file}` lacks `{text}`").into());
